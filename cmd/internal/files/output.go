@@ -1,0 +1,192 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+)
+
+const (
+	newFileMode = 0o666 // before the umask
+	maxLinks    = 40    // symbolic links followed to an output, as in Linux
+)
+
+// An Output is a result being written. It is not buffered.
+type Output struct {
+	Name     string // for messages
+	Terminal bool
+
+	set     *Set
+	target  string      // absolute, with links resolved; "" unless it is or will be a regular file
+	info    fs.FileInfo // of the regular file that is there now
+	w       io.Writer   // nil until a live file is first written
+	pending *renameio.PendingFile
+	direct  *os.File
+}
+
+// Create starts an output that replaces path when it is committed. Standard
+// output, pipes and devices cannot be replaced, and are written directly.
+func (s *Set) Create(path string) (*Output, error) {
+	out, err := s.claim(path)
+	if err != nil || out.w != nil {
+		return out, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	out.pending, err = renameio.NewPendingFile(out.target, renameio.WithTempDir(filepath.Dir(out.target)),
+		renameio.WithPermissions(newFileMode), renameio.WithExistingPermissions())
+	if err != nil {
+		return nil, describe(path, err)
+	}
+	out.w = out.pending
+	return out, nil
+}
+
+// CreateLive starts an output that others can read while it is written. An old
+// file stays whole until the first Write, or Commit.
+func (s *Set) CreateLive(path string) (*Output, error) {
+	return s.claim(path)
+}
+
+// WriteFile replaces path with data.
+func (s *Set) WriteFile(path string, data []byte) error {
+	out, err := s.Create(path)
+	if err != nil {
+		return err
+	}
+	if _, err := out.Write(data); err != nil {
+		return err
+	}
+	return out.Commit()
+}
+
+// Update is Create for a file that may be the input old, which has been read to its end.
+func (s *Set) Update(path string, old *Input) (*Output, error) {
+	if old != nil {
+		defer func(info fs.FileInfo) { old.info = info }(old.info)
+		old.info = nil
+	}
+	return s.Create(path)
+}
+
+// claim checks that path clashes with no other file of the run, and opens it if it is a stream.
+func (s *Set) claim(path string) (*Output, error) {
+	out := &Output{Name: path, set: s}
+	if err := out.locate(path); err != nil {
+		return nil, describe(out.Name, err)
+	}
+	for _, in := range s.inputs {
+		if os.SameFile(in.info, out.info) {
+			return nil, overwriteError(out.Name, in.Name)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, other := range s.outputs {
+		if out.Name == other.Name && out.direct == nil || out.target != "" && out.target == other.target ||
+			os.SameFile(out.info, other.info) {
+			return nil, fmt.Errorf("two outputs would both be written to %s", out.Name)
+		}
+	}
+	out.Terminal = IsTerminal(out.w)
+	s.outputs = append(s.outputs, out)
+	return out, nil
+}
+
+func (o *Output) locate(path string) error {
+	if path == "" {
+		o.Name = "output"
+		return errors.New("the file name is empty")
+	}
+	if path == Standard || path == "/dev/stdout" {
+		o.Name, o.w = "standard output", o.set.stdout
+		if f, ok := o.w.(*os.File); ok {
+			if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+				o.info = info
+			}
+		}
+		return nil
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return err
+	case err == nil && !info.Mode().IsRegular():
+		o.direct, err = os.OpenFile(path, os.O_WRONLY, 0)
+		o.w = o.direct
+		return err
+	case err == nil && info.Mode().Perm()&0o222 == 0:
+		return errors.New("the file is read-only") // which a rename would not notice
+	}
+	o.info = info
+	o.target, err = resolve(path)
+	return err
+}
+
+// resolve follows symbolic links, so that the file behind one is replaced and
+// not the link. The file need not exist.
+func resolve(path string) (string, error) {
+	for range maxLinks {
+		dir, name := filepath.Split(path)
+		dir, err := filepath.EvalSymlinks(dir + ".")
+		if err != nil {
+			return "", err
+		}
+		link, err := os.Readlink(filepath.Join(dir, name))
+		if err != nil {
+			return filepath.Abs(filepath.Join(dir, name))
+		}
+		if path = link; !filepath.IsAbs(link) {
+			path = dir + string(filepath.Separator) + link
+		}
+	}
+	return "", syscall.ELOOP
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	if o.w == nil {
+		f, err := os.OpenFile(o.target, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, newFileMode)
+		if err != nil {
+			return 0, describe(o.Name, err)
+		}
+		o.w, o.direct = f, f
+	}
+	n, err := o.w.Write(p)
+	return n, describe(o.Name, err)
+}
+
+// Commit finishes the output. Without it, Close leaves the old file as it was.
+func (o *Output) Commit() error {
+	if o.w == nil {
+		if _, err := o.Write(nil); err != nil {
+			return err
+		}
+	}
+	o.set.mu.Lock()
+	defer o.set.mu.Unlock()
+	switch {
+	case o.pending != nil:
+		return describe(o.Name, o.pending.CloseAtomicallyReplace())
+	case o.direct != nil:
+		return describe(o.Name, o.direct.Close())
+	}
+	return nil
+}
+
+// Discard removes the temporary files of outputs that were not committed. It may
+// be called from any goroutine.
+func (s *Set) Discard() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, out := range s.outputs {
+		if out.pending != nil {
+			_ = out.pending.Cleanup() // the run has already failed, for a better reason
+		}
+	}
+}

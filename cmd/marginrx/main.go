@@ -1,0 +1,161 @@
+// Command marginrx learns a channel decoder from a capture, and decodes with it.
+//
+// Run "marginrx --help" for its commands. Results go to -o or standard output
+// and everything else to standard error. The exit status is 0 for success, 1
+// for bad input or a failed run, and 2 for bad usage.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"github.com/spf13/pflag"
+)
+
+// commands lists the subcommands in the order of the help text.
+func commands() []command {
+	return []command{
+		// demo
+
+		// train, decode, receive
+
+		// compare
+
+		// inspect
+
+		// simulate
+
+		// export
+
+		// paper
+
+		// selftest
+	}
+}
+
+// A command is one subcommand.
+type command struct {
+	name    string
+	summary string // one line, for the list of commands
+	usage   string // what follows "marginrx NAME"; one form a line
+	about   string // optional paragraphs for --help
+	// example holds marginrx command lines that work, in order, in an empty folder.
+	example string
+	// operands is how many arguments that are not flags the command takes at most.
+	operands int
+	// define declares the flags, and returns the action to run once they are parsed.
+	define func(*pflag.FlagSet) func(*env) error
+}
+
+const (
+	exitOK     = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// A usageError is a mistake in the command line, rather than in a file.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+func main() {
+	e := newEnv(os.Stdin, os.Stdout, os.Stderr)
+	e.watchSignals()
+	os.Exit(run(e, os.Args[1:]))
+}
+
+// run carries out a command line and returns its exit status.
+func run(e *env, args []string) int {
+	defer e.files.Close()
+	program, err := dispatch(e, args)
+	switch {
+	case err == nil, errors.Is(err, syscall.EPIPE): // the reader has all it wants
+		return exitOK
+	case errors.As(err, &usageError{}):
+		e.logf("%s: %v\nRun '%s --help' for usage.", program, err, program)
+		return exitUsage
+	default:
+		e.logf("%s: %v", program, err)
+		return exitFailed
+	}
+}
+
+// dispatch runs the command that args name, and returns its name for messages.
+func dispatch(e *env, args []string) (program string, err error) {
+	program = "marginrx"
+	if len(args) == 0 {
+		e.logf("%s", overview())
+		return program, usagef("no command given")
+	}
+	switch args[0] {
+	case "--version", "version":
+		return program, e.printf("marginrx %s\n", version())
+	case "help", "--help", "-h":
+		if len(args) == 1 {
+			return program, e.printf("%s", overview())
+		}
+		args = []string{args[1], "--help"}
+	}
+	for _, c := range commands() {
+		if c.name == args[0] {
+			return program + " " + c.name, c.run(e, args[1:])
+		}
+	}
+	return program, usagef("unknown command %q", args[0])
+}
+
+func (c command) run(e *env, args []string) error {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.Usage = func() {}
+	action := c.define(flags)
+	switch err := flags.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		return e.printf("%s", c.help(flags))
+	case err != nil:
+		return usageError{err}
+	case flags.NArg() > c.operands:
+		return usagef("unexpected argument %q", flags.Arg(c.operands))
+	}
+	return action(e)
+}
+
+// require reports the first of the named flags that was not given.
+func require(flags *pflag.FlagSet, names ...string) error {
+	for _, name := range names {
+		if !flags.Changed(name) {
+			return usagef("%s is required", spell(flags, name))
+		}
+	}
+	return nil
+}
+
+// forbid reports the first of the named flags that was given, although it would
+// have no effect. The reason completes the sentence "--flag has no effect ...".
+func forbid(flags *pflag.FlagSet, reason string, names ...string) error {
+	for _, name := range names {
+		if flags.Changed(name) {
+			return usagef("%s has no effect %s", spell(flags, name), reason)
+		}
+	}
+	return nil
+}
+
+// spell returns a flag as people type it.
+func spell(flags *pflag.FlagSet, name string) string {
+	if short := flags.Lookup(name).Shorthand; short != "" {
+		return "-" + short
+	}
+	return "--" + name
+}
+
+// outFlag declares -o. Its value is "-", standard output, unless it is given.
+func outFlag(flags *pflag.FlagSet, usage string) *string {
+	path := flags.StringP("out", "o", "-", usage)
+	flags.Lookup("out").DefValue = ""
+	return path
+}
