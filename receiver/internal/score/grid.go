@@ -1,0 +1,97 @@
+package score
+
+import "math"
+
+const (
+	// gridFrom is the least m at which a look-up beats scoring every codeword.
+	gridFrom = 24
+	// cellsEach and listsEach are the cells and candidate lists for each
+	// codeword. They trade footprint against misses on a distorted codebook.
+	cellsEach = 64
+	listsEach = 10
+	// gridMargin is how far the grid reaches past the outermost codewords,
+	// in spacings of a square codebook. Noisier vectors are misses.
+	gridMargin = 3
+	// gridPayoff is the number of vectors that Hard decodes with one model
+	// before it builds the grid. Scanning them costs more than the build.
+	gridPayoff = 1 << 16
+	// missed stands for a symbol where the grid has no answer.
+	missed = math.MaxUint16
+)
+
+// A grid is the search structure of a planar model. Each cell names a list
+// with every codeword that can win in it, rounding allowed for, so a look-up
+// gives what a scan would. A cell with more than four such codewords, and
+// everything outside the grid, is a miss and is scanned.
+type grid struct {
+	ready   bool
+	waiting int // vectors until the grid is due; negative once it has been built
+
+	frame [2]quad // for each axis: position = [0] + [1]·x + [2]·y, and [3] is the last cell
+	size  [2]int
+	cells []uint16 // an index into lists, row after row
+	lists []candidates
+
+	rivals []uint16 // scratch: a stack of candidate lists
+}
+
+// candidates are four codewords in rising order, the last repeated if need be.
+type candidates struct {
+	group   [3]quad
+	symbols [4]uint32
+}
+
+func (g *grid) reserve(b *budget, m int) {
+	if m < gridFrom {
+		return
+	}
+	side := int(math.Sqrt(float64(cellsEach * m)))
+	g.cells = take[uint16](b, side*side)
+	g.lists = take[candidates](b, listsEach*m)
+	g.rivals = take[uint16](b, m*(2+2*halvings(side)))
+	g.drop()
+}
+
+// halvings returns how often n cells can be halved.
+func halvings(n int) int { return int(math.Ceil(math.Log2(float64(n)))) }
+
+func (g *grid) drop() { g.ready, g.waiting = false, gridPayoff }
+
+// due counts n more vectors, and reports whether it is time to build the grid.
+func (g *grid) due(n int) bool {
+	if g.waiting < 0 {
+		return false
+	}
+	g.waiting = max(g.waiting-n, 0)
+	return g.waiting == 0
+}
+
+func (g *grid) copyFrom(o *grid) {
+	g.ready, g.waiting = o.ready, o.waiting
+	if o.ready {
+		g.frame, g.size = o.frame, o.size
+		copy(g.cells, o.cells)
+		g.lists = append(g.lists[:0], o.lists...)
+	}
+}
+
+// search is hard by way of the grid. It gathers the misses in the leading
+// columns of z, and scans them together.
+func (t *Table) search(dst []uint16) {
+	if !t.lookUp(dst) {
+		return
+	}
+	var columns [chunk]uint8
+	var symbols [chunk]uint16
+	x, y, n := &t.z[0], &t.z[1], 0
+	for i, s := range dst {
+		if s == missed {
+			x[n], y[n], columns[n] = x[i], y[i], uint8(i)
+			n++
+		}
+	}
+	t.hard(symbols[:wholeTiles(n)])
+	for i, column := range columns[:n] {
+		dst[column] = symbols[i]
+	}
+}

@@ -1,0 +1,140 @@
+// Package score turns means and a precision into decisions and soft bits.
+//
+// Every learner's decoder is argmax_j −½(μ_j−y)ᵀS(μ_j−y). A Table finds, in
+// float64, an affine map z = P(y−c) under which that metric is Euclidean and
+// which keeps only the directions in which the means differ. With p_j the
+// image of μ_j, it then works in float32 on the scores p_j·z − ½|p_j|².
+//
+// Vectors pass in chunks through two stages. The filter kernel applies the
+// map, and leaves each coordinate of z as one row with a column for each
+// vector. The hard, grid or soft kernel searches those columns, so that a
+// vector register holds one coordinate of several received vectors and no
+// kernel needs a horizontal operation. Each kernel is defined by its Go
+// version in kernel.go.
+package score
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+const (
+	// tile divides the number of vectors in every kernel call. It is the
+	// lane count of the widest kernel.
+	tile = 8
+	// chunk is the most vectors in one kernel call, and so the length of a
+	// row of coordinates. It trades the cost of a call against cache and
+	// footprint; an odd number of cache lines spreads the rows over the sets.
+	chunk = 240
+	// plane is the least number of coordinates, and the one with kernels of
+	// its own. A model of lower rank is padded with zeros.
+	plane = 2
+)
+
+// A quad is the unit in which kernels read coefficients.
+type quad = [4]float32
+
+// A row is one coordinate of each vector in a chunk.
+type row = [chunk]float32
+
+// A Table decodes vectors of one dimension to one of m symbols. It holds its
+// own scratch space, so it serves one goroutine at a time.
+type Table struct {
+	m, dim int
+	bits   int  // log2(m), rounded down
+	vector bool // use the assembly kernels
+
+	// The model, from Set.
+	rank   int       // coordinates in use, at least plane
+	centre []float64 // c
+	basis  []float64 // P, a row of dim for each coordinate
+	unit   float64   // the metric's value of one unit of score
+	groups []quad    // for each four codewords: −½|p|², then each coordinate of p
+
+	// The model seen from the input, from SetInput.
+	pivot []float64
+	gain  complex128
+	taps  []quad // both maps in one, as fold lays them out
+
+	grid grid
+
+	// Scratch.
+	factor   []float64 // the precision, as whiten eliminates it
+	points   []float64 // the images of the means, a row of m for each coordinate
+	work     []float64
+	z        []row
+	staged   []float32 // a tile of vectors that the filter cannot read in place
+	maxima   []int32   // the soft kernel's tree
+	bad      [chunk]uint8
+	lanes    [tile]float32
+	tailHard [tile]uint16
+	tailSoft []float32
+}
+
+// New returns a table for m ≥ 2 codewords in dim ≥ 1 reals, with the fastest
+// kernels this CPU has. Until Set, everything decodes as symbol 0.
+func New(m, dim int) *Table {
+	t := &Table{m: m, dim: dim, bits: bits.Len(uint(m)) - 1, vector: hasVector(), rank: plane, gain: 1}
+	t.reserve(&budget{allocate: true})
+	return t
+}
+
+// Footprint returns the bytes that New allocates, search structure included.
+func Footprint(m, dim int) int {
+	t := Table{m: m, dim: dim, bits: bits.Len(uint(m)) - 1}
+	b := budget{bytes: int(unsafe.Sizeof(t))}
+	t.reserve(&b)
+	return b.bytes
+}
+
+// A budget counts the bytes of buffers, and allocates them if asked to.
+type budget struct {
+	allocate bool
+	bytes    int
+}
+
+func take[T any](b *budget, n int) []T {
+	var element T
+	b.bytes += n * int(unsafe.Sizeof(element))
+	if !b.allocate {
+		return nil
+	}
+	return make([]T, n)
+}
+
+func (t *Table) reserve(b *budget) {
+	width := max(t.dim, plane)
+	rows := 2 * pairs(max(min(t.dim, t.m), plane)) // the filter writes two at a time
+	t.centre = take[float64](b, t.dim)
+	t.basis = take[float64](b, 2*pairs(width)*t.dim)
+	t.groups = take[quad](b, t.groupCount()*(1+rows))
+	t.pivot = take[float64](b, t.dim)
+	t.taps = take[quad](b, rows/2*t.tapCount())
+	t.factor = take[float64](b, t.dim*t.dim)
+	t.points = take[float64](b, width*t.m)
+	t.work = take[float64](b, t.m+t.dim)
+	t.z = take[row](b, rows)
+	t.staged = take[float32](b, tile*width)
+	t.maxima = take[int32](b, tile*t.groupCount())
+	t.tailSoft = take[float32](b, tile*t.bits)
+	t.grid.reserve(b, t.m)
+}
+
+// pairs returns n/2, rounded up.
+func pairs(n int) int { return (n + 1) / 2 }
+
+func (t *Table) groupCount() int { return (t.m + 3) / 4 }
+
+// tapCount returns the number of quads in the filter of two coordinates.
+func (t *Table) tapCount() int { return 1 + 2*pairs(t.dim) }
+
+// CopyFrom makes t decode as o does. Both must have the same m and dim.
+func (t *Table) CopyFrom(o *Table) {
+	t.rank, t.unit, t.gain = o.rank, o.unit, o.gain
+	copy(t.centre, o.centre)
+	copy(t.basis, o.basis)
+	copy(t.groups, o.groups)
+	copy(t.pivot, o.pivot)
+	t.fold()
+	t.grid.copyFrom(&o.grid)
+}
