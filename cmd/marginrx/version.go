@@ -1,11 +1,6 @@
 package main
 
-import "runtime/debug"
+import "github.com/marginrx/marginrx/cmd/internal/build"
 
 // version says which build this is.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(unknown)"
-}
+func version() string { return build.Describe() }

@@ -1,0 +1,94 @@
+# `make demo` and `make test` need only Go. `make help` lists the rest.
+
+GO      ?= go
+# GNU Radio's Python is the distribution's own, which may not be the first on the PATH.
+PYTHON  ?= /usr/bin/python3
+BUILD   ?= .build
+PREFIX  ?= /usr/local
+export PYTHON
+
+# An archive from `make dist` has no git history, so it carries its version in a file.
+VERSION ?= $(shell cat .version 2>/dev/null || git describe --tags --always --dirty 2>/dev/null)
+STAMP    = -X github.com/marginrx/marginrx/cmd/internal/build.version=$(VERSION)
+COMMAND  = CGO_ENABLED=0 $(GO) build -ldflags '$(STAMP)'
+
+.DEFAULT_GOAL := build
+.DELETE_ON_ERROR:
+.PHONY: help build demo test soak cross dist clean lint check-generated \
+	test-purego test-race test-integration test-arm test-models test-install
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## build the command, as .build/marginrx
+	$(COMMAND) -o $(BUILD)/marginrx ./cmd/marginrx
+
+demo: build ## learn and decode a built-in link
+	$(BUILD)/marginrx demo
+
+test: ## run the tests that need only Go
+	$(GO) test ./...
+
+SOAK ?= 1000000000
+soak: ## track a link for SOAK symbols
+	$(GO) test ./receiver -run TestSoak -soak $(SOAK) -timeout 0 -v
+
+ARMS := arm64 armv7 armv6
+GOENV_arm64 := GOOS=linux GOARCH=arm64
+GOENV_armv7 := GOOS=linux GOARCH=arm GOARM=7
+GOENV_armv6 := GOOS=linux GOARCH=arm GOARM=6
+QEMU_arm64  := qemu-aarch64
+QEMU_armv7  := qemu-arm -cpu cortex-a15
+QEMU_armv6  := qemu-arm -cpu arm1176
+
+cross: $(ARMS:%=cross-%) ## build the command for arm64, ARMv7 and ARMv6, with no C compiler
+cross-%:
+	$(GOENV_$*) $(COMMAND) -o $(BUILD)/linux-$*/marginrx ./cmd/marginrx
+
+dist: ## pack the last commit as .build/marginrx-VERSION.tar.gz
+	mkdir -p $(BUILD)
+	git describe --tags --always >$(BUILD)/.version
+	name=marginrx-$$(cat $(BUILD)/.version) && \
+		git archive --prefix=$$name/ --add-file=$(BUILD)/.version -o $(BUILD)/$$name.tar.gz HEAD
+
+clean: ## remove everything built
+	rm -rf $(BUILD)
+
+# The checks below need more than Go; .ci/setup installs it all on Debian.
+
+GOLANGCI ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+RUFF     ?= ruff
+lint: ## gofmt, go vet, golangci-lint, ruff and mypy
+	! gofmt -l cmd fixture linalg pegasos receiver | grep .
+	$(GO) vet -tags integration ./...
+	CGO_ENABLED=0 $(GO) vet -tags purego ./...
+	$(GOLANGCI) run --allow-parallel-runners ./...
+	$(RUFF) check .
+	$(RUFF) format --check .
+	$(PYTHON) -m mypy
+
+check-generated: ## regenerate code, and fail if that changes the tree
+	before=$$(git status --porcelain; git diff) && $(GO) generate ./... && \
+		test "$$before" = "$$(git status --porcelain; git diff)" || { git status --short; exit 1; }
+
+LIBRARY := ./linalg/... ./pegasos/... ./receiver/...
+
+test-purego: ## test the library without assembly or cgo
+	CGO_ENABLED=0 $(GO) test -tags purego ./receiver/...
+
+test-race: ## test concurrent use under the race detector
+	$(GO) test -race -run 'Snapshot|Concurrent|Example' ./receiver
+
+test-integration: ## check codebooks against liquid-dsp and GNU Radio, and exported headers against Go
+	$(GO) test -tags integration -run 'Peers|Export' ./receiver/codebook ./cmd/...
+
+test-arm: $(ARMS:%=test-on-%) ## test the library under qemu on all three ARM targets
+test-on-%:
+	$(GOENV_$*) CGO_ENABLED=0 $(GO) test -short -exec '$(QEMU_$*)' $(LIBRARY)
+
+test-models: build cross ## open each architecture's models on the others
+	.ci/models '$(abspath $(BUILD))/marginrx' \
+		$(foreach arm,$(ARMS),'$(QEMU_$(arm)) $(abspath $(BUILD))/linux-$(arm)/marginrx')
+
+test-install: dist ## go install, go get and the archive, outside the checkout
+	.ci/install $(abspath $(BUILD))/marginrx-$$(cat $(BUILD)/.version).tar.gz
