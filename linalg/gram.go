@@ -1,0 +1,165 @@
+package linalg
+
+import (
+	"fmt"
+	"math"
+)
+
+const (
+	// maxNewtonSteps bounds the work of a projection; a handful is usual.
+	maxNewtonSteps = 500
+	// maxHalvings bounds the line search of one Newton step.
+	maxHalvings = 60
+	// sufficientDecrease is the share of its predicted gain that a step must make.
+	sufficientDecrease = 1e-4
+	// roundingMargin is how many rounding errors count as no change.
+	roundingMargin = 16
+)
+
+// Gram is the workspace of the projection (31) on the pairs (H, K) in which K
+// bounds the Gram matrix of H: HᵀH ⪯ K.
+//
+// For a fixed H the nearest K is K₀ + Λ with Λ = Π₊(HᵀH − K₀). That leaves the
+// convex, differentiable cost ‖H − H₀‖² + ‖Λ‖², which damped Newton steps
+// minimise. Conjugate gradients solve for each step, so that memory is in
+// proportion to H and K, and not to their squares.
+type Gram struct {
+	eigen  *Eigen // of excess
+	excess Matrix // HᵀH − K₀
+	h      Matrix // the point last evaluated
+	base   Matrix // where the line search started
+	step   Matrix
+	newton newtonSystem
+}
+
+// NewGram returns a workspace for a rows×cols H and a cols×cols K, with both
+// sizes from 1 to 1024.
+func NewGram(rows, cols int) (*Gram, error) {
+	if rows < 1 || rows > maxOrder {
+		return nil, fmt.Errorf("%w: %d rows is outside 1–%d", ErrShape, rows, maxOrder)
+	}
+	eigen, err := NewEigen(cols)
+	if err != nil {
+		return nil, err
+	}
+	return &Gram{
+		eigen:  eigen,
+		excess: NewMatrix(cols, cols),
+		h:      NewMatrix(rows, cols),
+		base:   NewMatrix(rows, cols),
+		step:   NewMatrix(rows, cols),
+		newton: newNewtonSystem(rows, cols),
+	}, nil
+}
+
+// GramFootprint returns the bytes that NewGram(rows, cols) allocates, apart from
+// the allocator's rounding.
+func GramFootprint(rows, cols int) int {
+	return 3*headerBytes + EigenFootprint(cols) + floatBytes*(2*cols*cols+10*rows*cols)
+}
+
+// Project replaces h and the symmetric k by the nearest pair, in the Frobenius
+// norm, with hᵀh ⪯ k. The result depends on the arguments alone. On an error
+// they are unchanged.
+func (g *Gram) Project(h, k Matrix) error {
+	if !h.HasShape(g.h.Rows, g.h.Cols) || !k.HasShape(h.Cols, h.Cols) {
+		return ErrShape
+	}
+	copy(g.h.Data, h.Data)
+	if !g.strictlyInside(k) {
+		if err := g.minimise(h, k); err != nil {
+			return err
+		}
+		// K₀ + Λ, in the form that is feasible whatever the rounding in Λ.
+		copy(h.Data, g.h.Data)
+		clear(k.Data)
+		g.addGram(k, 1)
+		g.eigen.addPositivePart(k, -1)
+	}
+	k.mirror()
+	return nil
+}
+
+// addGram adds sign·HᵀH to the lower triangle of dst.
+func (g *Gram) addGram(dst Matrix, sign float64) {
+	for i := range g.h.Rows {
+		dst.addOuter(sign, g.h.Row(i))
+	}
+}
+
+func (g *Gram) strictlyInside(k Matrix) bool {
+	copy(g.excess.Data, k.Data)
+	g.addGram(g.excess, -1)
+	return Cholesky(g.excess, g.excess) == nil
+}
+
+// minimise moves g.h from h0 to the minimum of the cost.
+func (g *Gram) minimise(h0, k0 Matrix) error {
+	g.eigen.Reset()
+	cost, err := g.evaluate(h0, k0)
+	if err != nil {
+		return err
+	}
+	for range maxNewtonSteps {
+		// HᵀH − K₀ is only known to within blur, and that limits all the rest.
+		size := norm(g.h.Data)
+		blur := roundingMargin * epsilon * (size*size + g.spectralRadius())
+		gradient := g.newton.set(g.eigen, g.h, h0)
+		if gradient <= blur*size+roundingMargin*epsilon*norm(h0.Data) {
+			return nil
+		}
+		slope := g.newton.solve(g.step, g.eigen)
+		noise := roundingMargin*epsilon*cost + 2*blur*math.Sqrt(cost)
+		if cost, err = g.search(h0, k0, cost+noise, slope); err != nil {
+			return err
+		}
+	}
+	return ErrNoConvergence
+}
+
+func (g *Gram) spectralRadius() float64 {
+	var radius float64
+	for _, value := range g.eigen.Values {
+		radius = max(radius, math.Abs(value))
+	}
+	return radius
+}
+
+// search moves g.h along g.step, as far as lowers the cost enough below
+// ceiling, and returns the new cost.
+func (g *Gram) search(h0, k0 Matrix, ceiling, slope float64) (float64, error) {
+	copy(g.base.Data, g.h.Data)
+	length := 1.0
+	for range maxHalvings {
+		copy(g.h.Data, g.base.Data)
+		AddScaled(g.h.Data, length, g.step.Data)
+		cost, err := g.evaluate(h0, k0)
+		if err != nil || cost <= ceiling+sufficientDecrease*length*slope {
+			return cost, err
+		}
+		length /= 2
+	}
+	return 0, ErrNoConvergence
+}
+
+// evaluate decomposes HᵀH − K₀ and returns the cost of g.h.
+func (g *Gram) evaluate(h0, k0 Matrix) (float64, error) {
+	for i, v := range k0.Data {
+		g.excess.Data[i] = -v
+	}
+	g.addGram(g.excess, 1)
+	if err := g.eigen.Decompose(g.excess); err != nil {
+		return 0, err
+	}
+	var cost float64
+	for i, v := range g.h.Data {
+		cost += (v - h0.Data[i]) * (v - h0.Data[i])
+	}
+	for _, value := range g.eigen.Values {
+		cost += max(value, 0) * value
+	}
+	if math.IsInf(cost, 0) {
+		return 0, ErrNotFinite
+	}
+	return cost, nil
+}

@@ -1,0 +1,189 @@
+package linalg
+
+import (
+	"fmt"
+	"math"
+)
+
+const (
+	// maxSweeps bounds the work of a decomposition. Convergence is quadratic,
+	// and takes about 8 sweeps from cold at order 32.
+	maxSweeps = 60
+	// maxExponent keeps the scaling of a matrix, and its inverse, normal numbers.
+	maxExponent = 1000
+)
+
+// Eigen is the workspace and the result of a cyclic Jacobi eigensolver for
+// symmetric matrices of one order.
+type Eigen struct {
+	// Values holds the eigenvalues, in no particular order.
+	Values []float64
+	// Vectors holds the unit eigenvector of Values[i] in row i. The next
+	// decomposition starts from these, which saves sweeps when the matrix has
+	// changed little. Any contents are safe: a poor start only costs time.
+	Vectors Matrix
+
+	work    Matrix // the scaled argument in the basis Vectors
+	product Matrix
+}
+
+// NewEigen returns a workspace for n×n matrices, with n from 1 to 1024.
+func NewEigen(n int) (*Eigen, error) {
+	if n < 1 || n > maxOrder {
+		return nil, fmt.Errorf("%w: order %d is outside 1–%d", ErrShape, n, maxOrder)
+	}
+	return &Eigen{
+		Values:  make([]float64, n),
+		Vectors: NewMatrix(n, n),
+		work:    NewMatrix(n, n),
+		product: NewMatrix(n, n),
+	}, nil
+}
+
+// EigenFootprint returns the bytes that NewEigen(n) allocates, apart from the
+// allocator's rounding.
+func EigenFootprint(n int) int {
+	return headerBytes + floatBytes*(3*n*n+n)
+}
+
+// Reset forgets the warm start: the next result depends on its argument alone.
+func (e *Eigen) Reset() {
+	clear(e.Vectors.Data)
+}
+
+// Decompose finds the eigenvalues and eigenvectors of the symmetric matrix a,
+// which it does not change. The error in each eigenvalue is a small multiple of
+// the rounding error in the largest.
+func (e *Eigen) Decompose(a Matrix) error {
+	n := e.work.Rows
+	if !a.HasShape(n, n) || !e.Vectors.HasShape(n, n) || len(e.Values) != n {
+		return ErrShape
+	}
+	unit, ok := e.load(a)
+	if !ok {
+		return ErrNotFinite
+	}
+	// At order 2 one rotation is exact from any start.
+	if n > 2 && orthonormalise(e.Vectors) {
+		e.changeBasis()
+	} else {
+		e.Vectors.SetIdentity()
+	}
+	for sweeps := 0; e.sweep(); sweeps++ {
+		if sweeps == maxSweeps {
+			return ErrNoConvergence
+		}
+	}
+	for i := range e.Values {
+		e.Values[i] = e.work.Data[i*n+i] * unit
+	}
+	if !Finite(e.Values) {
+		return ErrNotFinite
+	}
+	return nil
+}
+
+// load sets work to a/unit, where unit is the power of two that brings the
+// largest entry near 1, so that no square overflows and one threshold serves.
+func (e *Eigen) load(a Matrix) (unit float64, finite bool) {
+	var largest uint64 // magnitudes order as their bits do, with NaN last
+	for i := range a.Rows {
+		for _, v := range a.Row(i)[:i+1] {
+			largest = max(largest, math.Float64bits(v)<<1)
+		}
+	}
+	const bias, mantissaBits = 1023, 52
+	exponent := int(largest>>(mantissaBits+1)) - bias
+	if exponent > bias {
+		return 0, false
+	}
+	exponent = min(max(exponent, -maxExponent), maxExponent)
+	unit = math.Float64frombits(uint64(exponent+bias) << mantissaBits)
+	inverse := 1 / unit
+	for i, v := range a.Data {
+		e.work.Data[i] = v * inverse
+	}
+	e.work.mirror()
+	return unit, true
+}
+
+// orthonormalise removes the rounding that rotations leave in a basis, which
+// would otherwise grow for ever. It reports false if v is far from orthonormal.
+func orthonormalise(v Matrix) bool {
+	for i := range v.Rows {
+		row := v.Row(i)
+		if square := Dot(row, row); !(square > 0.5 && square < 2) {
+			return false
+		}
+		for j := range i {
+			earlier := v.Row(j)
+			AddScaled(row, -Dot(row, earlier), earlier)
+		}
+		square := Dot(row, row)
+		if square < 0.5 {
+			return false
+		}
+		Scale(row, 1/math.Sqrt(square))
+	}
+	return true
+}
+
+// changeBasis replaces work by Vectors·work·Vectorsᵀ.
+func (e *Eigen) changeBasis() {
+	mulTransposed(e.product, e.Vectors, e.work)
+	for i := range e.work.Rows {
+		row, product := e.work.Row(i), e.product.Row(i)
+		for j := range row[:i+1] {
+			row[j] = Dot(product, e.Vectors.Row(j))
+		}
+	}
+	e.work.mirror()
+}
+
+// mulTransposed sets dst to a·bᵀ.
+func mulTransposed(dst, a, b Matrix) {
+	for i := range dst.Rows {
+		out, row := dst.Row(i), a.Row(i)
+		for j := range out {
+			out[j] = Dot(row, b.Row(j))
+		}
+	}
+}
+
+// sweep annihilates each off-diagonal entry in turn, and reports whether any
+// was above rounding.
+func (e *Eigen) sweep() (rotated bool) {
+	n := e.work.Rows
+	for p := range n {
+		for q := p + 1; q < n; q++ {
+			if math.Abs(e.work.Data[p*n+q]) > epsilon {
+				e.rotate(p, q)
+				rotated = true
+			}
+		}
+	}
+	return rotated
+}
+
+// rotate applies the smaller of the plane rotations that zero entry (p, q).
+func (e *Eigen) rotate(p, q int) {
+	n, data := e.work.Rows, e.work.Data
+	rowP, rowQ := e.work.Row(p), e.work.Row(q)
+	pp, qq, pq := rowP[p], rowQ[q], rowP[q]
+	half := (qq - pp) / 2
+	tan := pq / (half + math.Copysign(math.Sqrt(half*half+pq*pq), half))
+	cos := 1 / math.Sqrt(1+tan*tan)
+	sin := tan * cos
+
+	vecP, vecQ := e.Vectors.Row(p)[:len(rowP)], e.Vectors.Row(q)[:len(rowP)]
+	for k, x := range rowP {
+		y := rowQ[k]
+		x, y = cos*x-sin*y, sin*x+cos*y
+		rowP[k], rowQ[k] = x, y
+		data[k*n+p], data[k*n+q] = x, y
+		x, y = vecP[k], vecQ[k]
+		vecP[k], vecQ[k] = cos*x-sin*y, sin*x+cos*y
+	}
+	rowP[p], rowQ[q] = pp-tan*pq, qq+tan*pq
+	rowP[q], rowQ[p] = 0, 0
+}
