@@ -1,0 +1,113 @@
+package pegasos
+
+import "github.com/marginrx/marginrx/linalg"
+
+// additive is the step and the loss of S. For the General model, every codeword
+// and difference first goes through the current H.
+type additive struct {
+	config    *Config
+	partition *partition
+	psd       *linalg.PSD
+	planar    bool // stepPlane applies
+
+	sh                     linalg.Matrix // S·H
+	difference             []float64     // before H
+	delta, a, noise, image []float64
+}
+
+func newAdditive(c *Config, p *partition) (*additive, error) {
+	psd, err := linalg.NewPSD(c.Dim)
+	if err != nil {
+		return nil, err
+	}
+	vectors := linalg.NewMatrix(4, c.Dim)
+	return &additive{
+		config: c, partition: p, psd: psd,
+		planar:     c.Model == Additive && c.Dim == 2,
+		sh:         linalg.NewMatrix(c.Dim, c.Codebook.Cols),
+		difference: make([]float64, c.Codebook.Cols),
+		delta:      vectors.Row(0), a: vectors.Row(1), noise: vectors.Row(2), image: vectors.Row(3),
+	}, nil
+}
+
+// step sets next.s by the sub-gradient (27) at now and the projection (28).
+func (m *additive) step(next, now *iterate, batch []sample, t float64) error {
+	c, gradient := m.config, next.s
+	clear(gradient.Data)
+	sh := m.metric(now)
+	for group, weight := range m.partition.weights {
+		widest := m.partition.widest(group, sh)
+		now.through(m.delta, widest)
+		mulVec(m.image, sh, widest)
+		addOuter(gradient, 2*c.Lambda*weight, m.image, m.delta)
+	}
+	for i := range batch {
+		if m.margin(now, &batch[i]) < 1 {
+			addOuter(gradient, -1/float64(len(batch)), m.a, m.delta)
+		}
+	}
+	// The step 1/(λt) overshoots while t is below the regulariser's curvature. A
+	// user can scale a codebook to suit, but not means that are being learned.
+	if c.Model == General {
+		t = max(t, 4*c.offDiagonal()*m.partition.regulariser(now.h))
+	}
+	descendSymmetric(gradient, now.s, 1/(c.Lambda*t), c.offDiagonal())
+	return m.psd.Project(next.s)
+}
+
+// margin returns aᵀSδ, for δ = x_p − x_q and a = noise + Γδ/2, and leaves those
+// in m.delta and m.a.
+func (m *additive) margin(it *iterate, s *sample) float64 {
+	x := m.config.Codebook
+	subtract(m.difference, x.Row(s.p), x.Row(s.q))
+	it.through(m.delta, m.difference)
+	copy(m.a, m.residual(it, s))
+	linalg.AddScaled(m.a, m.config.TrainSNR/2, m.delta)
+	mulVec(m.image, it.s, m.delta)
+	return linalg.Dot(m.a, m.image)
+}
+
+// residual returns the noise in a sample.
+func (m *additive) residual(it *iterate, s *sample) []float64 {
+	if s.sent == Noise {
+		return s.y
+	}
+	it.through(m.noise, m.config.Codebook.Row(s.sent))
+	subtract(m.noise, s.y, m.noise)
+	return m.noise
+}
+
+// metric returns S·H, the matrix that the regulariser applies to differences.
+func (m *additive) metric(it *iterate) linalg.Matrix {
+	if it.h.Rows == 0 {
+		return it.s
+	}
+	clear(m.sh.Data)
+	for k := range it.h.Rows {
+		addOuter(m.sh, 1, it.s.Row(k), it.h.Row(k))
+	}
+	return m.sh
+}
+
+// penalty is the second term of (10).
+func (m *additive) penalty(it *iterate) float64 {
+	return m.config.Lambda * m.partition.regulariser(m.metric(it))
+}
+
+// hinge returns one sample's share of (9): its loss averaged over all ordered
+// pairs. d holds the decoder of it.
+func (m *additive) hinge(it *iterate, d *decoder, s *sample) float64 {
+	noise, count := m.residual(it, s), d.means.Rows
+	var sum float64
+	for p := range count {
+		// aᵀSδ is the lead of p's score over q's at the point Γμ_p + noise.
+		y := d.place(noise, p)
+		own := d.score(y, p)
+		for q := range count {
+			if loss := 1 - (own - d.score(y, q)); q != p && !(loss <= 0) {
+				sum += loss
+			}
+		}
+	}
+	return sum / (float64(count) * float64(count-1))
+}

@@ -1,0 +1,53 @@
+package pegasos
+
+import "github.com/marginrx/marginrx/linalg"
+
+// mulVec sets dst to m·x.
+func mulVec(dst []float64, m linalg.Matrix, x []float64) {
+	for i := range m.Rows {
+		dst[i] = linalg.Dot(m.Row(i), x)
+	}
+}
+
+// addOuter adds weight·u·vᵀ to m.
+func addOuter(m linalg.Matrix, weight float64, u, v []float64) {
+	for i := range m.Rows {
+		linalg.AddScaled(m.Row(i), weight*u[i], v)
+	}
+}
+
+// subtract sets dst to a − b.
+func subtract(dst, a, b []float64) {
+	for i := range dst {
+		dst[i] = a[i] - b[i]
+	}
+}
+
+func squaredDistance(a, b []float64) float64 {
+	var sum float64
+	for i, v := range b[:len(a)] {
+		sum += (a[i] - v) * (a[i] - v)
+	}
+	return sum
+}
+
+// offDiagonal is the factor on Gᵢⱼ + Gⱼᵢ in the symmetric form of a gradient G.
+func (c *Config) offDiagonal() float64 {
+	if c.Frobenius {
+		return 0.5
+	}
+	return 1 // dsym (26)
+}
+
+// descendSymmetric replaces the gradient g by from − rate·g, with g first made
+// symmetric.
+func descendSymmetric(g, from linalg.Matrix, rate, offDiagonal float64) {
+	n := g.Rows
+	for i := range n {
+		for j := range i {
+			v := from.Data[i*n+j] - rate*offDiagonal*(g.Data[i*n+j]+g.Data[j*n+i])
+			g.Data[i*n+j], g.Data[j*n+i] = v, v
+		}
+		g.Data[i*n+i] = from.Data[i*n+i] - rate*g.Data[i*n+i]
+	}
+}

@@ -1,0 +1,113 @@
+package pegasos
+
+import "github.com/marginrx/marginrx/linalg"
+
+// nonlinear is the step and the loss of H and K. The bracket in (17) is the lead
+// of the sent codeword's score yᵀHx − ½xᵀKx over its rival's, so one pass over
+// the codebook serves all rivals.
+type nonlinear struct {
+	config    *Config
+	partition *partition
+	gram      *linalg.Gram
+
+	energy []float64 // ½xᵀKx of each codeword
+	scores []float64
+	share  []float64 // of each codeword's xxᵀ in the gradient of K
+	vector []float64 // the size of a codeword
+}
+
+func newNonlinear(c *Config, p *partition) (*nonlinear, error) {
+	gram, err := linalg.NewGram(c.Dim, c.Codebook.Cols)
+	if err != nil {
+		return nil, err
+	}
+	lists := linalg.NewMatrix(3, c.Codebook.Rows)
+	return &nonlinear{
+		config: c, partition: p, gram: gram,
+		energy: lists.Row(0), scores: lists.Row(1), share: lists.Row(2),
+		vector: make([]float64, c.Codebook.Cols),
+	}, nil
+}
+
+// step sets next.h and next.k by the sub-gradients (29) and (30) at now and the
+// projection (31).
+func (m *nonlinear) step(next, now *iterate, batch []sample, t float64) error {
+	c, gradientH, gradientK := m.config, next.h, next.k
+	m.partition.gradient(gradientH, c.LambdaH, now.h)
+	m.partition.gradient(gradientK, c.LambdaK, now.k)
+	m.addHingeGradients(gradientH, gradientK, now, batch)
+
+	rateH, rateK := 1/(c.LambdaH*t), 1/(c.LambdaK*t)
+	if c.SharedStep {
+		rateH = max(rateH, rateK)
+		rateK = rateH
+	}
+	linalg.Scale(gradientH.Data, -rateH)
+	linalg.AddScaled(gradientH.Data, 1, now.h.Data)
+	descendSymmetric(gradientK, now.k, rateK, c.offDiagonal())
+	return m.gram.Project(next.h, next.k)
+}
+
+func (m *nonlinear) addHingeGradients(gradientH, gradientK linalg.Matrix, it *iterate, batch []sample) {
+	x := m.config.Codebook
+	weight := 1 / (float64(len(batch)) * float64(x.Rows-1))
+	m.setEnergies(it)
+	clear(m.share)
+	for i := range batch {
+		s := &batch[i]
+		m.setScores(it, s.y)
+		sum, rivals := m.vector, 0.0 // sum of δ over the rivals inside the margin
+		clear(sum)
+		for j, score := range m.scores {
+			if j != s.sent && m.scores[s.sent]-score < 1 {
+				linalg.AddScaled(sum, -1, x.Row(j))
+				m.share[j]--
+				rivals++
+			}
+		}
+		linalg.AddScaled(sum, rivals, x.Row(s.sent))
+		m.share[s.sent] += rivals
+		addOuter(gradientH, -weight, s.y, sum)
+	}
+	// The symmetric part of ½(x + x′)(x − x′)ᵀ is ½(xxᵀ − x′x′ᵀ).
+	for j, share := range m.share {
+		if share != 0 {
+			addOuter(gradientK, weight*share/2, x.Row(j), x.Row(j))
+		}
+	}
+}
+
+func (m *nonlinear) setEnergies(it *iterate) {
+	for j := range m.energy {
+		x := m.config.Codebook.Row(j)
+		mulVec(m.vector, it.k, x)
+		m.energy[j] = linalg.Dot(x, m.vector) / 2
+	}
+}
+
+// setScores scores every codeword for y. setEnergies must have seen it.
+func (m *nonlinear) setScores(it *iterate, y []float64) {
+	clear(m.vector)
+	for i, v := range y {
+		linalg.AddScaled(m.vector, v, it.h.Row(i))
+	}
+	mulVec(m.scores, m.config.Codebook, m.vector)
+	linalg.AddScaled(m.scores, -1, m.energy)
+}
+
+// penalty is the second term of (19).
+func (m *nonlinear) penalty(it *iterate) float64 {
+	return m.config.LambdaH*m.partition.regulariser(it.h) + m.config.LambdaK*m.partition.regulariser(it.k)
+}
+
+// hinge returns the loss (17) of one sample. setEnergies must have seen it.
+func (m *nonlinear) hinge(it *iterate, s *sample) float64 {
+	m.setScores(it, s.y)
+	var sum float64
+	for j, score := range m.scores {
+		if j != s.sent {
+			sum += max(0, 1-(m.scores[s.sent]-score))
+		}
+	}
+	return sum / float64(len(m.scores)-1)
+}
