@@ -78,7 +78,7 @@ func (s *Set) open(path string) (*Input, error) {
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, describe(path, err)
+		return nil, Describe(path, err)
 	}
 	return &Input{Reader: f, Name: path, closer: f}, nil
 }
@@ -87,7 +87,7 @@ func (in *Input) examine(f *os.File) error {
 	info, err := f.Stat()
 	switch {
 	case err != nil:
-		return describe(in.Name, err)
+		return Describe(in.Name, err)
 	case info.IsDir():
 		return fmt.Errorf("%s is a folder, not a file", in.Name)
 	case !info.Mode().IsRegular():
@@ -95,7 +95,7 @@ func (in *Input) examine(f *os.File) error {
 	}
 	start, err := f.Seek(0, io.SeekCurrent) // standard input may have been read from already
 	if err != nil {
-		return describe(in.Name, err)
+		return Describe(in.Name, err)
 	}
 	in.info, in.File = info, io.NewSectionReader(f, start, info.Size()-start)
 	return nil
@@ -122,7 +122,7 @@ func (in *Input) ReadAll(kind string) ([]byte, error) {
 	}
 	data := bytes.NewBuffer(make([]byte, 0, room+2*bytes.MinRead))
 	if _, err := data.ReadFrom(io.LimitReader(in, MaxWhole+1)); err != nil {
-		return nil, describe(in.Name, err)
+		return nil, Describe(in.Name, err)
 	}
 	if data.Len() > MaxWhole {
 		return nil, tooLarge
@@ -146,8 +146,8 @@ func IsTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// describe puts the user's name for a file in place of the system call and its path.
-func describe(name string, err error) error {
+// Describe puts the user's name for a file in place of the system call and its path.
+func Describe(name string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -159,4 +159,10 @@ func describe(name string, err error) error {
 
 func overwriteError(output, input string) error {
 	return fmt.Errorf("writing to %s would overwrite %s, which this command reads; choose another output", output, input)
+}
+
+// Exists reports whether path names anything.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return path == Standard || err == nil
 }

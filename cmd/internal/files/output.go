@@ -42,7 +42,7 @@ func (s *Set) Create(path string) (*Output, error) {
 	out.pending, err = renameio.NewPendingFile(out.target, renameio.WithTempDir(filepath.Dir(out.target)),
 		renameio.WithPermissions(newFileMode), renameio.WithExistingPermissions())
 	if err != nil {
-		return nil, describe(path, err)
+		return nil, Describe(path, err)
 	}
 	out.w = out.pending
 	return out, nil
@@ -79,7 +79,7 @@ func (s *Set) Update(path string, old *Input) (*Output, error) {
 func (s *Set) claim(path string) (*Output, error) {
 	out := &Output{Name: path, set: s}
 	if err := out.locate(path); err != nil {
-		return nil, describe(out.Name, err)
+		return nil, Describe(out.Name, err)
 	}
 	for _, in := range s.inputs {
 		if os.SameFile(in.info, out.info) {
@@ -153,12 +153,12 @@ func (o *Output) Write(p []byte) (int, error) {
 	if o.w == nil {
 		f, err := os.OpenFile(o.target, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, newFileMode)
 		if err != nil {
-			return 0, describe(o.Name, err)
+			return 0, Describe(o.Name, err)
 		}
 		o.w, o.direct = f, f
 	}
 	n, err := o.w.Write(p)
-	return n, describe(o.Name, err)
+	return n, Describe(o.Name, err)
 }
 
 // Commit finishes the output. Without it, Close leaves the old file as it was.
@@ -172,9 +172,9 @@ func (o *Output) Commit() error {
 	defer o.set.mu.Unlock()
 	switch {
 	case o.pending != nil:
-		return describe(o.Name, o.pending.CloseAtomicallyReplace())
+		return Describe(o.Name, o.pending.CloseAtomicallyReplace())
 	case o.direct != nil:
-		return describe(o.Name, o.direct.Close())
+		return Describe(o.Name, o.direct.Close())
 	}
 	return nil
 }

@@ -1,0 +1,85 @@
+package input
+
+import (
+	"errors"
+	"io"
+)
+
+// A Window carries a stream's overlap from block to block, and puts zeros past
+// both ends, so that every vector of the stream has its neighbours.
+type Window struct {
+	Before, After int
+	// Position is the number of symbols that Advance has passed.
+	Position int64
+
+	samples    *Samples
+	buffer     []float32
+	start, end int // vectors of the buffer that are in use
+	ended      bool
+}
+
+// NewWindow returns an empty Window on samples.
+func NewWindow(samples *Samples, before, after int) *Window {
+	buffer := make([]float32, 2*blockReals+(before+2*after)*samples.Dim)
+	return &Window{Before: before, After: after, samples: samples, buffer: buffer, end: before}
+}
+
+// Fill waits for more of the stream. At its end Fill returns io.EOF, and Len then
+// includes the last symbols. At most 512 symbols may be left from the call before.
+func (w *Window) Fill() error {
+	if w.ended {
+		return io.EOF
+	}
+	dim := w.samples.Dim
+	copy(w.buffer, w.buffer[w.start*dim:w.end*dim])
+	w.start, w.end = 0, w.end-w.start
+	free := w.buffer[w.end*dim:]
+	n, err := w.samples.Read(free[:min(len(free), blockReals)])
+	if w.ended = errors.Is(err, io.EOF); w.ended {
+		clear(free[:w.After*dim])
+		n = w.After
+	}
+	w.end += n
+	return err
+}
+
+// Len returns how many symbols have all their neighbours.
+func (w *Window) Len() int { return max(0, w.end-w.start-w.Before-w.After) }
+
+// Samples returns n symbols, from the one that is skip ahead, with their neighbours.
+func (w *Window) Samples(skip, n int) []float32 {
+	dim := w.samples.Dim
+	return w.buffer[(w.start+skip)*dim:][:(w.Before+n+w.After)*dim]
+}
+
+// Unpadded returns which of the next n symbols have no padding among their
+// neighbours, and so may be learned from: those from first up to last.
+func (w *Window) Unpadded(n int) (first, last int) {
+	first, last = int(min(max(0, int64(w.Before)-w.Position), int64(n))), n
+	if w.ended {
+		last = min(n, w.Len()-w.After)
+	}
+	return first, max(first, last)
+}
+
+// Advance passes n symbols.
+func (w *Window) Advance(n int) {
+	w.start += n
+	w.Position += int64(n)
+}
+
+// Each calls visit on block after block of n symbols with their neighbours, to the stream's end.
+func (w *Window) Each(visit func(samples []float32, n int) error) error {
+	for !w.ended {
+		if err := w.Fill(); err != nil && !w.ended {
+			return err
+		}
+		if n := w.Len(); n > 0 {
+			if err := visit(w.Samples(0, n), n); err != nil {
+				return err
+			}
+			w.Advance(n)
+		}
+	}
+	return nil
+}
