@@ -123,39 +123,3 @@ func (c command) run(e *env, args []string) error {
 	}
 	return action(e)
 }
-
-// require reports the first of the named flags that was not given.
-func require(flags *pflag.FlagSet, names ...string) error {
-	for _, name := range names {
-		if !flags.Changed(name) {
-			return usagef("%s is required", spell(flags, name))
-		}
-	}
-	return nil
-}
-
-// forbid reports the first of the named flags that was given, although it would
-// have no effect. The reason completes the sentence "--flag has no effect ...".
-func forbid(flags *pflag.FlagSet, reason string, names ...string) error {
-	for _, name := range names {
-		if flags.Changed(name) {
-			return usagef("%s has no effect %s", spell(flags, name), reason)
-		}
-	}
-	return nil
-}
-
-// spell returns a flag as people type it.
-func spell(flags *pflag.FlagSet, name string) string {
-	if short := flags.Lookup(name).Shorthand; short != "" {
-		return "-" + short
-	}
-	return "--" + name
-}
-
-// outFlag declares -o. Its value is "-", standard output, unless it is given.
-func outFlag(flags *pflag.FlagSet, usage string) *string {
-	path := flags.StringP("out", "o", "-", usage)
-	flags.Lookup("out").DefValue = ""
-	return path
-}

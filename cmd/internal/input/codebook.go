@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/cmd/internal/npy"
@@ -27,7 +27,7 @@ func Codebook(set *files.Set, nameOrPath string) (*codebook.Codebook, error) {
 	if err == nil {
 		return book, nil
 	}
-	if !files.Exists(nameOrPath) && !strings.ContainsAny(nameOrPath, "./") {
+	if !files.Exists(nameOrPath) && filepath.Ext(nameOrPath) == "" {
 		return nil, fmt.Errorf("%w; nor is there a file of that name", err)
 	}
 	in, err := set.Open(nameOrPath)

@@ -36,6 +36,7 @@ type Samples struct {
 	file        *file
 	next, total int64 // count the whole file's vectors
 	start, end  int64
+	again       []float32 // given back by Unread
 }
 
 // OpenSamples opens the capture at path.
@@ -89,6 +90,11 @@ func (s *Samples) Total() int64 { return s.total }
 // returns how many. It waits for the first only. After the last it verifies any
 // checksum, and returns io.EOF. A capture with no vectors is an error.
 func (s *Samples) Read(dst []float32) (vectors int, err error) {
+	if len(s.again) > 0 {
+		n := copy(dst[:len(dst)/s.Dim*s.Dim], s.again)
+		s.again = s.again[n:]
+		return n / s.Dim, nil
+	}
 	if s.next < s.start {
 		if err := s.discard(s.start); err != nil {
 			return 0, s.explain(err)
@@ -103,6 +109,9 @@ func (s *Samples) Read(dst []float32) (vectors int, err error) {
 	vectors, err = s.advance(dst, s.end)
 	return vectors, s.explain(err)
 }
+
+// Unread gives back the vectors last read, so that Read yields them again. It keeps the slice.
+func (s *Samples) Unread(samples []float32) { s.again = samples }
 
 func (s *Samples) explain(err error) error {
 	switch {

@@ -1,0 +1,164 @@
+// Package diagnose names the likely mistake when samples do not fit their pilots
+// or their model: a shift, another sample format, another dimension.
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/marginrx/marginrx/cmd/internal/input"
+)
+
+const (
+	// Pilots is the most pilots that are examined.
+	Pilots = 1024
+	// MaxShift is the largest shift that is tried, in either direction.
+	MaxShift = 1024
+
+	shiftBudget = 1 << 26 // multiplications; long vectors get fewer shifts
+	maxOtherDim = 16
+	neighbours  = 4 // on each side, tried for interference between symbols
+)
+
+// Evidence is the start of a stream, and the pilots that are said to be in it.
+type Evidence struct {
+	Samples       []float32
+	Dim           int
+	Before, After int
+	Others        []input.Reading // the same bytes in other formats
+
+	Points    []float32
+	CodeDim   int
+	Symbols   []uint16 // nil if the pilots are not codewords
+	Codewords int
+	Positions []int // of each pilot among the samples, rising; nil if they open the stream
+
+	// ShiftAdvice says how to mend a stream in which the pilots come that many samples later than was said.
+	ShiftAdvice func(shift int) string
+}
+
+// A Finding is what the evidence shows.
+type Finding struct {
+	// Related reports that the samples, as they were read, depend on the pilots.
+	Related bool
+	// Cause is a mistake that would explain a poor fit, with its remedy, or "".
+	Cause string
+}
+
+// A theory is another way to read the evidence.
+type theory struct {
+	match
+	cause string
+}
+
+// Examine looks for a reading of the evidence that fits much better than the one given.
+func Examine(e Evidence) Finding {
+	n := min(len(e.Points)/e.CodeDim, Pilots)
+	if e.Positions == nil {
+		for i := range n {
+			e.Positions = append(e.Positions, i)
+		}
+	}
+	if n = min(n, len(e.Positions)); n == 0 {
+		return Finding{}
+	}
+	e.Positions = e.Positions[:n]
+	sent, received := whiten(e.Points[:n*e.CodeDim], e.CodeDim), e.columns(e.Samples, e.Dim)
+	given := e.inWindow(sent, received, e.Before, e.After)
+
+	best := theory{match: given}
+	for _, t := range slices.Concat(e.otherReadings(sent), []theory{e.bestShift(sent, received)}) {
+		const preferEarlier = 1.05
+		if t.sure && muchBetter(t.match, given) && t.share > preferEarlier*best.share {
+			best = t
+		}
+	}
+	finding := Finding{Related: given.sure, Cause: cmp.Or(best.cause, e.symbolMistake())}
+	wider := e.inWindow(sent, received, e.Before+neighbours, e.After+neighbours)
+	if finding.Cause == "" && given.sure && muchBetter(wider, given) {
+		finding.Cause = fmt.Sprintf("neighbouring samples hold much of each symbol; try --window %d,%d", e.Before+neighbours/2, e.After+neighbours/2)
+	}
+	return finding
+}
+
+// muchBetter reports whether a explains a multiple of what b does, or leaves a fraction of what b leaves.
+func muchBetter(a, b match) bool {
+	const factor, negligible = 2.5, 0.1
+	return a.share > factor*b.share || factor*(1-a.share) < 1-b.share && a.share > b.share+negligible
+}
+
+// columns whitens as many vectors as the pilots and their shifts reach.
+func (e Evidence) columns(reals []float32, dim int) [][]float64 {
+	vectors := min(len(reals)/dim, e.Positions[len(e.Positions)-1]+MaxShift+1)
+	return whiten(reals[:vectors*dim], dim)
+}
+
+func (e Evidence) inWindow(sent, received [][]float64, before, after int) match {
+	var total match
+	for shift := -before; shift <= after; shift++ {
+		if m := correlate(sent, received, e.Positions, shift); m.sure || shift == 0 {
+			total = match{min(1, total.share+m.share), total.sure || m.sure}
+		}
+	}
+	return total
+}
+
+func (e Evidence) bestShift(sent, received [][]float64) theory {
+	reach := min(MaxShift, shiftBudget/(2*len(e.Positions)*e.Dim*e.CodeDim))
+	var best theory
+	for distance := 1; distance <= reach; distance++ {
+		for _, shift := range []int{distance, -distance} {
+			const preferNearer = 1.2 // pilots that repeat fit at several shifts
+			if m := correlate(sent, received, e.Positions, shift); m.sure && m.share > preferNearer*best.share {
+				best = theory{m, fmt.Sprintf("they fit at an offset of %d samples: %s", shift, e.ShiftAdvice(shift))}
+			}
+		}
+	}
+	return best
+}
+
+// otherReadings tries other formats, then other dimensions, then both.
+func (e Evidence) otherReadings(sent [][]float64) []theory {
+	var theories []theory
+	try := func(reals []float32, dim int, flags string) {
+		if last := e.Positions[len(e.Positions)-1]; len(reals)/dim > last/8 {
+			m := correlate(sent, e.columns(reals, dim), e.Positions, 0)
+			theories = append(theories, theory{m, "they fit when the samples are read with " + flags})
+		}
+	}
+	for _, other := range e.Others {
+		try(other.Reals, e.Dim, "--format "+other.Format)
+	}
+	for dim := 1; dim <= maxOtherDim; dim++ {
+		if dim != e.Dim {
+			try(e.Samples, dim, fmt.Sprintf("--dim %d", dim))
+		}
+	}
+	for _, other := range e.Others {
+		if dim := e.CodeDim; dim != e.Dim {
+			try(other.Reals, dim, fmt.Sprintf("--format %s --dim %d", other.Format, dim))
+		}
+	}
+	return theories
+}
+
+// symbolMistake recognises files of something other than one symbol a number.
+func (e Evidence) symbolMistake() string {
+	const enough = 64
+	if len(e.Symbols) < enough || e.Codewords <= 2 {
+		return ""
+	}
+	var largest [2]uint16
+	for i, symbol := range e.Symbols {
+		largest[i%2] = max(largest[i%2], symbol)
+	}
+	even, odd := largest[0], largest[1]
+	switch {
+	case even > 0 && odd == 0:
+		return "every second symbol is 0, as when wider integers are read as bytes; try --tx-format u16"
+	case max(even, odd) == 1:
+		return "the symbols are all 0 or 1, so they may be bits; give one number a symbol"
+	}
+	return ""
+}

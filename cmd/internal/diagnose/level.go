@@ -1,0 +1,57 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+const (
+	// LevelSymbols is how many vectors Level needs, and the most it examines.
+	LevelSymbols = 256
+	// levelFactor is how far the samples' size may be from the model's, up or
+	// down. A decoder that does not track has failed long before that.
+	levelFactor = 8
+)
+
+// Level says why samples cannot be what a model was trained on, or returns "".
+// Vector i is samples[i*stride:][:dim], and precision is dim×dim.
+func Level(samples []float32, stride int, means, precision []float64) string {
+	dim := int(math.Round(math.Sqrt(float64(len(precision)))))
+	if len(samples) < (LevelSymbols-1)*stride+dim {
+		return ""
+	}
+	centre := make([]float64, dim)
+	for i, x := range means {
+		centre[i%dim] += x * float64(dim) / float64(len(means))
+	}
+	var expected, seen []float64
+	for mean := range slices.Chunk(means, dim) {
+		expected = append(expected, distance(mean, centre, precision))
+	}
+	for i := range LevelSymbols {
+		if d := distance(samples[i*stride:][:dim], centre, precision); !math.IsNaN(d) && !math.IsInf(d, 0) {
+			seen = append(seen, d)
+		}
+	}
+	if len(seen) < LevelSymbols/2 {
+		return "most of the first samples are NaN or infinite"
+	}
+	const upperQuartile = 0.75 // past the quiet half of a bursty capture, short of its impulses
+	ratio := quantile(seen, upperQuartile) / quantile(expected, upperQuartile)
+	if ratio > levelFactor || ratio < 1.0/levelFactor {
+		return fmt.Sprintf("the first samples are %.3g times the size of those the model was trained on", ratio)
+	}
+	return ""
+}
+
+// distance returns the length of y − centre in the metric of precision.
+func distance[T float32 | float64](y []T, centre, precision []float64) float64 {
+	var sum float64
+	for i := range y {
+		for j := range y {
+			sum += (float64(y[i]) - centre[i]) * precision[i*len(y)+j] * (float64(y[j]) - centre[j])
+		}
+	}
+	return math.Sqrt(math.Abs(sum))
+}
