@@ -3,8 +3,11 @@ package score
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
+
+const portableName = "Go"
 
 // checkShapes reach every kernel, and every branch in one.
 func checkShapes() []shape {
@@ -33,4 +36,52 @@ func (c *trial) check(t *Table, n int) error {
 		return errors.New("the grid and the scan disagree")
 	}
 	return c.verify(hard, soft, scale, clip)
+}
+
+// Kernels returns the names of the kernel sets that this build can run on this
+// CPU. New takes the last.
+func Kernels() []string {
+	if hasVector() {
+		return []string{portableName, vectorName}
+	}
+	return []string{portableName}
+}
+
+// Check compares one of Kernels with the plain float64 definition, on random
+// models of many shapes, and returns the first difference beyond rounding.
+func Check(kernels string) error {
+	const n = chunk + 2*tile + 3 // a whole chunk, a short one and a tail
+	const noise = 0.7            // enough for some vectors to miss the grid
+	vector := kernels != portableName
+	for _, s := range checkShapes() {
+		c := newTrial(s, n, noise, 1)
+		if err := c.check(c.table(vector), n); err != nil {
+			return fmt.Errorf("%v: %w", s, err)
+		}
+	}
+	return checkQuantize(vector)
+}
+
+// checkQuantize tries every quarter of a count, to well past the limits.
+func checkQuantize(vector bool) error {
+	const reach, scale = 601, 0.25
+	llr, got := make([]float32, 2*reach), make([]int8, 2*reach)
+	for i := range llr {
+		llr[i] = float32(i - reach)
+	}
+	clipped := quantize(got, llr, scale, vector)
+	for i, v := range llr {
+		want := math.RoundToEven(scale * float64(v))
+		if math.Abs(want) > int8Limit {
+			want = math.Copysign(int8Limit, want)
+			clipped--
+		}
+		if float64(got[i]) != want {
+			return fmt.Errorf("%g is quantised to %d, not %g", scale*v, got[i], want)
+		}
+	}
+	if clipped != 0 {
+		return fmt.Errorf("the count of clipped soft bits is out by %d", clipped)
+	}
+	return nil
 }

@@ -27,12 +27,14 @@ type grid struct {
 	ready   bool
 	waiting int // vectors until the grid is due; negative once it has been built
 
-	frame [2]quad // for each axis: position = [0] + [1]·x + [2]·y, and [3] is the last cell
-	size  [2]int
+	frame [2]quad  // for each axis: position = [0] + [1]·x + [2]·y, and [3] is the last cell
+	side  int      // cells along each axis
 	cells []uint16 // an index into lists, row after row
 	lists []candidates
 
-	rivals []uint16 // scratch: a stack of candidate lists
+	// Scratch.
+	rivals  []uint16 // a stack of ever shorter lists, while building
+	numbers []uint32 // the cell of each column
 }
 
 // candidates are four codewords in rising order, the last repeated if need be.
@@ -45,10 +47,11 @@ func (g *grid) reserve(b *budget, m int) {
 	if m < gridFrom {
 		return
 	}
-	side := int(math.Sqrt(float64(cellsEach * m)))
-	g.cells = take[uint16](b, side*side)
+	g.side = int(math.Sqrt(float64(cellsEach * m)))
+	g.cells = take[uint16](b, g.side*g.side)
 	g.lists = take[candidates](b, listsEach*m)
-	g.rivals = take[uint16](b, m*(2+2*halvings(side)))
+	g.rivals = take[uint16](b, m*(2+2*halvings(g.side)))
+	g.numbers = take[uint32](b, chunk)
 	g.drop()
 }
 
@@ -69,7 +72,7 @@ func (g *grid) due(n int) bool {
 func (g *grid) copyFrom(o *grid) {
 	g.ready, g.waiting = o.ready, o.waiting
 	if o.ready {
-		g.frame, g.size = o.frame, o.size
+		g.frame = o.frame
 		copy(g.cells, o.cells)
 		g.lists = append(g.lists[:0], o.lists...)
 	}

@@ -34,7 +34,7 @@ func (t *Table) Index() {
 		all[j] = uint16(j)
 	}
 	// The cells of the border stay misses: all that is outside lands in them.
-	b.divide(box{{1, g.size[0] - 1}, {1, g.size[1] - 1}}, all, g.rivals[t.m:])
+	b.divide(box{{1, g.side - 1}, {1, g.side - 1}}, all, g.rivals[t.m:])
 	g.ready = true
 }
 
@@ -63,8 +63,6 @@ func (b *builder) place(m int) {
 		xx, xy, yy = xx+x*x, xy+x*y, yy+y*y
 	}
 	sin, cos := math.Sincos(math.Atan2(2*xy, xx-yy) / 2)
-	side := int(math.Sqrt(float64(len(b.cells))))
-	b.size = [2]int{side, side}
 	var widest float64
 	for axis, along := range [2][2]float64{{cos, sin}, {-sin, cos}} {
 		var low, high float64
@@ -75,10 +73,10 @@ func (b *builder) place(m int) {
 		}
 		widest = max(widest, high-low)
 		width := max(high-low, thinnest*widest) * (1 + 2*gridMargin/math.Sqrt(float64(m)))
-		density := float64(side) / width
+		density := float64(b.side) / width
 		b.frame[axis] = quad{
 			float32((width - low - high) / 2 * density),
-			float32(along[0] * density), float32(along[1] * density), float32(side - 1),
+			float32(along[0] * density), float32(along[1] * density), float32(b.side - 1),
 		}
 	}
 	// Invert the frame as it was rounded, since that is what the kernels use.
@@ -127,7 +125,7 @@ func (b *builder) fill(cells box, rivals []uint16) {
 	}
 	for v := cells[1][0]; v < cells[1][1]; v++ {
 		for u := cells[0][0]; u < cells[0][1]; u++ {
-			b.cells[v*b.size[0]+u] = uint16(len(b.lists))
+			b.cells[v*b.side+u] = uint16(len(b.lists))
 		}
 	}
 	b.lists = append(b.lists, list)

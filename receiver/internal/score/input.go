@@ -67,7 +67,7 @@ func (t *Table) project(samples []float32, stride, n int) []uint8 {
 			energy += t.filterAll(at, tile, t.staged, max(t.dim, plane))
 		}
 	} else {
-		energy = t.filterAll(0, n, samples[:(n-1)*stride+t.dim], stride)
+		energy = t.filterAll(0, n, samples, stride)
 	}
 	if energy <= math.MaxFloat32 {
 		return nil

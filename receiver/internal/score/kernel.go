@@ -169,7 +169,7 @@ func lookUpGo(dst []uint16, z *[2]row, g *grid) (misses bool) {
 		x, y := z[0][i], z[1][i]
 		u := cellOf(f[0][0]+f[0][1]*x+f[0][2]*y, f[0][3])
 		v := cellOf(f[1][0]+f[1][1]*x+f[1][2]*y, f[1][3])
-		c := &g.lists[g.cells[v*g.size[0]+u]]
+		c := &g.lists[g.cells[v*g.side+u]]
 		best, at := better(planeScore(&c.group, 0, x, y), 0, planeScore(&c.group, 1, x, y), 1)
 		best, at = better(best, at, planeScore(&c.group, 2, x, y), 2)
 		_, at = better(best, at, planeScore(&c.group, 3, x, y), 3)

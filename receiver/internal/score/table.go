@@ -66,7 +66,7 @@ type Table struct {
 	staged   []float32 // a tile of vectors that the filter cannot read in place
 	maxima   []int32   // the soft kernel's tree
 	bad      [chunk]uint8
-	lanes    [tile]float32
+	energy   [tile]float32
 	tailHard [tile]uint16
 	tailSoft []float32
 }

@@ -1,0 +1,90 @@
+package score
+
+import (
+	"testing"
+	"time"
+)
+
+const benchBlock = 4096
+
+// benchShapes are planar codebooks, windows over them, and full-rank ones.
+func benchShapes() []shape {
+	return []shape{
+		{4, 2, 2, 2}, {16, 2, 2, 2}, {32, 2, 2, 2}, {64, 2, 2, 2}, {256, 2, 2, 2}, {4096, 2, 2, 2},
+		{16, 2, 16, 2}, {256, 2, 16, 16}, {16, 16, 16, 2}, {256, 8, 8, 8},
+	}
+}
+
+// eachBench reports the least time of an item in any call, which other work on
+// the machine disturbs less than the mean.
+func eachBench(b *testing.B, items int, prepare func(c *trial, t *Table) func()) {
+	b.Helper()
+	for _, s := range benchShapes() {
+		b.Run(s.String(), func(b *testing.B) {
+			c := newTrial(s, benchBlock, usualNoise, 1)
+			work, least := prepare(c, c.table(hasVector())), time.Hour
+			for b.Loop() {
+				start := time.Now()
+				work()
+				least = min(least, time.Since(start))
+			}
+			b.ReportMetric(float64(least)/float64(items), "least-ns/item")
+		})
+	}
+}
+
+func BenchmarkHard(b *testing.B) {
+	dst := make([]uint16, benchBlock)
+	eachBench(b, benchBlock, func(c *trial, t *Table) func() {
+		return func() { t.Hard(dst, c.samples, c.stride) }
+	})
+}
+
+func BenchmarkScan16(b *testing.B) {
+	dst := make([]uint16, 16)
+	eachBench(b, benchBlock, func(c *trial, t *Table) func() {
+		return func() {
+			for at := 0; at < benchBlock; at += len(dst) {
+				t.Scan(dst, c.samples[at*c.stride:], c.stride)
+			}
+		}
+	})
+}
+
+func BenchmarkSoft(b *testing.B) {
+	eachBench(b, benchBlock, func(c *trial, t *Table) func() {
+		dst := make([]float32, benchBlock*t.bits)
+		return func() { t.Soft(dst, c.samples, c.stride, 1, 20) }
+	})
+}
+
+func BenchmarkSet(b *testing.B) {
+	const calls = 16
+	eachBench(b, calls, func(c *trial, t *Table) func() {
+		return func() {
+			for range calls {
+				t.Set(c.means, c.precision)
+			}
+		}
+	})
+}
+
+func BenchmarkSetInput(b *testing.B) {
+	const calls = 256
+	eachBench(b, calls, func(c *trial, t *Table) func() {
+		return func() {
+			for range calls {
+				t.SetInput(c.mean(0), 1+2i)
+			}
+		}
+	})
+}
+
+func BenchmarkIndex(b *testing.B) {
+	eachBench(b, 1, func(_ *trial, t *Table) func() {
+		return func() {
+			t.grid.drop()
+			t.Index()
+		}
+	})
+}

@@ -1,0 +1,259 @@
+package main
+
+import "math"
+
+// Sizes in bytes. vector.go holds rowSize to its own at compile time.
+const (
+	quadSize = 16
+	rowSize  = 4 * 240
+)
+
+// kernels writes the counterparts of the functions in ../kernel.go. Their
+// parameters are described in ../vector.go.
+type kernels struct {
+	*text
+	machine
+}
+
+// General registers. The first three hold the parameters of the same names.
+const (
+	dst reg = iota
+	n
+	z
+	stride
+	from    // walks the coefficients
+	to      // walks the scratch, or the samples
+	counter // of the middle loop
+	inner   // counter of the inner loop
+	at      // walks the rows of z
+)
+
+// Vector registers that every kernel uses alike. The rest, from free, are
+// named where they are used.
+const (
+	x vec = firstVec + iota
+	y
+	s0 // four scores
+	s1
+	s2
+	s3
+	free
+)
+
+func (k kernels) vectorSize() int { return 4 * k.lanes() }
+
+func (k kernels) copyVec(d, a vec) { k.do(or, d, a, a) }
+
+func (k kernels) integer(d vec, v int32) {
+	k.set(counter, v)
+	k.fill(d, counter)
+}
+
+func (k kernels) float(d vec, v float32) { k.integer(d, int32(math.Float32bits(v))) }
+
+// begin starts a kernel, and loads its first three parameters.
+func (k kernels) begin(name, params string) {
+	k.function(name, params)
+	for r := dst; r <= z; r++ {
+		k.param(r, k.params[r])
+	}
+}
+
+// skipTile advances p by one stride for each lane.
+func (k kernels) skipTile(p reg) {
+	k.assign(counter, stride)
+	for size := 1; size < k.lanes(); size *= 2 {
+		k.advanceBy(counter, counter)
+	}
+	k.advanceBy(p, counter)
+}
+
+// nextTile ends the loop over the columns of z.
+func (k kernels) nextTile() {
+	k.advance(z, k.vectorSize())
+	k.loop(n, k.lanes(), "tile")
+}
+
+// report stores a vector through a pointer parameter, and returns.
+func (k kernels) report(param string, a vec) {
+	k.param(to, param)
+	k.store(to, 0, a)
+	k.ret()
+}
+
+// The filters keep the samples where the others keep dst.
+const (
+	filterParams = "samples n z stride dim taps energy"
+	samples      = dst
+	energyA      = s2
+	energyB      = s3
+)
+
+func (k kernels) beginFilter(name string) {
+	k.begin(name, filterParams)
+	k.integer(energyA, 0)
+	k.copyVec(energyB, energyA)
+}
+
+// endFilter stores the coordinates in s0 and s1, and sums their squares.
+func (k kernels) endFilter() {
+	k.store(z, 0, s0)
+	k.store(z, rowSize, s1)
+	k.do(mulAdd, energyA, s0, s0)
+	k.do(mulAdd, energyB, s1, s1)
+	k.nextTile()
+	k.do(add, energyA, energyA, energyB)
+	k.report("energy", energyA)
+}
+
+// filter is filterGo. A packed one has a stride of one pair.
+func (k kernels) filter(name string, packed bool) {
+	k.beginFilter(name)
+	k.param(stride, "stride")
+	k.label("tile")
+	k.param(from, "taps")
+	k.param(inner, "dim")
+	k.assign(to, samples)
+	k.useQuad(from, 0)
+	k.splat(s0, 0)
+	k.splat(s1, 1)
+	k.goTo("pair")
+
+	k.label("odd")
+	k.note("A last lone real is read with the one before it.")
+	k.advance(to, -4)
+	k.label("pair")
+	if packed {
+		k.loadPairs(x, y, to)
+	} else {
+		k.gatherPairs(x, y, to, stride)
+	}
+	k.useQuad(from, quadSize)
+	for i, v := range []vec{x, y} {
+		k.splat(free, i)
+		k.do(sub, v, v, free)
+	}
+	k.useQuad(from, 2*quadSize)
+	for i := range 4 {
+		k.mulAddQuad(s0+vec(i%2), x+vec(i/2), i)
+	}
+	k.advance(from, 2*quadSize)
+	k.advance(to, 8)
+	k.loop(inner, 2, "more")
+	k.skipTile(samples)
+	k.endFilter()
+
+	k.label("more")
+	k.goToIf(inner, 1, "odd")
+	k.goTo("pair")
+}
+
+// filterPlane is the packed filter at dim 2, with its taps kept in registers.
+func (k kernels) filterPlane() {
+	const offset, origin, weight = free, free + 2, free + 4
+	k.beginFilter("filterPlaneVector")
+	k.param(from, "taps")
+	for q, taps := range [][]vec{{offset, offset + 1}, {origin, origin + 1}, {weight, weight + 1, weight + 2, weight + 3}} {
+		k.useQuad(from, q*quadSize)
+		for i, v := range taps {
+			k.splat(v, i)
+		}
+	}
+	k.label("tile")
+	k.loadPairs(x, y, samples)
+	for i := range vec(2) {
+		k.do(sub, x+i, x+i, origin+i)
+		k.copyVec(s0+i, offset+i)
+	}
+	for i := range vec(4) {
+		k.do(mulAdd, s0+i%2, x+i/2, weight+i)
+	}
+	k.advance(samples, 2*k.vectorSize())
+	k.endFilter()
+}
+
+// beginTile starts the loop over the columns of z, and its walk over the groups.
+func (k kernels) beginTile(planar bool) {
+	k.label("tile")
+	if planar {
+		k.load(x, z, 0)
+		k.load(y, z, rowSize)
+	}
+	k.param(from, "groups")
+	k.param(counter, "count")
+}
+
+// scores sets s0…s3 from the next group.
+func (k kernels) scores(planar bool) {
+	term := func(offset int, coordinate vec) {
+		k.useQuad(from, offset)
+		for i := range 4 {
+			k.mulAddQuad(s0+vec(i), coordinate, i)
+		}
+	}
+	k.useQuad(from, 0)
+	for i := range 4 {
+		k.splat(s0+vec(i), i)
+	}
+	if planar {
+		term(quadSize, x)
+		term(2*quadSize, y)
+		k.advance(from, 3*quadSize)
+		return
+	}
+	k.advance(from, quadSize)
+	k.assign(at, z)
+	k.param(inner, "rank")
+	k.label("coordinate")
+	k.load(x, at, 0)
+	term(0, x)
+	k.advance(from, quadSize)
+	k.advance(at, rowSize)
+	k.loop(inner, 1, "coordinate")
+}
+
+// hard is hardGo.
+func (k kernels) hard(name string, planar bool) {
+	const (
+		best = free + iota
+		symbol
+		first // the group's first symbol
+		odd
+		oddHigh
+		lowest
+		four
+	)
+	const high, wins = s1, s2
+	k.begin(name, "dst n z groups count rank")
+	k.float(lowest, -math.MaxFloat32)
+	k.integer(four, 4)
+	k.beginTile(planar)
+	k.copyVec(best, lowest)
+	k.do(subInt, first, four, four)
+	k.copyVec(symbol, first)
+
+	k.label("group")
+	k.scores(planar)
+	k.note("A knock-out in which the later codeword must be strictly better.")
+	k.do(greater, odd, s1, s0)
+	k.do(greater, oddHigh, s3, s2)
+	k.do(maximum, s0, s0, s1)
+	k.do(maximum, s2, s2, s3)
+	k.do(greater, high, s2, s0)
+	k.do(maximum, s0, s0, s2)
+	k.do(insert, odd, oddHigh, high)
+	k.note("A mask is -1, so the winner is first - odd - 2*high.")
+	k.do(subInt, odd, first, odd)
+	k.do(addInt, high, high, high)
+	k.do(subInt, odd, odd, high)
+	k.do(greater, wins, s0, best)
+	k.do(maximum, best, best, s0)
+	k.do(insert, symbol, odd, wins)
+	k.do(addInt, first, first, four)
+	k.loop(counter, 1, "group")
+
+	k.storeUint16s(dst, symbol)
+	k.advance(dst, 2*k.lanes())
+	k.nextTile()
+	k.ret()
+}

@@ -1,0 +1,61 @@
+package main
+
+// A vec is a vector register of 32-bit lanes. Kernels use firstVec…15; the two
+// below are for a machine's own use.
+type vec int
+
+const firstVec vec = 2
+
+// An op is a lane-wise operation d = a op b. A comparison sets every bit of a
+// lane where it holds.
+type op int
+
+const (
+	add op = iota
+	sub
+	mul
+	mulAdd // d += a·b
+	maximum
+	minimum
+	greater
+	equal
+	and
+	or
+	insert // d takes a in the lanes that b selects
+	addInt
+	subInt
+	mulInt
+)
+
+// A machine emits vector instructions. Offsets and strides are in bytes, and
+// the two vectors of a pair are consecutive registers.
+type machine interface {
+	lanes() int
+	ret()
+
+	do(o op, d, a, b vec)
+	truncate(d vec)           // float to integer
+	fill(d vec, r reg)        // every lane from the low half of r
+	transpose(a, b, c, d vec) // each four lanes by themselves
+
+	load(d vec, p reg, offset int)
+	store(p reg, offset int, a vec)
+	loadPairs(x, y vec, p reg)            // x₀ y₀ x₁ y₁ …
+	gatherPairs(x, y vec, p, stride reg)  // a pair at each stride
+	scatterPairs(p, stride reg, x, y vec) // the inverse
+	scatter(p, stride reg, a vec)         // a lane at each stride
+	storeUint16s(p reg, a vec)            // narrowed
+	storeInt8s(p reg, a vec)              // narrowed
+
+	// useQuad chooses the four floats that splat and mulAddQuad index, until
+	// the next transpose, scatter or narrowed store.
+	useQuad(p reg, offset int)
+	splat(d vec, i int)
+	mulAddQuad(d, a vec, i int) // d += a·quad[i]
+
+	// useList chooses, for each four lanes, the 64-byte list of lane i among
+	// them: lists[cells[numbers[i]]], where numbers are 32 bits and cells 16.
+	useList(lists, cells, numbers reg, i int)
+	loadList(d vec, offset int)    // each four lanes from their own list
+	mulAddLane(d, a, b vec, i int) // d += a·b[i] in each four lanes; b is below 8
+}

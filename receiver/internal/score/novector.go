@@ -1,0 +1,22 @@
+//go:build !(amd64 || arm64 || arm) || purego
+
+package score
+
+const (
+	vectorName = ""
+	lanes      = 0
+)
+
+func hasVector() bool { return false }
+
+// This build has no assembly, so nothing calls these.
+
+func filterVector(*float32, int, *float32, int, int, *quad, *[tile]float32)         {}
+func filterPackedVector(*float32, int, *float32, int, int, *quad, *[tile]float32)   {}
+func filterPlaneVector(*float32, int, *float32, int, int, *quad, *[tile]float32)    {}
+func hardVector(*uint16, int, *row, *quad, int, int)                                {}
+func hardPlaneVector(*uint16, int, *row, *quad, int, int)                           {}
+func softVector(*float32, int, *row, *quad, int, int, int, *quad, *int32)           {}
+func softPlaneVector(*float32, int, *row, *quad, int, int, int, *quad, *int32)      {}
+func lookUpVector(*uint16, int, *row, *[2]quad, int, *uint16, *candidates, *uint32) {}
+func quantizeVector(*int8, int, *float32, *quad, *[tile]uint32)                     {}

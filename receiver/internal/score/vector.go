@@ -1,0 +1,57 @@
+//go:build (amd64 || arm64 || arm) && !purego
+
+package score
+
+// The assembly kernels. In each, n is a positive multiple of tile, a stride is
+// in bytes, and count is the number of groups. A result is one value for each
+// lane, left for the caller to combine.
+
+// The generator takes a row to have this length.
+var _ [240]float32 = row{}
+
+// filterVector is filterGo. z points at the first column to write.
+//
+//go:noescape
+func filterVector(samples *float32, n int, z *float32, stride, dim int, taps *quad, energy *[tile]float32)
+
+// filterPackedVector is filterVector for a stride of two reals.
+//
+//go:noescape
+func filterPackedVector(samples *float32, n int, z *float32, stride, dim int, taps *quad, energy *[tile]float32)
+
+// filterPlaneVector is filterPackedVector for a dim of 2.
+//
+//go:noescape
+func filterPlaneVector(samples *float32, n int, z *float32, stride, dim int, taps *quad, energy *[tile]float32)
+
+// hardVector is hardGo.
+//
+//go:noescape
+func hardVector(dst *uint16, n int, z *row, groups *quad, count, rank int)
+
+// hardPlaneVector is hardVector for a rank of 2.
+//
+//go:noescape
+func hardPlaneVector(dst *uint16, n int, z *row, groups *quad, count, rank int)
+
+// softVector is softGo. maxima has room for a tile for each group.
+//
+//go:noescape
+func softVector(dst *float32, n int, z *row, groups *quad, count, rank, stride int, limits *quad, maxima *int32)
+
+// softPlaneVector is softVector for a rank of 2.
+//
+//go:noescape
+func softPlaneVector(dst *float32, n int, z *row, groups *quad, count, rank, stride int, limits *quad, maxima *int32)
+
+// lookUpVector is lookUpGo. It uses n numbers as scratch, and leaves the OR of
+// each lane's symbols at their start.
+//
+//go:noescape
+func lookUpVector(dst *uint16, n int, z *row, frame *[2]quad, side int, cells *uint16, lists *candidates, numbers *uint32)
+
+// quantizeVector is quantizeGo. The constants are the scale, int8Edge, its
+// negative and rounder.
+//
+//go:noescape
+func quantizeVector(dst *int8, n int, llr *float32, constants *quad, clipped *[tile]uint32)
