@@ -25,7 +25,7 @@ func commands() []command {
 
 		// inspect
 
-		// simulate
+		simulateCommand(),
 
 		// export
 

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/marginrx/marginrx/cmd/internal/files"
+	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/sigmf"
+	"github.com/marginrx/marginrx/fixture"
+	"github.com/marginrx/marginrx/receiver/codebook"
+)
+
+const (
+	simulatedBlock = 4096 // symbols drawn at a time
+	mostDecibels   = 200  // of an SNR, either way
+)
+
+type simulation struct {
+	flags             *pflag.FlagSet
+	codebook, channel string
+	snr               float64
+	symbols           int64
+	seed              uint64
+	out               *string
+}
+
+func simulateCommand() command {
+	about := `Writes NAME.sigmf-meta and NAME.sigmf-data with one complex sample a symbol, and the sent
+symbols as NAME.tx.u8 (NAME.tx.u16 above 256 codewords). A real codebook is sent on I.
+
+Channels:`
+	for _, channel := range fixture.Channels() {
+		about += fmt.Sprintf("\n  %-19s %s", channel.Name, channel.Summary)
+	}
+	return command{
+		name:    "simulate",
+		summary: "record a simulated link",
+		usage:   "[--codebook NAME|FILE] [--channel NAME] [--snr DB] [--symbols N] -o NAME",
+		about:   about,
+		example: "marginrx simulate --codebook qam64 --channel amplifier-64 --snr 25 -o link",
+		define: func(flags *pflag.FlagSet) func(*env) error {
+			s := &simulation{flags: flags}
+			flags.StringVar(&s.codebook, "codebook", "qam16", "send the codebook of this `NAME`, or in this file")
+			flags.StringVar(&s.channel, "channel", "coloured", "through the channel of this `NAME`")
+			flags.Float64Var(&s.snr, "snr", 0, "received codeword energy over noise energy, in `DB` (default: where errors are few, but not rare)")
+			flags.Int64Var(&s.symbols, "symbols", 100_000, "send `N` symbols")
+			flags.Uint64Var(&s.seed, "seed", 1, "fix the random draws by `N`")
+			s.out = outFlag(flags, "write the recording `NAME`")
+			return s.run
+		},
+	}
+}
+
+func (s *simulation) run(e *env) error {
+	if err := s.check(); err != nil {
+		return err
+	}
+	book, link, err := s.link(e)
+	if err != nil {
+		return err
+	}
+	snr := link.SNR()
+	if s.flags.Changed("snr") {
+		link, snr = link.Boost(s.snr-snr), s.snr
+	}
+	description := fmt.Sprintf("%s through the %s channel at %.1f dB", s.codebook, link.Name, snr)
+	return s.record(e, book, link, description)
+}
+
+func (s *simulation) check() error {
+	switch {
+	case s.symbols < 1:
+		return usagef("--symbols must be at least 1, not %d", s.symbols)
+	case !(math.Abs(s.snr) <= mostDecibels):
+		return usagef("--snr must be within ±%d dB, not %g", mostDecibels, s.snr)
+	case *s.out == files.Standard || *s.out == "":
+		return usagef("-o NAME is required: a recording is three files")
+	}
+	return nil
+}
+
+// link sends the chosen codebook through the chosen channel.
+func (s *simulation) link(e *env) (*codebook.Codebook, fixture.Link, error) {
+	channels := fixture.Channels()
+	names := make([]string, len(channels))
+	for i, channel := range channels {
+		names[i] = channel.Name
+	}
+	chosen := slices.Index(names, strings.ToLower(s.channel))
+	if chosen < 0 {
+		return nil, fixture.Link{}, usagef("unknown channel %q; choose from %s", s.channel, strings.Join(names, ", "))
+	}
+	book, err := input.Codebook(e.files, s.codebook)
+	if err != nil {
+		return nil, fixture.Link{}, err
+	}
+	if book.Dim() > 2 {
+		return nil, fixture.Link{}, fmt.Errorf("%s has %d reals a codeword, but the simulated channels carry one or two", s.codebook, book.Dim())
+	}
+	points, pairs := book.AppendPoints(nil), make([]float64, 2*book.Len())
+	for j := range book.Len() {
+		copy(pairs[2*j:], points[j*book.Dim():][:book.Dim()])
+	}
+	link := channels[chosen].Link(pairs)
+	link.Codebook, link.CodeDim = points, book.Dim()
+	return book, link, nil
+}
+
+func (s *simulation) record(e *env, book *codebook.Codebook, link fixture.Link, description string) error {
+	base, width := sigmf.Base(*s.out), 1
+	if book.Len() > math.MaxUint8+1 {
+		width = 2
+	}
+	rx, err := sigmf.Create(e.files, base, link.Dim, fmt.Sprintf("Simulated: %s, seed %d", description, s.seed))
+	if err != nil {
+		return err
+	}
+	tx, err := e.files.Create(fmt.Sprintf("%s.tx.u%d", base, 8*width))
+	if err != nil {
+		return err
+	}
+	var encoded []byte
+	err = drawBlocks(link.Stream(s.seed), link.Dim, s.symbols, func(samples []float32, sent []uint16) error {
+		encoded = encoded[:0]
+		for _, symbol := range sent {
+			encoded = binary.LittleEndian.AppendUint16(encoded, symbol)[:len(encoded)+width]
+		}
+		if _, err := tx.Write(encoded); err != nil {
+			return err
+		}
+		return rx.Write(samples)
+	})
+	if err != nil {
+		return err
+	}
+	if err := rx.Commit(); err != nil {
+		return err
+	}
+	if err := tx.Commit(); err != nil {
+		return err
+	}
+	e.logf("Wrote %d symbols of %s to %s and %s.", s.symbols, description, base+sigmf.MetaExt, tx.Name)
+	return nil
+}
+
+// drawBlocks visits the next n symbols of a stream, in constant memory.
+func drawBlocks(stream *fixture.Stream, dim int, n int64, visit func(samples []float32, sent []uint16) error) error {
+	samples, sent := make([]float32, simulatedBlock*dim), make([]uint16, simulatedBlock)
+	for ; n > 0; n -= simulatedBlock {
+		size := int(min(n, simulatedBlock))
+		stream.Fill(samples, sent[:size])
+		if err := visit(samples[:size*dim], sent[:size]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
