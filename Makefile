@@ -92,3 +92,32 @@ test-models: build cross ## open each architecture's models on the others
 
 test-install: dist ## go install, go get and the archive, outside the checkout
 	.ci/install $(abspath $(BUILD))/marginrx-$$(cat $(BUILD)/.version).tar.gz
+
+# Measurements, for docs/performance.md.
+
+.PHONY: bench-peers count-instructions test-kernel-generator
+
+PEERS      := $(BUILD)/peers
+PEERS_CODE := $(wildcard fixture/peers/native/*.cpp)
+
+$(PEERS)/%.o: fixture/peers/native/%.cpp fixture/peers/native/job.h
+	mkdir -p $(PEERS)
+	$(CXX) -std=c++17 -O2 -DNDEBUG -Wall -Wextra $$(pkg-config --cflags eigen3 | sed 's/-I/-isystem /') -c -o $@ $<
+
+$(PEERS)/native: $(PEERS_CODE:fixture/peers/native/%.cpp=$(PEERS)/%.o)
+	$(CXX) -o $@ $^ -lliquid $$(pkg-config --libs gnuradio-digital)
+
+bench-peers: build $(PEERS)/native ## time the library beside liquid-dsp, GNU Radio, Eigen and gonum
+	$(GO) build -o $(PEERS)/peers ./fixture/peers
+	$(GO) build -tags purego -o $(PEERS)/purego ./fixture/peers
+	$(PEERS)/peers -native $(PEERS)/native -purego $(PEERS)/purego -command $(BUILD)/marginrx $(BENCH)
+
+count-instructions: count-on-arm64 count-on-armv7 ## count the NEON and Go kernels' instructions under qemu
+# qemu has had two names for tracing one instruction at a time.
+count-on-%:
+	@$(GOENV_$*) $(GO) build -o $(BUILD)/linux-$*/count ./receiver/internal/score/count
+	@QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1 $(QEMU_$*) -d exec,nochain $(BUILD)/linux-$*/count 2>&1 | \
+		awk -v target=$* -f receiver/internal/score/count/count.awk
+
+test-kernel-generator: ## check the assembly against its generator, and its WORDs against the GNU assembler
+	$(GO) test -C receiver/internal/score/gen -count=1 .

@@ -31,7 +31,7 @@ func commands() []command {
 
 		// paper
 
-		// selftest
+		selftestCommand(),
 	}
 }
 
