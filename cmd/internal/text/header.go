@@ -31,7 +31,7 @@ var (
 		{quadrature, regexp.MustCompile(`^(rx|tx)?(q|im|imag|imaginary|quad|quadrature)(part|value|component)?$`)},
 		{coordinate, regexp.MustCompile(`^([xyz]|([iqxyc]|re|im|real|imag|dim)\d+)$`)},
 		{symbol, regexp.MustCompile(`^(tx|sent|(tx|sent)?(sym|symbol|pilot)s?(index|idx|id|no|number)?)$`)},
-		{label, regexp.MustCompile(`^(|unnamed0|[nkt]|no|nr|num|number|id|idx|index|row|time|timestamp|sample(index|no|number)|label|name|bits?|b(it)?\d+|bitpattern|binary|gr[ae]y(code)?|code)$`)},
+		{label, regexp.MustCompile(`^(unnamed0|[nkt]|no|nr|num|number|id|idx|index|row|time|timestamp|sample(index|no|number)|label|name|bits?|b(it)?\d+|bitpattern|binary|gr[ae]y(code)?|code)$`)},
 		{angle, regexp.MustCompile(`^(angle|phase|arg|theta|phi)(deg|degrees|rad|radians)?$`)},
 	}
 	notInName = regexp.MustCompile(`[^\pL\d]`)
@@ -41,6 +41,9 @@ func roleOf(name string) role {
 	name = strings.ToLower(name)
 	if bare := unitSuffix.ReplaceAllString(name, ""); bare != "" {
 		name = bare
+	}
+	if name == "" || name == "#" {
+		return label
 	}
 	name = notInName.ReplaceAllString(name, "")
 	for _, r := range roleNames {
@@ -78,7 +81,7 @@ func parseHeader(s string, want Content) *header {
 		r := roleOf(name)
 		columns[r] = append(columns[r], i)
 	}
-	if len(columns[unknown]) == len(names) {
+	if len(columns[unknown]) == len(names) || len(columns[unknown]) > 0 && separator == blanks { // such as a title
 		return nil
 	}
 	h := &header{separator: separator, width: len(names), polar: len(columns[angle]) > 0, named: true}

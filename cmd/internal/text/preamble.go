@@ -35,7 +35,7 @@ func (r *Reader) start() (recordSource, error) {
 		}
 		switch s := strings.Trim(l.text, ",;\t "); {
 		case s == "":
-			if inComment := parseHeader(strings.TrimLeft(l.comment, "#%/ "), r.want); inComment != nil && len(above) == 0 {
+			if inComment := parseHeader(strings.TrimLeft(l.comment, "#%/ "), r.want); inComment != nil && inComment.named && len(above) == 0 {
 				h = inComment
 			}
 			continue

@@ -25,7 +25,7 @@ func newTable(lines *lineScanner, l line, h *header) *table {
 	if h != nil {
 		for _, t.separator = range []rune{h.separator, separatorOf(l.text)} {
 			fields := splitFields(l.text, t.separator)
-			if h.opensData(fields) && (len(fields) > 1 || h.width == 1) {
+			if h.opensData(fields) && (len(fields) > 1 || h.width == 1) && (h.named || t.separator == h.separator) {
 				t.header, t.width = h, len(fields)
 				return t
 			}
