@@ -79,7 +79,7 @@ func indexColumn(rows []text.Row) int {
 	if n := bits.Len(uint(len(rows) - 1)); n > 1 && n < columns && numbersRows(rows, 0, n*parts) {
 		return 0
 	}
-	return -1
+	return evenColumn(rows)
 }
 
 // numbersRows reports whether the reals from first up to last are a needless label of each row.

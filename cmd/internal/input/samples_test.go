@@ -1,0 +1,185 @@
+package input
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/marginrx/marginrx/cmd/internal/files"
+	"github.com/marginrx/marginrx/fixture"
+)
+
+func pack(values ...any) string {
+	var b bytes.Buffer
+	for _, v := range values {
+		if err := binary.Write(&b, binary.LittleEndian, v); err != nil {
+			panic(err)
+		}
+	}
+	return b.String()
+}
+
+func npyFile(descr, fortran, shape string, values any) string {
+	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }\n", descr, fortran, shape)
+	return "\x93NUMPY\x01\x00" + pack(uint16(len(header))) + header + pack(values)
+}
+
+// setWith returns a Set in a new folder in which path holds content. Standard
+// input delivers it a byte at a time.
+func setWith(t *testing.T, path, content string) *files.Set {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	set := files.NewSet(iotest.OneByteReader(strings.NewReader(content)), nil)
+	t.Cleanup(set.Close)
+	return set
+}
+
+func readSamples(t *testing.T, path, content string, o Options) ([]float32, error) {
+	t.Helper()
+	s, err := OpenSamples(setWith(t, path, content), path, o)
+	if err != nil {
+		return nil, err
+	}
+	return s.ReadUpTo(1000)
+}
+
+func wantError(t *testing.T, err error, phrase string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), phrase) {
+		t.Errorf("got the error %v, want one with %q", err, phrase)
+	}
+}
+
+var (
+	values   = []float32{-1, 0.5, 0, -0.25, 0.75, 0.125}
+	asInt16  = pack([]int16{-32768, 16384, 0, -8192, 24576, 4096})
+	asWAV    = "RIFF\x30\x00\x00\x00WAVEfmt " + pack(uint32(16), []uint16{1, 2}, []uint32{8000, 32000}, []uint16{4, 16}) + "data\x0c\x00\x00\x00" + asInt16
+	captures = map[string]string{
+		"a.cf32": pack(values), "a.CFILE": pack(values), "a.fc32": pack(values), "a.f32": pack(values),
+		"a.cf64": pack([]float64{-1, 0.5, 0, -0.25, 0.75, 0.125}),
+		"a.cs16": asInt16, "a.Sc16": asInt16, "a.ci16_le": asInt16,
+		"a.cs8": "\x80\x40\x00\xe0\x60\x10", "a.cu8": "\x00\xc0\x80\x60\xe0\x90",
+		"a.WAV": asWAV,
+		"a.npy": npyFile("<f4", "True", "3, 2", []float32{-1, 0, 0.75, 0.5, -0.25, 0.125}),
+		"a.csv": "time,I,Q\n0,-1,0.5\n1,0,-0.25\n2,0.75,0.125\n",
+		"a.txt": "[(-1+0.5j), -0.25j, (0.75+0.125j)]",
+		"a.tsv": "-1\n0.5\n0\n-0.25\n0.75\n0.125\n",
+	}
+)
+
+func TestEveryFormatFromFileAndPipe(t *testing.T) {
+	for name, content := range captures {
+		for path, format := range map[string]string{name: "", "-": name[2:]} {
+			if got, err := readSamples(t, path, content, Options{Dim: 2, Format: format}); err != nil || !slices.Equal(got, values) {
+				t.Errorf("%s as %s: %v, %v", name, path, got, err)
+			}
+			got, err := readSamples(t, path, content, Options{Dim: 2, Format: format, Skip: 1, Limit: 1})
+			if err != nil || !slices.Equal(got, values[2:4]) {
+				t.Errorf("part of %s as %s: %v, %v", name, path, got, err)
+			}
+		}
+	}
+}
+
+func TestFormatIsToldByContent(t *testing.T) {
+	for _, c := range [][2]string{{"a.bin", "a.WAV"}, {"a.dat", "a.csv"}, {"-", "a.npy"}, {"-", "a.WAV"}, {"-", "a.cf32"}} {
+		if got, err := readSamples(t, c[0], captures[c[1]], Options{Dim: 2}); err != nil || !slices.Equal(got, values) {
+			t.Errorf("%s in %s: %v, %v", c[1], c[0], got, err)
+		}
+	}
+}
+
+func TestSampleMistakes(t *testing.T) {
+	for _, c := range []struct {
+		path, content string
+		options       Options
+		phrase        string
+	}{
+		{"a.bin", pack(values), Options{}, "a.bin: the name does not tell the format; pass --format"},
+		{"a.gz", "\x1f\x8b\x08\x00", Options{}, "compressed"},
+		{"a.cf32", asWAV, Options{}, "the content is wav, not cf32"},
+		{"a.cf32", captures["a.csv"], Options{}, "the content is text, not cf32"},
+		{"a.cf32", pack(values)[:21], Options{}, "ends inside a sample: 5 bytes are left over"},
+		{"-", pack(values)[:21], Options{}, "standard input: the data ends inside a sample"},
+		{"a.txt", "1\n2\n-3\n", Options{}, "ends inside a sample"},
+		{"a.cf32", "", Options{}, "a.cf32 has no samples"},
+		{"a.csv", "I,Q\n", Options{}, "no numbers"},
+		{"a.cf32", pack(values), Options{Skip: 3}, "has 3 samples, and --skip 3 leaves none"},
+		{"a.csv", "1,2,3\n3,2,1\n", Options{}, "has 3 reals a sample"},
+		{"a.csv", "0.1,5\n0.2,-3\n0.3,1\n0.4,1\n", Options{}, "a.csv line 1: column 1 looks like an index"},
+		{"a.txt", strings.Repeat("1\n", lookahead) + "1i\n", Options{}, "line 65: a complex number among real ones"},
+	} {
+		c.options.Dim = 2
+		_, err := readSamples(t, c.path, c.content, c.options)
+		wantError(t, err, c.phrase)
+	}
+	if got, err := readSamples(t, "a.cf32", pack(values)[:21], Options{Dim: 2, Limit: 2}); err != nil || !slices.Equal(got, values[:4]) {
+		t.Errorf("the whole samples of a cut file: %v, %v", got, err)
+	}
+}
+
+func TestChannelsWidenTheVector(t *testing.T) {
+	s, err := OpenSamples(setWith(t, "a.npy", npyFile("<c8", "False", "2, 3", make([]complex64, 6))), "a.npy", Options{Dim: 2, Widen: true})
+	if err != nil || s.Dim != 6 || s.Len() != 2 {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestRealRecordingReadsAsInNumPy(t *testing.T) {
+	// sha256((numpy.fromfile(path, "<i2") / 32768).astype("<f4"))
+	const want = "89a9d6d2ba2f58f84069dc04ec9124565f4bdffe8ccb7384789ef423d5fd71dd"
+	set := files.NewSet(nil, nil)
+	defer set.Close()
+	s, err := OpenSamples(set, fixture.CapturePath(t, "sigmf", "V16-beacon-NB-IoT-uplink.sigmf-meta"), Options{Dim: 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	samples, err := s.ReadUpTo(int(s.Len()) + 1)
+	if got := fmt.Sprintf("%x", sha256.Sum256([]byte(pack(samples)))); err != nil || got != want {
+		t.Errorf("%d reals with the sum %s, %v", len(samples), got, err)
+	}
+}
+
+func TestWindowPadsAndCarries(t *testing.T) {
+	const before, after = 3, 2
+	for _, n := range []int{1, 2, 5, 6, 7, 40, 2*blockReals + 1} {
+		padded := make([]float32, before+n+after)
+		for i := range n {
+			padded[before+i] = float32(i + 1)
+		}
+		var pipe io.Reader = strings.NewReader(pack(padded[before:][:n]))
+		if n < blockReals {
+			pipe = iotest.OneByteReader(pipe)
+		}
+		s, err := OpenSamples(files.NewSet(pipe, nil), "-", Options{Dim: 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		w := NewWindow(s, before, after)
+		err = w.Each(func(samples []float32, count int) error {
+			if !slices.Equal(samples, padded[w.Position:][:before+count+after]) {
+				t.Fatalf("%d vectors: wrong block at %d", n, w.Position)
+			}
+			first, last := w.Unpadded(count)
+			for i := range count {
+				if clean := !slices.Contains(samples[i:][:before+1+after], 0); clean != (first <= i && i < last) {
+					t.Fatalf("%d vectors: Unpadded is wrong about %d", n, w.Position+int64(i))
+				}
+			}
+			return nil
+		})
+		if err != nil || w.Position != int64(n) {
+			t.Errorf("%d vectors gave %d symbols, %v", n, w.Position, err)
+		}
+	}
+}
