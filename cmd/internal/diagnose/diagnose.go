@@ -16,9 +16,10 @@ const (
 	// MaxShift is the largest shift that is tried, in either direction.
 	MaxShift = 1024
 
-	shiftBudget = 1 << 26 // multiplications; long vectors get fewer shifts
-	maxOtherDim = 16
-	neighbours  = 4 // on each side, tried for interference between symbols
+	shiftBudget  = 1 << 26 // multiplications; long vectors get fewer shifts
+	enoughPilots = 64      // to call a correlation absent
+	maxOtherDim  = 16
+	neighbours   = 4 // on each side, tried for interference between symbols
 )
 
 // Evidence is the start of a stream, and the pilots that are said to be in it.
@@ -40,10 +41,22 @@ type Evidence struct {
 
 // A Finding is what the evidence shows.
 type Finding struct {
-	// Related reports that the samples, as they were read, depend on the pilots.
-	Related bool
+	// Unrelated reports that the samples, as they were read, do not depend on the
+	// pilots, although these are many and varied enough to show it.
+	Unrelated bool
 	// Cause is a mistake that would explain a poor fit, with its remedy, or "".
 	Cause string
+}
+
+// Mismatch describes pilots from the file tx that do not fit the samples of rx.
+func (f Finding) Mismatch(tx, rx string) error {
+	return fmt.Errorf("the pilots in %s do not match the samples in %s; %s", tx, rx, cmp.Or(f.Cause,
+		"check that both start at the same symbol, that there is one sample a symbol, and the codebook, --format and --dim"))
+}
+
+// PoorFit is Mismatch for pilots that fit in part, and a Finding with a Cause.
+func (f Finding) PoorFit(tx, rx string) error {
+	return fmt.Errorf("the pilots in %s fit the samples in %s poorly; %s", tx, rx, f.Cause)
 }
 
 // A theory is another way to read the evidence.
@@ -74,7 +87,7 @@ func Examine(e Evidence) Finding {
 			best = t
 		}
 	}
-	finding := Finding{Related: given.sure, Cause: cmp.Or(best.cause, e.symbolMistake())}
+	finding := Finding{Unrelated: !given.sure && n >= enoughPilots && len(sent) > 0, Cause: cmp.Or(best.cause, e.symbolMistake())}
 	wider := e.inWindow(sent, received, e.Before+neighbours, e.After+neighbours)
 	if finding.Cause == "" && given.sure && muchBetter(wider, given) {
 		finding.Cause = fmt.Sprintf("neighbouring samples hold much of each symbol; try --window %d,%d", e.Before+neighbours/2, e.After+neighbours/2)
@@ -145,8 +158,7 @@ func (e Evidence) otherReadings(sent [][]float64) []theory {
 
 // symbolMistake recognises files of something other than one symbol a number.
 func (e Evidence) symbolMistake() string {
-	const enough = 64
-	if len(e.Symbols) < enough || e.Codewords <= 2 {
+	if len(e.Symbols) < enoughPilots || e.Codewords <= 2 {
 		return ""
 	}
 	var largest [2]uint16

@@ -26,9 +26,9 @@ type Set struct {
 	stdin      io.Reader
 	stdout     io.Writer
 	stdinTaken bool
-	inputs     []*Input
 
-	mu      sync.Mutex // guards outputs and their temporary files, for Discard
+	mu      sync.Mutex // lets an interrupted run be closed from another goroutine
+	inputs  []*Input
 	outputs []*Output
 }
 
@@ -54,6 +54,8 @@ func (s *Set) Open(path string) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.inputs = append(s.inputs, in)
 	if f, ok := in.Reader.(*os.File); ok {
 		if err := in.examine(f); err != nil {
@@ -133,6 +135,8 @@ func (in *Input) ReadAll(kind string) ([]byte, error) {
 // Close discards the outputs that were not committed, and closes the inputs.
 func (s *Set) Close() {
 	s.Discard()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for _, in := range s.inputs {
 		if in.closer != nil {
 			_ = in.closer.Close() // nothing was written

@@ -60,10 +60,7 @@ func (s *Set) WriteFile(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err := out.Write(data); err != nil {
-		return err
-	}
-	return out.Commit()
+	return out.Finish(data)
 }
 
 // Update is Create for a file that may be the input old, which has been read to its end.
@@ -81,13 +78,13 @@ func (s *Set) claim(path string) (*Output, error) {
 	if err := out.locate(path); err != nil {
 		return nil, Describe(out.Name, err)
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for _, in := range s.inputs {
 		if os.SameFile(in.info, out.info) {
 			return nil, overwriteError(out.Name, in.Name)
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	for _, other := range s.outputs {
 		if out.Name == other.Name && out.direct == nil || out.target != "" && out.target == other.target ||
 			os.SameFile(out.info, other.info) {
@@ -189,4 +186,12 @@ func (s *Set) Discard() {
 			_ = out.pending.Cleanup() // the run has already failed, for a better reason
 		}
 	}
+}
+
+// Finish writes data and commits the output.
+func (o *Output) Finish(data []byte) error {
+	if _, err := o.Write(data); err != nil {
+		return err
+	}
+	return o.Commit()
 }

@@ -14,7 +14,9 @@ func (s *Set) Spool(r io.Reader) (*io.SectionReader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a temporary copy: %w", err)
 	}
+	s.mu.Lock()
 	s.inputs = append(s.inputs, &Input{closer: f})
+	s.mu.Unlock()
 	if err := os.Remove(f.Name()); err != nil {
 		return nil, err
 	}

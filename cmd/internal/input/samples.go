@@ -83,6 +83,9 @@ func (s *Samples) Len() int64 {
 	return max(0, min(s.total, s.end)-s.start)
 }
 
+// Skipped returns how many vectors come before the first that Read yields.
+func (s *Samples) Skipped() int64 { return s.start }
+
 // Total returns the vectors in the file, skipped ones and those past the limit included, or Unknown.
 func (s *Samples) Total() int64 { return s.total }
 

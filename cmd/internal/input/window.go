@@ -24,8 +24,8 @@ func NewWindow(samples *Samples, before, after int) *Window {
 	return &Window{Before: before, After: after, samples: samples, buffer: buffer, end: before}
 }
 
-// Fill waits for more of the stream. At its end Fill returns io.EOF, and Len then
-// includes the last symbols. At most 512 symbols may be left from the call before.
+// Fill waits for more of the stream. After an error, such as io.EOF, the stream has
+// ended and Len includes its last symbols. At most 512 symbols may be left from the call before.
 func (w *Window) Fill() error {
 	if w.ended {
 		return io.EOF
@@ -35,7 +35,7 @@ func (w *Window) Fill() error {
 	w.start, w.end = 0, w.end-w.start
 	free := w.buffer[w.end*dim:]
 	n, err := w.samples.Read(free[:min(len(free), blockReals)])
-	if w.ended = errors.Is(err, io.EOF); w.ended {
+	if w.ended = err != nil; w.ended {
 		clear(free[:w.After*dim])
 		n = w.After
 	}
@@ -71,7 +71,7 @@ func (w *Window) Advance(n int) {
 // Each calls visit on block after block of n symbols with their neighbours, to the stream's end.
 func (w *Window) Each(visit func(samples []float32, n int) error) error {
 	for !w.ended {
-		if err := w.Fill(); err != nil && !w.ended {
+		if err := w.Fill(); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		if n := w.Len(); n > 0 {
