@@ -2,8 +2,8 @@ package pegasos
 
 import "github.com/marginrx/marginrx/linalg"
 
-// additive is the step and the loss of S. For the General model, every codeword
-// and difference first goes through the current H.
+// additive is the step and the loss of S. If the model has an H, every codeword
+// and difference first goes through it.
 type additive struct {
 	config    *Config
 	partition *partition
@@ -23,7 +23,7 @@ func newAdditive(c *Config, p *partition) (*additive, error) {
 	vectors := linalg.NewMatrix(4, c.Dim)
 	return &additive{
 		config: c, partition: p, psd: psd,
-		planar:     c.Model == Additive && c.Dim == 2,
+		planar:     !c.hasH() && c.Dim == 2,
 		sh:         linalg.NewMatrix(c.Dim, c.Codebook.Cols),
 		difference: make([]float64, c.Codebook.Cols),
 		delta:      vectors.Row(0), a: vectors.Row(1), noise: vectors.Row(2), image: vectors.Row(3),
@@ -47,8 +47,8 @@ func (m *additive) step(next, now *iterate, batch []sample, t float64) error {
 		}
 	}
 	// The step 1/(λt) overshoots while t is below the regulariser's curvature. A
-	// user can scale a codebook to suit, but not means that are being learned.
-	if c.Model == General {
+	// user can scale a codebook to suit, but not means that change.
+	if c.hasH() {
 		t = max(t, 4*c.offDiagonal()*m.partition.regulariser(now.h))
 	}
 	descendSymmetric(gradient, now.s, 1/(c.Lambda*t), c.offDiagonal())

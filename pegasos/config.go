@@ -49,9 +49,11 @@ type Config struct {
 	// Codebook has a codeword in each row. To learn H on a feature map, such as
 	// Monomials, give the features here.
 	Codebook linalg.Matrix
-	// Dim is the number of reals in a received vector; 0 means the codebook's,
-	// which is the only choice for Additive.
+	// Dim is the number of reals in a received vector; 0 means the codebook's.
 	Dim int
+	// KnownH makes the Additive model y = Hx + noise, for an H that SetState gives
+	// and no step moves. Without it, Additive needs the codebook's Dim.
+	KnownH bool
 
 	// Lambda, LambdaH and LambdaK weigh the regularisers of S, H and K. Each block
 	// steps by its own 1/(λt). LambdaK may be 0 for the value of LambdaH.
@@ -88,6 +90,10 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
+func (c *Config) hasH() bool {
+	return c.Model != Additive || c.KnownH
+}
+
 func (c Config) check() error {
 	if err := checkCodebook(c.Codebook); err != nil {
 		return err
@@ -97,7 +103,7 @@ func (c Config) check() error {
 		return badSetting("unknown model %d", c.Model)
 	case c.Dim < 1 || c.Dim > MaxDim:
 		return badSetting("Dim %d is outside 1–%d", c.Dim, MaxDim)
-	case c.Model == Additive && c.Dim != c.Codebook.Cols:
+	case !c.hasH() && c.Dim != c.Codebook.Cols:
 		return badSetting("the additive model needs Dim %d, the codebook's, not %d", c.Codebook.Cols, c.Dim)
 	case c.Model != Nonlinear && !positive(c.Lambda):
 		return badSetting("Lambda %g is not positive and finite", c.Lambda)
@@ -149,8 +155,11 @@ func Footprint(c Config) int {
 		floats += (iterateCopies+2)*dy*dy + dy*dx + 4*dy + dx
 		bytes += linalg.PSDFootprint(dy)
 	}
+	if c.hasH() {
+		floats += iterateCopies * dy * dx
+	}
 	if c.Model != Additive {
-		floats += iterateCopies*(dy+dx)*dx + 3*m + 2*dx
+		floats += iterateCopies*dx*dx + 3*m + 2*dx
 		bytes += linalg.GramFootprint(dy, dx)
 	}
 	return bytes + floatBytes*floats

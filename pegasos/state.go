@@ -3,7 +3,7 @@ package pegasos
 import "github.com/marginrx/marginrx/linalg"
 
 // State is everything in a learner that steps change. A matrix that the model
-// does not learn is empty.
+// does not have is empty.
 type State struct {
 	H linalg.Matrix // Dim × the codebook's columns
 	K linalg.Matrix // the bound on HᵀH
@@ -43,7 +43,7 @@ func (l *Learner) SetState(s State) error {
 	return nil
 }
 
-// Reset returns the learner to the zero iterate and its seed.
+// Reset returns the learner to the zero iterate and its seed. A known H is zeroed too.
 func (l *Learner) Reset() {
 	clear(l.now.h.Data)
 	clear(l.now.k.Data)
@@ -71,8 +71,10 @@ type iterate struct {
 
 func newIterate(c Config) iterate {
 	it := iterate{random: generator(c.Seed)}
-	if c.Model != Additive {
+	if c.hasH() {
 		it.h = linalg.NewMatrix(c.Dim, c.Codebook.Cols)
+	}
+	if c.Model != Additive {
 		it.k = linalg.NewMatrix(c.Codebook.Cols, c.Codebook.Cols)
 	}
 	if c.Model != Nonlinear {
