@@ -1,0 +1,229 @@
+package receiver
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/internal/learn"
+	"github.com/marginrx/marginrx/receiver/internal/paper"
+)
+
+// Limits, beside those of package codebook.
+const (
+	MaxVectorDim = 64       // reals in a received vector with its window
+	MaxModelSize = 16 << 20 // bytes in a saved model
+	MaxFootprint = 32 << 20 // bytes in a receiver
+)
+
+const (
+	defaultMemory        = 2048
+	minMemory, maxMemory = 32, 1 << 30
+	defaultInt8Scale     = 8
+
+	// A codebook's amplitude must be one that float32 samples can have.
+	minAmplitude, maxAmplitude = 1e-25, 1e25
+)
+
+// Config describes a receiver. Only the codebook is needed: the zero value of
+// every other field is a good default.
+type Config struct {
+	Codebook *codebook.Codebook
+	// Dim is the number of reals in a received vector, without its window.
+	// 0 means the codebook's.
+	Dim int
+	// Before and After are the window: how many neighbouring vectors on each
+	// side a symbol is decoded from.
+	Before, After int
+	// Real says that the vectors are not I,Q pairs, so that they have no phase.
+	// An odd Dim implies it.
+	Real bool
+
+	Learner Learner
+	Margin  MarginConfig // for Additive, Nonlinear and General
+	Kernel  KernelConfig // for Kernel
+
+	// Memory is how many symbols Auto remembers, counting those that it learns
+	// from: at least 32, and 2048 if 0. It forgets sooner when the link changes.
+	Memory int
+	// NoPhaseLoop stops Auto from following phase and amplitude between jumps.
+	NoPhaseLoop bool
+
+	Seed uint64 // of the learner's random draws
+	Soft SoftFormat
+}
+
+// A Learner is a way to learn the means and the precision.
+type Learner int
+
+// The learners.
+const (
+	Auto      Learner = iota // chooses among several, needs no tuning, and tracks
+	Additive                 // the paper's: learns the precision
+	Nonlinear                // the paper's: learns a linear map of the codewords
+	General                  // the paper's: the map, and then the precision
+	Kernel                   // the robust kernel learner, for the means
+)
+
+var learnerNames = [...]string{"auto", "additive", "nonlinear", "general", "kernel"}
+
+// String returns the name that ParseLearner takes.
+func (l Learner) String() string {
+	if l < 0 || int(l) >= len(learnerNames) {
+		return "unknown"
+	}
+	return learnerNames[l]
+}
+
+// ParseLearner returns the learner with the given name.
+func ParseLearner(name string) (Learner, error) {
+	if i := slices.Index(learnerNames[:], strings.ToLower(name)); i >= 0 {
+		return Learner(i), nil
+	}
+	return 0, fmt.Errorf("%w: unknown learner %q (there are %s)", ErrSetting, name, strings.Join(learnerNames[:], ", "))
+}
+
+// MarginConfig holds the settings of the paper's max-margin learners. Zero
+// values are chosen from the data.
+type MarginConfig struct {
+	Lambda       float64 // λ; for the linear map, λ_H
+	LambdaK      float64 // λ_K
+	SharedStep   bool    // one step size for H and K, as Theorem 9 needs
+	Frobenius    bool    // the Frobenius gradient in place of dsym
+	Steps, Batch int     // of Train, and samples in each
+	TrainSNR     float64 // Γ, by which the codewords are scaled in training
+	AutoTrainSNR bool    // choose Γ by cross-validation
+	LastIterate  bool    // take the last iterate, not the best on held-out samples
+	Degree       int     // map codewords to their monomials up to this degree
+}
+
+// KernelConfig holds the settings of the kernel learner. Zero values are chosen
+// from the data.
+type KernelConfig struct {
+	Width        float64 // of the Gaussian kernel, on a codebook of unit power
+	Degree       int     // of a polynomial kernel in its place
+	Sigma        float64 // σ, the residual at which the loss turns linear
+	Lambda       float64 // λ
+	Theta        float64 // θ, by whose power the steps shrink
+	TheoremSteps bool    // the cautious steps of the convergence theorem
+	Passes       int     // of Train over the pilots
+}
+
+// SoftFormat says how soft bits are written.
+type SoftFormat struct {
+	Invert    bool    // positive means 0, not 1
+	Int8Scale float32 // int8 counts for each unit of log-likelihood ratio; 0 means 8
+}
+
+func (f SoftFormat) resolve() (SoftFormat, bool) {
+	f.Int8Scale = cmp.Or(f.Int8Scale, defaultInt8Scale)
+	return f, f.Int8Scale > 0 && f.Int8Scale <= math.MaxFloat32
+}
+
+// geometry is how samples make up vectors.
+type geometry struct{ dim, before, after int }
+
+// width returns the reals in a vector with its window.
+func (g geometry) width() int { return g.dim * (g.before + g.after + 1) }
+
+func (g geometry) check() error {
+	switch {
+	case g.dim < 1:
+		return fmt.Errorf("%w: a vector of %d reals", ErrSetting, g.dim)
+	case g.before < 0 || g.after < 0:
+		return fmt.Errorf("%w: the window %d,%d is negative", ErrSetting, g.before, g.after)
+	case max(g.dim, g.before, g.after) > MaxVectorDim || g.width() > MaxVectorDim:
+		return fmt.Errorf("%w of %d reals for a vector with its window: %d reals with the window %d,%d",
+			ErrLimit, MaxVectorDim, g.dim, g.before, g.after)
+	}
+	return nil
+}
+
+// symbols returns how many symbols the samples hold.
+func (g geometry) symbols(samples []float32) (int, error) {
+	if len(samples)%g.dim != 0 {
+		return 0, ErrPartialVector
+	}
+	return max(len(samples)/g.dim-g.before-g.after, 0), nil
+}
+
+func (c *Config) geometry() geometry { return geometry{c.Dim, c.Before, c.After} }
+
+// resolve checks c and fills in its defaults. It also returns the engine's
+// settings and the receiver's size.
+func (c Config) resolve() (_ Config, engine learn.Config, footprint int, err error) {
+	if c.Codebook == nil || c.Codebook.Len() == 0 {
+		return c, engine, 0, fmt.Errorf("%w: there is no codebook", ErrSetting)
+	}
+	c.Dim = cmp.Or(c.Dim, c.Codebook.Dim())
+	c.Real = c.Real || c.Dim%2 != 0
+	if err := c.geometry().check(); err != nil {
+		return c, engine, 0, err
+	}
+	var ok bool
+	if c.Soft, ok = c.Soft.resolve(); !ok {
+		return c, engine, 0, fmt.Errorf("%w: the int8 scale %v is not a positive number", ErrSetting, c.Soft.Int8Scale)
+	}
+	engine = learn.Config{
+		Codebook: c.Codebook.AppendPoints(make([]float64, 0, c.Codebook.Len()*c.Codebook.Dim())),
+		CodeDim:  c.Codebook.Dim(), Dim: c.geometry().width(), IQ: !c.Real,
+		Memory: cmp.Or(c.Memory, defaultMemory), PhaseLoop: !c.NoPhaseLoop, Seed: c.Seed,
+	}
+	if peak := max(slices.Max(engine.Codebook), -slices.Min(engine.Codebook)); peak < minAmplitude || peak > maxAmplitude {
+		return c, engine, 0, fmt.Errorf("%w: the codebook's largest value, %g, is outside %g to %g", ErrLimit, peak, minAmplitude, maxAmplitude)
+	}
+	if c.Learner == Auto {
+		err = c.resolveAuto(&engine)
+	} else {
+		err = c.resolveNamed(&engine)
+	}
+	if err != nil {
+		return c, engine, 0, err
+	}
+	footprint = int(unsafe.Sizeof(Receiver{})) + 8*len(engine.Codebook) + learn.Footprint(engine) +
+		8*(c.Codebook.Len()+engine.Dim)*engine.Dim // the model that a save writes
+	if footprint > MaxFootprint {
+		return c, engine, 0, fmt.Errorf("%w of %d MiB for a receiver: this one needs %d bytes", ErrLimit, MaxFootprint>>20, footprint)
+	}
+	return c, engine, footprint, nil
+}
+
+func (c *Config) resolveAuto(engine *learn.Config) error {
+	if c.Margin != (MarginConfig{}) || c.Kernel != (KernelConfig{}) {
+		return fmt.Errorf("%w: the auto learner takes no margin or kernel settings", ErrSetting)
+	}
+	if c.Memory = engine.Memory; c.Memory < minMemory || c.Memory > maxMemory {
+		return fmt.Errorf("%w: a memory of %d symbols is outside %d to %d", ErrSetting, c.Memory, minMemory, maxMemory)
+	}
+	return nil
+}
+
+func (c *Config) resolveNamed(engine *learn.Config) error {
+	if c.Learner < Auto || c.Learner > Kernel {
+		return fmt.Errorf("%w: there is no learner %d", ErrSetting, int(c.Learner))
+	}
+	if c.Memory != 0 || c.NoPhaseLoop {
+		return fmt.Errorf("%w: the %s learner has no memory setting and no phase loop", ErrSetting, c.Learner)
+	}
+	named, err := paper.Config{
+		Kind: paper.Kind(c.Learner), Codebook: engine.Codebook, CodeDim: engine.CodeDim, Dim: engine.Dim, Seed: c.Seed,
+		Margin: paper.MarginConfig(c.Margin), Kernel: paper.KernelConfig(c.Kernel),
+	}.Resolve()
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrSetting, err)
+	}
+	c.Margin, c.Kernel = MarginConfig(named.Margin), KernelConfig(named.Kernel)
+	engine.Named, engine.PhaseLoop = &named, false
+	return nil
+}
+
+// Footprint returns the bytes that a receiver with this configuration holds,
+// without building it.
+func Footprint(c Config) (int, error) {
+	_, _, footprint, err := c.resolve()
+	return footprint, err
+}

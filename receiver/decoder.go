@@ -1,0 +1,136 @@
+package receiver
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/marginrx/marginrx/receiver/internal/score"
+)
+
+// stageBits is how many soft bits wait as float32 on their way to int8.
+const stageBits = 512
+
+// A Decoder decodes with a fixed model, and never learns. One goroutine can use
+// it while another goes on teaching the Receiver that it came from.
+type Decoder struct {
+	geometry
+	table       *score.Table
+	codewords   int
+	bits        int // in a symbol; 0 if the codebook's size is no power of two
+	ready       bool
+	scale, clip float32
+	format      SoftFormat
+	stage       [stageBits]float32
+
+	// What the last call met, for a Receiver's Health.
+	skipped, clipped int
+}
+
+func (d *Decoder) init(table *score.Table, g geometry, codewords int, format SoftFormat) {
+	d.table, d.geometry, d.codewords, d.format = table, g, codewords, format
+	if codewords&(codewords-1) == 0 {
+		d.bits = bits.TrailingZeros(uint(codewords))
+	}
+}
+
+func (d *Decoder) setSoft(scale, clip float64) {
+	d.scale, d.clip = float32(min(scale, math.MaxFloat32)), float32(clip)
+}
+
+// SetSoftFormat changes how soft bits are written.
+func (d *Decoder) SetSoftFormat(f SoftFormat) error {
+	f, ok := f.resolve()
+	if !ok || d == nil {
+		return ErrSetting
+	}
+	d.format = f
+	return nil
+}
+
+// prepare checks a call whose dst has the given length, and returns the number of symbols.
+func (d *Decoder) prepare(room int, samples []float32, soft bool) (int, error) {
+	if d == nil || !d.ready {
+		return 0, ErrUntrained
+	}
+	d.skipped, d.clipped = 0, 0
+	if soft {
+		if d.bits == 0 {
+			return 0, ErrNotBinary
+		}
+		room /= d.bits
+	}
+	n, err := d.symbols(samples)
+	if n > room {
+		return 0, ErrShortBuffer
+	}
+	return n, err
+}
+
+// Decode writes the nearest codeword's symbol for each vector, and returns
+// their number. A tie goes to the lower symbol.
+func (d *Decoder) Decode(dst []uint16, samples []float32) (symbols int, err error) {
+	if symbols, err = d.prepare(len(dst), samples, false); symbols > 0 {
+		d.skipped = d.table.Hard(dst[:symbols], samples, d.dim)
+	}
+	return symbols, err
+}
+
+// Soft writes each symbol's max-log soft bits, ln P(1)/P(0), the most
+// significant first. It returns the number of symbols, not of bits.
+func (d *Decoder) Soft(dst, samples []float32) (symbols int, err error) {
+	if symbols, err = d.prepare(len(dst), samples, true); symbols > 0 {
+		d.skipped = d.soft(dst[:symbols*d.bits], samples, d.clip)
+	}
+	return symbols, err
+}
+
+func (d *Decoder) soft(dst, samples []float32, clip float32) (skipped int) {
+	scale := d.scale
+	if d.format.Invert {
+		scale = -scale
+	}
+	return d.table.Soft(dst, samples, d.dim, scale, clip)
+}
+
+// SoftInt8 is Soft, multiplied by SoftFormat.Int8Scale and rounded into ±127.
+func (d *Decoder) SoftInt8(dst []int8, samples []float32) (symbols int, err error) {
+	if symbols, err = d.prepare(len(dst), samples, true); symbols > 0 {
+		d.softInt8(dst[:symbols*d.bits], samples)
+	}
+	return symbols, err
+}
+
+func (d *Decoder) softInt8(dst []int8, samples []float32) {
+	step := stageBits / d.bits &^ 7 // whole tiles of the kernel
+	for first := 0; first*d.bits < len(dst); first += step {
+		rest := dst[first*d.bits:]
+		stage := d.stage[:min(len(rest), step*d.bits)]
+		d.skipped += d.soft(stage, samples[first*d.dim:], d.clip)
+		d.clipped += score.Quantize(rest, stage, d.format.Int8Scale)
+	}
+}
+
+// SoftWeighted is Soft with each symbol's bits multiplied by its weight before
+// they are clipped. A host that equalises fading subcarriers passes each one's
+// power gain over their mean. A weight that is not positive and finite gives zeros.
+func (d *Decoder) SoftWeighted(dst, samples, weights []float32) (symbols int, err error) {
+	if symbols, err = d.prepare(len(dst), samples, true); err != nil {
+		return 0, err
+	}
+	if len(weights) != symbols {
+		return 0, ErrLength
+	}
+	if symbols > 0 {
+		d.skipped = d.soft(dst[:symbols*d.bits], samples, math.MaxFloat32)
+	}
+	for i, weight := range weights {
+		if !(weight > 0 && weight <= math.MaxFloat32) {
+			weight = 0
+		}
+		own := dst[i*d.bits:][:d.bits]
+		for k, value := range own {
+			own[k] = max(-d.clip, min(d.clip, weight*value))
+		}
+	}
+	return symbols, nil
+}

@@ -1,0 +1,103 @@
+package learn
+
+const (
+	alignRounds  = 4
+	alignOutlier = 400 // times the typical energy, beyond which a sample takes no part
+	alignSignal  = 9   // the least energy of an aligned preamble, in units of the noise
+)
+
+// gainFit finds the gain h for which h·x − target is uncorrelated, in a metric,
+// with the means. As the means carry no noise, noise in x does not bias it.
+type gainFit struct {
+	matrix [4]float64
+	right  [2]float64
+}
+
+func (f *gainFit) add(w *workspace, metric, mean, x, target []float64, weight float64) {
+	turned, pull := w.vector[0], w.vector[1]
+	copy(turned, mean)
+	for k := range 2 {
+		apply(pull, metric, turned)
+		f.matrix[2*k] += weight * dot(x, pull)
+		f.matrix[2*k+1] += weight * turnedDot(x, pull)
+		f.right[k] += weight * dot(target, pull)
+		rotate(turned, mean, 1i)
+	}
+}
+
+func (f *gainFit) solve(iq bool) complex128 {
+	m, r := &f.matrix, &f.right
+	if !iq {
+		return complex(r[0]/m[0], 0)
+	}
+	determinant := m[0]*m[3] - m[1]*m[2]
+	return complex((r[0]*m[3]-r[1]*m[1])/determinant, (r[1]*m[0]-r[0]*m[2])/determinant)
+}
+
+// realigned returns the gain that fits the pilots best, with the rest of the
+// shape as it is. The samples are turned to meet the means, so that a tilted
+// noise on the same carrier meets the metric too.
+func (s *shape) realigned(x *sample, p *Pilots, rounds int) (gain complex128, ok bool) {
+	gain = s.gain
+	limit := alignOutlier * s.distanceQuantile(p, 0.6, s.pivot)
+	for round := range rounds {
+		var fit gainFit
+		inverse := reciprocal(gain)
+		for i := range p.Len {
+			vector := p.vector(i, s.dim)
+			if !(squaredDistance(vector, s.pivot) <= limit) {
+				continue
+			}
+			label, point := p.label(i, s.basis)
+			s.read(x, vector, label, point, inverse)
+			if round == 0 {
+				x.weight = 1
+			}
+			fit.add(s.workspace, s.noise.metric(), x.mean, x.y, x.mean, x.weight)
+		}
+		if gain *= reciprocal(fit.solve(s.iq)); !inRange(gain) {
+			return 0, false
+		}
+	}
+	return gain, true
+}
+
+// Align refits one complex gain to a preamble and keeps the rest.
+func (e *Engine) Align(p *Pilots) error {
+	if usable, _, _ := p.census(&e.basis); usable == 0 {
+		return ErrTooFewPilots
+	}
+	s, x := &e.live, &e.block[0]
+	if e.named != nil && p.Points != nil {
+		s.means.believe(codebookTrust, s.noise.metric()) // a named learner leaves no fit for other points
+	}
+	gain, ok := s.realigned(x, p, alignRounds)
+	if !ok {
+		return ErrNoSignal
+	}
+	var signal, noise, weight float64
+	for i := range p.Len {
+		label, point := p.label(i, s.basis)
+		if s.read(x, p.vector(i, s.dim), label, point, reciprocal(gain)); x.usable() {
+			signal += x.weight * quadratic(s.noise.metric(), x.mean)
+			noise += x.weight * x.q
+			weight += x.weight
+		}
+	}
+	if !(signal*weight*float64(s.dim) > alignSignal*noise) {
+		return ErrNoSignal
+	}
+	e.dropPending()
+	e.turn *= gain / s.gain
+	e.jump(gain, signal)
+	e.searching, e.suspicion = 0, 0
+	return nil
+}
+
+// jump takes a gain that was fitted afresh, with the given information.
+func (e *Engine) jump(gain complex128, information float64) {
+	e.setGain(gain)
+	e.phase.reopen(1 / max(information, 1))
+	e.amplitude.reopen(1 / max(information, 1))
+	e.doubt = 0
+}

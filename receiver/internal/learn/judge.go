@@ -1,0 +1,125 @@
+package learn
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+// The candidates for the precision, in order of preference on a near tie.
+const (
+	plainCandidate        = iota // the inverse covariance, over the whole memory
+	robustCandidate              // the Student-t precision, since the last change
+	whiteCandidate               // the identity
+	plainMarginCandidate         // plainCandidate after the margin steps
+	robustMarginCandidate        // robustCandidate after the margin steps
+	candidates
+
+	starts = 2 // the first two candidates start a margin learner each
+)
+
+var (
+	judgeErrors     = 20.0 // Γ shrinks until the better start errs this often
+	judgeSoftness   = 0.12 // half the width of an error's edge: lower variance against bias
+	judgeDeviations = 1.0  // by which a candidate must beat a simpler one
+)
+
+const (
+	// Gauges are counted in bins, eight an octave, from 1 down.
+	gaugeBins    = 48
+	gaugeBinBits = 3
+)
+
+// judge keeps the candidates' smoothed error counts on residuals that they have
+// not learned from. At high SNR errors are too rare to count, so it draws the
+// boundaries in by a factor Γ.
+type judge struct {
+	errors [candidates]float64
+	// The sum of squared differences between two candidates' errors.
+	variance [candidates * candidates]float64
+	gauges   [starts * gaugeBins]float64
+	count    float64
+	inverse  float64 // 1/Γ
+}
+
+func (j *judge) layout(st *store.Store) {
+	st.Part("judge")
+	st.Array("errors", j.errors[:])
+	st.Array("variance", j.variance[:])
+	st.Array("gauges", j.gauges[:])
+	st.Float("count", &j.count)
+	st.Float("inverse gamma", &j.inverse)
+}
+
+// gaugeBin returns 0 for a gauge of 1 or more, and higher bins for lower ones.
+func gaugeBin(gauge float64) int {
+	const shift, one = 52 - gaugeBinBits, 1023 << gaugeBinBits
+	return min(max(one-int(math.Float64bits(gauge)>>shift), 0), gaugeBins-1)
+}
+
+// survey notes the starts' gauges, from which Γ is set.
+func (j *judge) survey(gauges *[candidates]float64) {
+	j.count++
+	for c := range starts {
+		j.gauges[c*gaugeBins+gaugeBin(gauges[c])]++
+	}
+}
+
+// setGamma draws the boundaries in until both starts err often enough.
+func (j *judge) setGamma() {
+	wanted, bin := min(judgeErrors, j.count/8), 0
+	for c := range starts {
+		seen := 0.0
+		for i, n := range j.gauges[c*gaugeBins:][:gaugeBins] {
+			if seen += n; seen >= wanted || i == gaugeBins-1 {
+				bin = max(bin, i)
+				break
+			}
+		}
+	}
+	const shift, one = 52 - gaugeBinBits, 1023 << gaugeBinBits
+	j.inverse = 1 / math.Float64frombits(uint64(one-bin)<<shift)
+}
+
+// score counts one residual, given its gauge under each candidate.
+func (j *judge) score(gauges *[candidates]float64) {
+	var loss [candidates]float64
+	some := false
+	for c, gauge := range gauges {
+		if edge := (gauge*j.inverse-1)/(2*judgeSoftness) + 0.5; edge > 0 {
+			edge = min(edge, 1)
+			loss[c], some = edge*edge*(3-2*edge), true
+		}
+	}
+	if !some {
+		return
+	}
+	for c, own := range loss {
+		j.errors[c] += own
+		for simpler, other := range loss[:c] {
+			j.variance[c*candidates+simpler] += (own - other) * (own - other)
+		}
+	}
+}
+
+func (j *judge) fade(keep float64) {
+	for c, errors := range j.errors {
+		if errors < forgotten {
+			j.errors[c] = 0
+		}
+	}
+	scale(j.errors[:], keep)
+	scale(j.variance[:], keep*keep)
+	scale(j.gauges[:], keep)
+	j.count *= keep
+}
+
+// best returns the simplest of the first n candidates that none clearly beats.
+func (j *judge) best(n int) (best int) {
+	for c := 1; c < n; c++ {
+		if j.errors[best]-j.errors[c] > judgeDeviations*math.Sqrt(j.variance[c*candidates+best]+0.25) {
+			best = c
+		}
+	}
+	return best
+}

@@ -1,0 +1,230 @@
+package learn
+
+import "math"
+
+const (
+	// Pilots are looked at in blocks, so that a jump of the gain is undone before
+	// they teach the shape anything.
+	pilotBlock = 8
+
+	jumpLevel     = 24 // χ², of two degrees of freedom, at which the gain has jumped
+	jumpMinPilots = 4
+)
+
+// Observe learns from pilots, or from noise alone, one after another.
+func (e *Engine) Observe(p *Pilots) error {
+	if e.named != nil && !e.Frozen {
+		if err := e.checkNamed(p); err != nil {
+			return err
+		}
+	}
+	if p.Len > 0 && e.followed > 0 {
+		e.endTrackBlock()
+	}
+	for i := range p.Len {
+		e.Pilots++
+		vector := p.vector(i, e.dim)
+		if !finite(vector) {
+			e.Skipped++
+			continue
+		}
+		label, point := p.label(i, &e.basis)
+		if e.queue.push(vector, label, point); e.queue.fresh == pilotBlock {
+			if err := e.endPilotBlock(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// endPilotBlock deals with the pilots that have gathered.
+func (e *Engine) endPilotBlock() (err error) {
+	p := e.queue.last(e.queue.fresh)
+	e.queue.fresh = 0
+	switch {
+	case e.Frozen:
+		if e.Trained() {
+			e.readBlock(&p)
+			e.mark(&p, false)
+		}
+	case e.named != nil:
+		err = e.observeNamed(&p)
+	case !e.Trained() || !e.observeBlock(&p):
+		if e.search() {
+			return nil // the queue grows until the signal is found
+		}
+	}
+	e.queue.len = 0
+	return err
+}
+
+// readBlock fills e.block from at most pilotBlock pilots.
+func (e *Engine) readBlock(p *Pilots) { e.readBlockAt(p, e.live.gain) }
+
+func (e *Engine) readBlockAt(p *Pilots, gain complex128) {
+	inverse := reciprocal(gain)
+	for i := range p.Len {
+		label, point := p.label(i, &e.basis)
+		e.live.read(&e.block[i], p.vector(i, e.dim), label, point, inverse)
+	}
+}
+
+// A reading sums up how a block fits the shape.
+type reading struct {
+	evidenceOfGain
+	signals  int     // pilots that are not silence
+	strays   int     // those beyond the watch's threshold
+	energy   float64 // of their residuals, in the metric
+	mismatch float64 // the part of it that another gain would explain
+}
+
+// fits reports whether at most half of the block strays.
+func (r *reading) fits() bool { return 2*r.strays <= max(r.signals, 2) }
+
+func (e *Engine) assess(n int) (r reading) {
+	var amplitude, phase float64
+	metric := e.live.noise.metric()
+	for i := range e.block[:n] {
+		x := &e.block[i]
+		if x.label == e.silentLabel() {
+			continue
+		}
+		r.signals++
+		if !(x.q <= e.threshold) {
+			r.strays++
+		}
+		along, across := dot(x.mean, x.pull), turnedDot(x.mean, x.pull)
+		amplitudeInfo, phaseInfo := e.information(metric, x.mean)
+		amplitude, phase = amplitude+along, phase+across
+		r.amplitude += x.weight * along
+		r.phase += x.weight * across
+		r.amplitudeInfo += amplitudeInfo
+		r.phaseInfo += phaseInfo
+		r.energy += x.q
+	}
+	r.mismatch = amplitude * amplitude / r.amplitudeInfo
+	if e.iq {
+		r.mismatch += phase * phase / r.phaseInfo
+	}
+	return r
+}
+
+// tryJump refits the gain to the block, and keeps it if the block then fits,
+// and clearly better than before.
+func (e *Engine) tryJump(p *Pilots, before *reading) {
+	gain, ok := e.live.realigned(&e.block[0], p, 1)
+	if ok {
+		e.readBlockAt(p, gain)
+		after := e.assess(p.Len)
+		noise := max(1, after.energy/float64(after.signals*e.dim-2))
+		if after.fits() && before.energy-after.energy > jumpLevel*noise {
+			e.jump(gain, after.amplitudeInfo)
+			*before = reading{signals: after.signals, strays: after.strays}
+			return
+		}
+	}
+	e.readBlock(p)
+}
+
+// observeBlock learns from a block if the shape still holds, and reports
+// whether it does.
+func (e *Engine) observeBlock(p *Pilots) (holds bool) {
+	e.readBlock(p)
+	r := e.assess(p.Len)
+	if r.mismatch > jumpLevel && r.signals >= jumpMinPilots {
+		e.tryJump(p, &r)
+	}
+	fits := r.fits()
+	errors, known := e.mark(p, fits && e.searching == 0)
+	if e.searching == 1 {
+		// The old shape is back if a whole block fits it, and is decided better than by chance.
+		if 4*r.strays > r.signals || r.signals < jumpMinPilots || errors > known/4 {
+			return false
+		}
+		e.searching, e.suspicion, e.doubt = 0, 0, 0
+		e.pilotErrors = average{}
+	}
+	e.suspicion = max(0, e.suspicion+float64(r.strays)-suspicionRelief*float64(r.signals))
+	if e.suspicion > suspicionLimit || e.guessing() {
+		e.searching, e.doubt, e.queue.len = 1, maxDoubt, 0
+		return false
+	}
+	for i := range p.Len {
+		x := &e.block[i]
+		if x.label != e.silentLabel() {
+			e.adjustThreshold(x.q, e.dim)
+		}
+		if _, point := p.label(i, &e.basis); !x.usable() {
+			e.Skipped++
+		} else if fits {
+			e.learnPilot(x, point)
+		}
+	}
+	e.steer(r.signals, &r.evidenceOfGain)
+	if e.due() {
+		e.refresh()
+	}
+	return true
+}
+
+// learnPilot scores the candidates on a pilot, and then learns from it.
+func (e *Engine) learnPilot(x *sample, point []float32) {
+	n, gauges := &e.live.noise, &e.gauges
+	silent := x.label == e.silentLabel()
+	alike := !silent && e.alike(x.label, point)
+	if alike && e.grace == 0 || silent && e.stuck(x) {
+		return
+	}
+	e.grace = max(e.grace-1, 0)
+	n.gauge(gauges, x.residual)
+	n.judge.survey(gauges)
+	n.try(gauges, x.residual)
+	n.step(gauges, x.residual)
+	e.rehearse(x.residual, gauges)
+	e.judged++
+	e.choice.Pilots++
+	e.learnNoise(x)
+	if !alike {
+		e.learnMean(x, point)
+	}
+}
+
+// mark decodes the block that was read, and meters it. It returns the number
+// of errors and of pilots with a signal.
+func (e *Engine) mark(p *Pilots, calibrate bool) (errors, known float64) {
+	decisions := e.decisions[:p.Len]
+	e.Table.Scan(decisions, p.Samples, p.Stride)
+	chosen := &e.live.noise.cells[e.live.noise.chosen]
+	if calibrate = calibrate && e.bits > 0; calibrate {
+		e.Table.Soft(e.soft[:p.Len*e.bits], p.Samples, p.Stride, float32(1/chosen.spread), math.MaxFloat32)
+	}
+	power := 0.0
+	for i, decision := range decisions {
+		x := &e.block[i]
+		if !finite(p.vector(i, e.dim)) {
+			power += e.errorPower.value
+			continue
+		}
+		power += e.errorPowerOf(x)
+		switch x.label {
+		case e.silentLabel():
+			continue
+		case e.pointLabel(): // it errs if its noise would have carried a codeword out of its cell
+			if !(chosen.gauge(x.residual) < 1) {
+				errors++
+			}
+		default:
+			if int(decision) != x.label {
+				errors++
+			}
+			if calibrate && x.usable() {
+				e.calibrator.add(e.soft[i*e.bits:][:e.bits], x.label)
+			}
+		}
+		known++
+	}
+	e.errorPower.add(power, float64(p.Len), powerMemory)
+	e.pilotErrors.add(errors, known, errorMemory)
+	return errors, known
+}

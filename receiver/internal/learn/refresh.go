@@ -1,0 +1,117 @@
+package learn
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+const (
+	// A refresh comes after a quarter of the shape's age, so a young one improves
+	// fast and an old one costs little.
+	minPeriod, maxPeriod = 8, 256
+
+	youth = 512 // the age up to which every decision is learned from
+)
+
+// schedule counts towards the next refresh.
+type schedule struct {
+	age     float64   // residuals learned from since the noise last changed
+	seen    float64   // all that were learned from
+	learned float64   // since the last refresh
+	judged  float64   // the same, with those that were only scored
+	offset  []float64 // the sum of the weighted residuals, unturned
+}
+
+func (c *schedule) layout(st *store.Store, dim int) {
+	st.Part("schedule")
+	st.Float("age", &c.age)
+	st.Float("seen", &c.seen)
+	st.Float("learned", &c.learned)
+	st.Float("judged", &c.judged)
+	c.offset = st.Floats("offset", dim)
+}
+
+func (c *schedule) restart(age float64) {
+	c.age, c.seen, c.learned, c.judged = age, age, 0, 0
+	clear(c.offset)
+}
+
+// due reports whether it is time to refresh. A large codebook waits longer, as
+// its refresh costs more.
+func (e *Engine) due() bool {
+	return e.judged >= minPeriod && (e.judged >= e.age/4 || e.judged >= e.memory/8 || e.judged >= float64(max(maxPeriod, e.m/4)))
+}
+
+// refresh solves the running sums and publishes the result.
+func (e *Engine) refresh() {
+	if e.named != nil {
+		e.refreshNamed()
+		return
+	}
+	s, n := &e.live, &e.live.noise
+	e.age += e.learned
+	e.seen += e.learned
+	if n.checkChange() {
+		e.age = n.robust.weight
+		e.replay.clear()
+	}
+	if e.learned > 0 {
+		// The pivot is the receiver's own offset, which does not turn with the carrier.
+		addScaled(s.pivot, 0.5/min(e.seen, max(e.memory, e.learned)), e.offset)
+		n.solve(0)
+		if e.choice.Means != CodebookMeans || s.means.driftWeight > 0 {
+			s.means.checkDrift(n.metric())
+			s.means.solve(n.metric())
+		}
+	}
+	n.choose()
+	n.judge.setGamma()
+	n.aim()
+
+	keep := math.Exp(-e.learned / e.memory)
+	n.fade(keep, e.memory)
+	n.judge.fade(math.Exp(-e.judged / e.memory))
+	s.means.fadePoints(keep)
+	e.calibrator.solve()
+	e.calibrator.fade(keep)
+	e.learned, e.judged = 0, 0
+	clear(e.offset)
+	if !s.sound() {
+		e.abandon()
+		return
+	}
+	e.publish()
+}
+
+// abandon starts from nothing, but keeps the counters. Only arithmetic that has
+// left its range calls for it.
+func (e *Engine) abandon() {
+	counters := e.Counters
+	e.Reset()
+	e.Counters = counters
+	e.Restarts++
+}
+
+// learnNoise takes a residual into the scatters.
+func (e *Engine) learnNoise(x *sample) {
+	e.live.noise.add(x.residual, x.energy, x.weight)
+	e.learned++
+}
+
+// learnMean takes a sample into the sums for the means and the pivot.
+func (e *Engine) learnMean(x *sample, point []float32) {
+	s := &e.live
+	rotate(x.pull, x.residual, s.gain*complex(x.weight, 0)) // pull has served its purpose
+	addScaled(e.offset, 1, x.pull)
+	switch x.label {
+	case e.silentLabel():
+		return
+	case e.pointLabel():
+		s.means.addDrift(e.basis.at(point), x.residual, x.weight)
+	default:
+		s.means.addDrift(e.basis.of(x.label), x.residual, x.weight)
+	}
+	// A codeword comes once in m symbols, and keeps at least half of its past.
+	s.addMean(x, point, max(1-float64(e.m)/e.memory, 0.5))
+}

@@ -1,0 +1,204 @@
+package learn
+
+import (
+	"slices"
+
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+const (
+	// TrackBlock is the number of decisions between two moves of the gain.
+	TrackBlock = 16
+
+	// All decisions steer the loops, but the shape moves slowly and learns from
+	// one in so many: a prime, which no frame keeps step with. Longer vectors
+	// have more to learn, and take every one.
+	planarStride = 13
+
+	// A decision teaches the shape up to this many times the distance within
+	// which it is beyond doubt.
+	teachingReach = 3
+)
+
+// tracker gathers a block of decisions.
+type tracker struct {
+	followed  int
+	skip      int // decisions until the next that is learned from
+	scores    [2]float64
+	strays    float64
+	powerSum  float64
+	counted   float64   // the decisions that were finite
+	lastInput []float64 // the last residual learned from
+}
+
+func (t *tracker) layout(st *store.Store, dim int) {
+	st.Part("tracker")
+	st.Int("followed", &t.followed, TrackBlock-1)
+	st.Int("skip", &t.skip, planarStride)
+	st.Array("scores", t.scores[:])
+	st.Float("strays", &t.strays)
+	st.Float("power", &t.powerSum)
+	st.Float("counted", &t.counted)
+	t.lastInput = st.Floats("last input", dim)
+}
+
+func (t *tracker) clear() {
+	t.followed, t.scores, t.strays, t.powerSum, t.counted = 0, [2]float64{}, 0, 0, 0
+}
+
+// stuck reports whether a sample equals the one before, as from a dead converter.
+func (t *tracker) stuck(x *sample) bool {
+	same := slices.Equal(x.y, t.lastInput)
+	copy(t.lastInput, x.y)
+	return same
+}
+
+// Room returns how many vectors Table may decode before Follow must see them.
+// It first deals with any pilots that are waiting.
+func (e *Engine) Room() int {
+	if e.queue.fresh > 0 && e.endPilotBlock() != nil {
+		e.Skipped++ // a named learner refused a step, and there is no caller to tell
+	}
+	return TrackBlock - e.followed
+}
+
+// Follow learns from Table's decisions on at most Room vectors.
+func (e *Engine) Follow(decisions []uint16, samples []float32, stride int) {
+	if e.dim == 2 && e.codeDim == 2 {
+		e.gatherPlanar(decisions, samples, stride)
+	} else {
+		e.gather(decisions, samples, stride)
+	}
+	step := 1
+	if e.dim <= 2 && e.age >= youth {
+		step = planarStride
+	}
+	i := e.skip
+	for ; i < len(decisions); i += step {
+		e.learnDecision(samples[i*stride:][:e.dim], int(decisions[i]))
+	}
+	e.skip = i - len(decisions)
+	if e.followed += len(decisions); e.followed == TrackBlock {
+		e.endTrackBlock()
+	}
+}
+
+// distance returns how far a decision is from its mean, on the scale of e.confidence.
+func (e *Engine) distance(x *sample) float64 {
+	if n := &e.live.noise; n.chosen == whiteCandidate {
+		return x.energy * n.cells[whiteCandidate].precision[0]
+	}
+	return x.q
+}
+
+// gather sums up what decisions say about the gain and about themselves.
+func (e *Engine) gather(decisions []uint16, samples []float32, stride int) {
+	x, inverse := &e.block[0], reciprocal(e.live.gain)
+	for i, decision := range decisions {
+		if e.live.read(x, samples[i*stride:][:e.dim], int(decision), nil, inverse); !x.usable() {
+			continue
+		}
+		e.counted++
+		e.scores[0] += x.weight * dot(x.mean, x.pull)
+		e.scores[1] += x.weight * turnedDot(x.mean, x.pull)
+		e.powerSum += e.errorPowerOf(x)
+		if e.distance(x) > e.confidence {
+			e.strays++
+		}
+	}
+}
+
+// gatherPlanar is gather for I,Q samples, with everything in registers.
+func (e *Engine) gatherPlanar(decisions []uint16, samples []float32, stride int) {
+	s, inverse := &e.live, reciprocal(e.live.gain)
+	metric, table := *(*[4]float64)(s.noise.metric()), s.means.table
+	pivot := complex(s.pivot[0], s.pivot[1])
+	byMetric, byEnergy := 1.0, 0.0
+	if s.noise.chosen == whiteCandidate {
+		byMetric, byEnergy = 0, s.noise.cells[whiteCandidate].precision[0]
+	}
+	amplitude, phase, power, limit := e.scores[0], e.scores[1], e.powerSum, powerCap*e.signalPower
+	counted, strays := len(decisions), 0
+	for i, decision := range decisions {
+		vector, mean := (*[2]float32)(samples[i*stride:]), (*[2]float64)(table[2*int(decision):])
+		y := (complex(float64(vector[0]), float64(vector[1])) - pivot) * inverse
+		a, b := real(y)-mean[0], imag(y)-mean[1]
+		energy := a*a + b*b
+		if !(energy < limit) {
+			if !(energy < absurd) {
+				counted--
+				continue
+			}
+			power += limit - energy
+		}
+		pullA, pullB := metric[0]*a+metric[1]*b, metric[2]*a+metric[3]*b
+		q := a*pullA + b*pullB
+		weight := (tail + 2) / (tail + q)
+		amplitude += weight * (mean[0]*pullA + mean[1]*pullB)
+		phase += weight * (mean[0]*pullB - mean[1]*pullA)
+		power += energy
+		stray := 0
+		if byMetric*q+byEnergy*energy > e.confidence {
+			stray = 1
+		}
+		strays += stray
+	}
+	e.scores, e.powerSum = [2]float64{amplitude, phase}, power
+	e.counted += float64(counted)
+	e.strays += float64(strays)
+}
+
+// vetoed reports whether the pilots say that the decisions are not to be learned from.
+func (e *Engine) vetoed() bool { return e.pilotErrors.value > vetoErrorRate }
+
+// learnDecision scores the candidates on a decision and, if it is confident,
+// learns from it. It takes no margin step: a decision's errors cannot be seen.
+func (e *Engine) learnDecision(vector []float32, decision int) {
+	x, n, gauges := &e.block[0], &e.live.noise, &e.gauges
+	e.live.read(x, vector, decision, nil, reciprocal(e.live.gain))
+	if !x.usable() || e.vetoed() || e.stuck(x) {
+		return
+	}
+	if e.named != nil {
+		e.trackNamed(x)
+		return
+	}
+	// A candidate that would have decided otherwise is scored from the other
+	// side of its boundary, so that the one deciding has no advantage.
+	n.gauge(gauges, x.residual)
+	for c, gauge := range gauges {
+		if gauge > 1 {
+			gauges[c] = max(2-gauge, 0)
+		}
+	}
+	n.judge.survey(gauges)
+	e.judged++
+	if e.doubt >= doubtLimit || e.distance(x) > teachingReach*e.confidence {
+		n.judge.score(gauges)
+		return
+	}
+	n.try(gauges, x.residual)
+	e.learnNoise(x)
+	e.learnMean(x, nil)
+}
+
+// endTrackBlock moves the gain by the decisions gathered, unless they are in doubt.
+func (e *Engine) endTrackBlock() {
+	n := float64(e.followed)
+	e.errorPower.add(e.powerSum, e.counted, powerMemory)
+	if e.named == nil {
+		e.doubt = clamp(e.doubt+e.strays+n-e.counted-doubtRelief*n, 0, maxDoubt)
+		var block evidenceOfGain
+		if e.doubt < doubtLimit && !e.guessing() {
+			block.phase, block.phaseInfo = e.scores[1], e.counted*e.phaseInfo
+			if !e.vetoed() {
+				block.amplitude, block.amplitudeInfo = e.scores[0], e.counted*e.amplitudeInfo
+			}
+		}
+		e.steer(e.followed, &block)
+	}
+	e.tracker.clear()
+	if e.due() {
+		e.refresh()
+	}
+}

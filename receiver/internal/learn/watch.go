@@ -1,0 +1,98 @@
+package learn
+
+import (
+	"slices"
+
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+const (
+	// The threshold follows the residuals' 90th percentile in the metric.
+	thresholdUp, thresholdDown = 1.036, 0.996
+
+	// Pilots beyond the threshold add to the suspicion, and others take from it.
+	// A steady link reaches the limit about once in 10⁶ pilots.
+	suspicionRelief, suspicionLimit = 0.4, 4.5
+
+	// Decisions add to the doubt in the same way. Above the limit they teach nothing.
+	doubtRelief, doubtLimit, maxDoubt = 0.4, 6, 24
+	// A decision this near its mean, over the squared distance between means, is
+	// beyond doubt however small the noise was.
+	confidentShare = 0.1
+
+	vetoErrorRate = 0.15 // above this share of wrong pilots, decisions do not teach the shape
+	guessingShare = 0.75 // of a guess's error rate, at which the shape is given up
+
+	alikeRun = 8 // equal codewords in a row that are no longer taken for chance
+)
+
+// watch notices when the samples stop fitting the shape.
+type watch struct {
+	threshold  float64
+	suspicion  float64 // of the shape, from pilots
+	doubt      float64 // of the decisions, from themselves
+	confidence float64 // the metric distance within which a decision is beyond doubt
+	searching  int
+
+	lastLabel int
+	lastPoint []float32
+	run       int // how many pilots before the last were the same
+	grace     int // residuals for which even pilots that are all alike teach the noise
+}
+
+func (w *watch) layout(st *store.Store, s *sizes) {
+	st.Part("watch")
+	st.Float("threshold", &w.threshold)
+	st.Float("suspicion", &w.suspicion)
+	st.Float("doubt", &w.doubt)
+	st.Float("confidence", &w.confidence)
+	st.Int("searching", &w.searching, 1)
+	st.Int("last label", &w.lastLabel, s.silentLabel())
+	w.lastPoint = st.Samples("last point", s.codeDim)
+	st.Int("run", &w.run, alikeRun)
+	st.Int("grace", &w.grace, youth)
+}
+
+func (w *watch) restart(dim int) {
+	w.threshold = (1 + 0.7/float64(dim)) * chanceLevel(float64(dim), 1.3)
+	w.suspicion, w.doubt, w.searching, w.grace = 0, 0, 0, 0
+	w.lastLabel, w.run = 0, 0
+	clear(w.lastPoint)
+}
+
+func (w *watch) adjustThreshold(q float64, dim int) {
+	step := thresholdDown
+	if q > w.threshold {
+		step = thresholdUp
+	}
+	w.threshold = clamp(w.threshold*step, float64(dim)/2, 1e3*float64(dim))
+}
+
+// alike notes a pilot, and reports whether it continues a run of equal ones.
+// Such pilots can fit a gain and nothing more.
+func (e *Engine) alike(label int, point []float32) bool {
+	isPoint := label == e.pointLabel()
+	if label != e.lastLabel || isPoint && !slices.Equal(point, e.lastPoint) {
+		e.lastLabel, e.run = label, 0
+		if isPoint {
+			copy(e.lastPoint, point)
+		}
+		return false
+	}
+	e.run = min(e.run+1, alikeRun)
+	return isPoint || e.run == alikeRun
+}
+
+// setConfidence follows the threshold and the distance between the means.
+func (e *Engine) setConfidence() {
+	c := robustCandidate
+	if e.live.noise.chosen == whiteCandidate {
+		c = whiteCandidate
+	}
+	e.confidence = max(e.threshold, confidentShare*e.live.noise.cells[c].depth)
+}
+
+// guessing reports whether the pilots are decided little better than by chance.
+func (e *Engine) guessing() bool {
+	return e.pilotErrors.samples >= errorMemory/2 && e.pilotErrors.value > guessingShare*(1-1/float64(e.m))
+}

@@ -1,0 +1,130 @@
+package receiver
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/internal/learn"
+)
+
+// Load is New from a saved model. If the file holds the learner's state too,
+// the receiver resumes exactly where it stopped.
+func Load(file []byte) (*Receiver, error) {
+	body, hasState, err := unseal(file)
+	if err != nil {
+		return nil, err
+	}
+	r, err := load(body, hasState)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrCorrupt, err)
+	}
+	return r, nil
+}
+
+// unseal checks the header and the checksum, and returns what lies between.
+func unseal(file []byte) (body []byte, hasState bool, err error) {
+	switch {
+	case len(file) > MaxModelSize:
+		return nil, false, fmt.Errorf("%w of %d MiB for a model", ErrLimit, MaxModelSize>>20)
+	case len(file) == 0:
+		return nil, false, fmt.Errorf("%w: it is empty", ErrCorrupt)
+	case !bytes.HasPrefix(file, []byte(magic)) && !bytes.HasPrefix([]byte(magic), file):
+		return nil, false, fmt.Errorf("%w: it does not start as one", ErrCorrupt)
+	case len(file) < headerSize+checksumSize:
+		return nil, false, fmt.Errorf("%w: it is cut short, at %d bytes", ErrCorrupt, len(file))
+	}
+	header, end := file[len(magic):], len(file)-checksumSize
+	format, state := binary.LittleEndian.Uint16(header), binary.LittleEndian.Uint16(header[2:])
+	switch length := binary.LittleEndian.Uint32(header[4:]); {
+	case format > formatVersion || state > stateVersion:
+		return nil, false, fmt.Errorf("%w: it has format version %d and state version %d, and this release reads up to %d and %d",
+			ErrVersion, format, state, formatVersion, stateVersion)
+	case length != uint32(len(file)):
+		return nil, false, fmt.Errorf("%w: it has %d bytes, and its header says %d", ErrCorrupt, len(file), length)
+	case format == 0 || checksum(file[:end]) != binary.LittleEndian.Uint32(file[end:]):
+		return nil, false, fmt.Errorf("%w: its checksum or version is wrong", ErrCorrupt)
+	}
+	return file[headerSize:end], state != 0, nil
+}
+
+func load(body []byte, hasState bool) (*Receiver, error) {
+	var w modelWire
+	state, err := w.UnmarshalMsg(body)
+	if err != nil {
+		return nil, err
+	}
+	config, err := w.config()
+	if err != nil {
+		return nil, err
+	}
+	r, err := New(config)
+	if err != nil {
+		return nil, err
+	}
+	if len(w.Means) != len(r.saved.Means) || len(w.Precision) != len(r.saved.Precision) {
+		return nil, errors.New("its matrices do not fit its codebook and dimension")
+	}
+	if w.Trained {
+		if err := w.adopt(r.engine); err != nil {
+			return nil, err
+		}
+	}
+	if !hasState {
+		if len(state) > 0 {
+			return nil, errors.New("it has trailing bytes")
+		}
+		return r, nil
+	}
+	if err := r.engine.LoadState(state); err != nil {
+		return nil, fmt.Errorf("the learner's state: %w", err)
+	}
+	if r.Trained() != w.Trained {
+		return nil, errors.New("the learner's state does not belong to the model")
+	}
+	if w.Trained {
+		if err := r.NewModel().check(); err != nil {
+			return nil, fmt.Errorf("the learner's state: %w", err)
+		}
+	}
+	return r, nil
+}
+
+func (w *modelWire) config() (Config, error) {
+	book, err := codebook.New(w.Points, w.CodeDim)
+	if err != nil {
+		return Config{}, err
+	}
+	// The points are what counts. The name stays if it still means those points,
+	// to the rounding by which platforms differ.
+	same := func(a, b float64) bool { return math.Abs(a-b) < 1e-12 }
+	if named, err := codebook.Named(w.Codebook); err == nil && named.Dim() == w.CodeDim && slices.EqualFunc(named.AppendPoints(nil), w.Points, same) {
+		book = named
+	}
+	learner, err := ParseLearner(w.Learner)
+	return Config{
+		Codebook: book, Dim: w.Dim, Before: w.Before, After: w.After, Real: w.Real,
+		Learner: learner, Margin: MarginConfig(w.Margin), Kernel: KernelConfig(w.Kernel),
+		Memory: w.Memory, NoPhaseLoop: w.NoPhaseLoop, Seed: w.Seed,
+		Soft: SoftFormat{Invert: w.Invert, Int8Scale: w.Int8Scale},
+	}, err
+}
+
+func (w *modelWire) adopt(e *learn.Engine) error {
+	model := Model{w.Dim, w.Before, w.After, w.Means, w.Precision, w.SoftScale, w.SoftClip}
+	if err := model.check(); err != nil {
+		return err
+	}
+	means, precision := slices.Index(meansNames[:], w.MeansKind), slices.Index(precisionNames[:], w.PrecisionKind)
+	if means < 0 || precision < 0 || !(w.ErrorRate >= 0 && w.ErrorRate <= 1) || !(w.TrainSNR >= 0 && w.TrainSNR <= math.MaxFloat32) {
+		return errors.New("its record of the training is impossible")
+	}
+	return e.Adopt(w.Means, w.Precision, w.SoftScale, w.SoftClip, learn.Choice{
+		Means: learn.MeansKind(means), Precision: learn.PrecisionKind(precision),
+		Pilots: w.Pilots, ErrorRate: w.ErrorRate, TrainSNR: w.TrainSNR,
+	})
+}

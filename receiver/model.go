@@ -1,0 +1,150 @@
+package receiver
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/internal/score"
+)
+
+const (
+	// precisionTolerance is how far, over its trace, rounding may leave a
+	// precision from symmetric and positive semidefinite.
+	precisionTolerance = 1e-9
+
+	// maxPrecision is that of a noiseless link at the smallest gain.
+	maxPrecision = 1e80
+)
+
+// A Model is a decoder as plain numbers. With w = Dim·(Before+After+1), symbol j
+// scores −½(μ_j − y)ᵀS(μ_j − y) on the w reals y. A soft bit is SoftScale times
+// the best score with that bit set less the best with it clear, within ±SoftClip.
+type Model struct {
+	Dim, Before, After  int
+	Means               []float64 // μ: w reals for each symbol
+	Precision           []float64 // S: w × w, symmetric and positive semidefinite
+	SoftScale, SoftClip float64
+}
+
+// NewModel allocates a Model of the receiver's dimensions, and fills it if the
+// receiver can decode.
+func (r *Receiver) NewModel() *Model {
+	if !r.built() {
+		return &Model{}
+	}
+	m := &Model{
+		Dim: r.config.Dim, Before: r.config.Before, After: r.config.After,
+		Means: make([]float64, len(r.saved.Means)), Precision: make([]float64, len(r.saved.Precision)),
+	}
+	_ = r.FillModel(m) // it stays zero if there is nothing to decode with
+	return m
+}
+
+// FillModel writes the present model to one that NewModel made.
+func (r *Receiver) FillModel(m *Model) error {
+	if !r.built() || !r.engine.Usable() {
+		return ErrUntrained
+	}
+	if m == nil || len(m.Means) != len(r.saved.Means) || len(m.Precision) != len(r.saved.Precision) {
+		return ErrShape
+	}
+	m.Dim, m.Before, m.After = r.config.Dim, r.config.Before, r.config.After
+	m.SoftScale, m.SoftClip = r.engine.SoftScale, r.engine.SoftClip
+	r.engine.Model(m.Means, m.Precision)
+	return nil
+}
+
+// check returns what makes m impossible to decode with, if anything.
+func (m *Model) check() error {
+	g := geometry{m.Dim, m.Before, m.After}
+	if err := g.check(); err != nil {
+		return err
+	}
+	width := g.width()
+	within := func(values []float64, limit float64) bool {
+		return !slices.ContainsFunc(values, func(v float64) bool { return !(math.Abs(v) <= limit) })
+	}
+	switch codewords := len(m.Means) / width; {
+	case len(m.Means)%width != 0 || codewords < 2 || len(m.Precision) != width*width:
+		return fmt.Errorf("%w: %d means and %d precision values do not fit vectors of %d reals", ErrShape, len(m.Means), len(m.Precision), width)
+	case codewords > codebook.MaxLen:
+		return fmt.Errorf("%w of %d codewords: there are %d", ErrLimit, codebook.MaxLen, codewords)
+	case !within(m.Means, math.MaxFloat32) || !within(m.Precision, maxPrecision):
+		return fmt.Errorf("%w: a mean or the precision is not finite, or is out of range", ErrSetting)
+	case !(m.SoftScale > 0 && m.SoftClip > 0) || !within([]float64{m.SoftScale, m.SoftClip}, math.MaxFloat32):
+		return fmt.Errorf("%w: the soft scale %v and clip %v must be positive and finite", ErrSetting, m.SoftScale, m.SoftClip)
+	case !semidefinite(m.Precision, width):
+		return fmt.Errorf("%w: the precision is zero, or not symmetric and positive semidefinite", ErrSetting)
+	}
+	return nil
+}
+
+func semidefinite(matrix []float64, n int) bool {
+	a, slack := linalg.Matrix{Rows: n, Cols: n, Data: slices.Clone(matrix)}, 0.0
+	for i := range n {
+		slack += precisionTolerance * matrix[i*n+i]
+	}
+	for i := range n {
+		a.Data[i*n+i] += slack
+		for j := range i {
+			if math.Abs(matrix[i*n+j]-matrix[j*n+i]) > slack {
+				return false
+			}
+		}
+	}
+	return linalg.Cholesky(a, a) == nil
+}
+
+// NewDecoder returns a decoder for a model, which it does not keep.
+func NewDecoder(m *Model) (*Decoder, error) {
+	if m == nil {
+		return nil, fmt.Errorf("%w: there is no model", ErrSetting)
+	}
+	if err := m.check(); err != nil {
+		return nil, err
+	}
+	g := geometry{m.Dim, m.Before, m.After}
+	d := newDecoder(g, len(m.Means)/g.width(), SoftFormat{Int8Scale: defaultInt8Scale})
+	d.table.Set(m.Means, m.Precision)
+	d.table.Index()
+	d.setSoft(m.SoftScale, m.SoftClip)
+	d.ready = true
+	return d, nil
+}
+
+func newDecoder(g geometry, codewords int, format SoftFormat) *Decoder {
+	d := new(Decoder)
+	d.init(score.New(codewords, g.width()), g, codewords, format)
+	return d
+}
+
+// NewDecoder allocates a snapshot of the receiver. If there is nothing to decode
+// with yet, the snapshot returns ErrUntrained until FillDecoder has succeeded.
+func (r *Receiver) NewDecoder() *Decoder {
+	if !r.built() {
+		return &Decoder{}
+	}
+	d := newDecoder(r.decoder.geometry, r.decoder.codewords, r.config.Soft)
+	if r.FillDecoder(d) == nil {
+		d.table.Index()
+	}
+	return d
+}
+
+// FillDecoder makes an idle decoder of the same dimensions decode exactly as
+// the receiver does now, soft format included.
+func (r *Receiver) FillDecoder(d *Decoder) error {
+	own := r.current()
+	switch {
+	case own == nil || !own.ready:
+		return ErrUntrained
+	case d == nil || d.geometry != own.geometry || d.codewords != own.codewords:
+		return ErrShape
+	}
+	d.table.CopyFrom(own.table)
+	d.ready, d.scale, d.clip, d.format = true, own.scale, own.clip, own.format
+	return nil
+}

@@ -1,0 +1,213 @@
+// Package receiver learns a channel decoder from pilots, or from noise alone,
+// and turns symbol-rate samples into symbols and soft bits.
+//
+// Every decoder is a nearest-neighbour rule, argmin_j (μ_j − y)ᵀS(μ_j − y), and
+// a learner supplies the means μ_j and the precision S. [Receiver.Train] fits
+// them to a block of pilots; [Receiver.Observe] and [Receiver.Track] follow a
+// changing link; [Receiver.Decode] and [Receiver.Soft] never learn.
+//
+// # Samples
+//
+// Samples are float32, vector after vector; [Floats] views complex samples so.
+// No call keeps any. With a window, n vectors give n − Before − After symbols,
+// and dst[i] and sent[i] belong to vector i + Before. To stream, advance by the
+// count that a call returns. A vector with a NaN or an infinity decodes as
+// symbol 0 with zero soft bits, is counted, and teaches nothing.
+//
+// # Memory and errors
+//
+// After [New] or [Load], only [Receiver.MarshalBinary] and the methods whose
+// names start with New allocate. Arguments are checked before anything changes.
+// A Receiver or a [Decoder] serves one goroutine at a time.
+package receiver
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/marginrx/marginrx/receiver/internal/learn"
+)
+
+// A Receiver learns a decoder and decodes with it. Make one with New or Load;
+// the methods of any other return ErrUntrained.
+type Receiver struct {
+	config  Config
+	engine  *learn.Engine
+	decoder Decoder // over the engine's table
+	saved   modelWire
+	decided [learn.TrackBlock]uint16
+}
+
+// New returns a receiver that has learned nothing. It allocates all that the
+// receiver will ever use.
+func New(c Config) (*Receiver, error) {
+	c, settings, _, err := c.resolve()
+	if err != nil {
+		return nil, err
+	}
+	engine, err := learn.New(settings)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrSetting, err)
+	}
+	r := &Receiver{config: c, engine: engine}
+	r.decoder.init(engine.Table, c.geometry(), c.Codebook.Len(), c.Soft)
+	r.saved.Points = settings.Codebook
+	r.saved.Means = make([]float64, c.Codebook.Len()*settings.Dim)
+	r.saved.Precision = make([]float64, settings.Dim*settings.Dim)
+	return r, nil
+}
+
+// Floats returns the same memory as I,Q pairs.
+func Floats(samples []complex64) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(samples))), 2*len(samples))
+}
+
+func (r *Receiver) built() bool { return r != nil && r.engine != nil }
+
+// Config returns the receiver's settings, with the defaults filled in.
+func (r *Receiver) Config() Config {
+	if !r.built() {
+		return Config{}
+	}
+	return r.config
+}
+
+// Train learns afresh from a block of pilots: sent[i] is the symbol behind
+// vector i. It discards earlier learning, but only if it succeeds.
+func (r *Receiver) Train(samples []float32, sent []uint16) error {
+	p, err := r.symbolPilots(samples, sent)
+	return r.train(&p, err)
+}
+
+// TrainPoints is Train for pilots that need not be codewords. points holds what
+// was sent, in the codebook's dimension and units. Pilots that are all alike
+// give the codebook at one complex gain. Only Auto takes points that are not
+// codewords.
+func (r *Receiver) TrainPoints(samples, points []float32) error {
+	p, err := r.pointPilots(samples, points)
+	return r.train(&p, err)
+}
+
+// TrainNoise learns afresh from samples with no signal in them, for a channel
+// that only adds noise. The vectors must have the codebook's dimension, with no
+// window.
+func (r *Receiver) TrainNoise(samples []float32) error {
+	p, err := r.silence(samples, false)
+	return r.train(&p, err)
+}
+
+func (r *Receiver) train(p *learn.Pilots, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case r.engine.Frozen:
+		return ErrFrozen
+	}
+	return r.engine.Train(p)
+}
+
+// Observe goes on learning, with one update for each pilot. Pilots take effect
+// in blocks of eight, and the size of a call never changes what is learned.
+//
+// Auto needs no Train first: it has a model after 8 or 16 pilots of a good
+// link. It realigns by itself when phase or gain jump, and starts again when
+// the link has changed beyond that.
+func (r *Receiver) Observe(samples []float32, sent []uint16) error {
+	p, err := r.symbolPilots(samples, sent)
+	return r.observe(&p, err)
+}
+
+// ObservePoints is Observe for pilots that need not be codewords. Pilots that
+// are all alike move the gain, and leave the rest alone.
+func (r *Receiver) ObservePoints(samples, points []float32) error {
+	p, err := r.pointPilots(samples, points)
+	return r.observe(&p, err)
+}
+
+// ObserveNoise is Observe for samples with no signal in them, which teach the
+// precision. It takes no window, whose interference comes from the signal.
+func (r *Receiver) ObserveNoise(samples []float32) error {
+	p, err := r.silence(samples, r.Trained())
+	return r.observe(&p, err)
+}
+
+func (r *Receiver) observe(p *learn.Pilots, err error) error {
+	if err != nil {
+		return err
+	}
+	return r.engine.Observe(p)
+}
+
+// Align refits one complex gain to a short preamble, and keeps all else.
+func (r *Receiver) Align(samples []float32, sent []uint16) error {
+	p, err := r.symbolPilots(samples, sent)
+	return r.align(&p, err)
+}
+
+// AlignPoints is Align for a preamble that need not be codewords.
+func (r *Receiver) AlignPoints(samples, points []float32) error {
+	p, err := r.pointPilots(samples, points)
+	return r.align(&p, err)
+}
+
+func (r *Receiver) align(p *learn.Pilots, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case r.config.Real:
+		return ErrNotIQ
+	case r.engine.Frozen:
+		return ErrFrozen
+	case !r.engine.Usable():
+		return ErrUntrained
+	}
+	return r.engine.Align(p)
+}
+
+func (r *Receiver) vectors(samples []float32) (learn.Pilots, error) {
+	if !r.built() {
+		return learn.Pilots{}, ErrUntrained
+	}
+	n, err := r.decoder.symbols(samples)
+	return learn.Pilots{Len: n, Samples: samples, Stride: r.config.Dim}, err
+}
+
+func (r *Receiver) symbolPilots(samples []float32, sent []uint16) (learn.Pilots, error) {
+	p, err := r.vectors(samples)
+	switch p.Sent = sent; {
+	case err != nil:
+		return p, err
+	case len(sent) != p.Len:
+		return p, ErrLength
+	case len(sent) > 0 && int(slices.Max(sent)) >= r.config.Codebook.Len():
+		return p, ErrSymbol
+	}
+	return p, nil
+}
+
+func (r *Receiver) pointPilots(samples, points []float32) (learn.Pilots, error) {
+	p, err := r.vectors(samples)
+	switch p.Points = points; {
+	case err != nil:
+		return p, err
+	case len(points)%r.config.Codebook.Dim() != 0:
+		return p, ErrPartialVector
+	case len(points)/r.config.Codebook.Dim() != p.Len:
+		return p, ErrLength
+	case slices.ContainsFunc(points, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }):
+		return p, ErrNotFinite
+	}
+	return p, nil
+}
+
+// silence checks noise samples. Unless the means are known, they are taken to
+// be the codewords.
+func (r *Receiver) silence(samples []float32, meansKnown bool) (learn.Pilots, error) {
+	p, err := r.vectors(samples)
+	if err == nil && (r.config.Before+r.config.After > 0 || !meansKnown && r.config.Dim != r.config.Codebook.Dim()) {
+		err = ErrUnsupported
+	}
+	return p, err
+}

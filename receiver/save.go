@@ -1,0 +1,87 @@
+package receiver
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+)
+
+// A file is a header, the model, the learner's state if there is one, and a
+// CRC-32 of all that. docs/model-file.md has the layout.
+const (
+	magic         = "\x89MRX\r\n\x1a\n"
+	formatVersion = 1
+	stateVersion  = 1
+
+	headerSize   = len(magic) + 2 + 2 + 4 // the two versions and the file's length
+	checksumSize = 4
+
+	namesSize = 64 // room for the names that change between saves
+)
+
+// MarshalBinary returns the model and the learner's state, from which Load
+// resumes exactly.
+func (r *Receiver) MarshalBinary() ([]byte, error) {
+	return r.AppendBinary(make([]byte, 0, r.MaxSavedSize()))
+}
+
+// AppendBinary appends what MarshalBinary returns. It does not allocate if b
+// has MaxSavedSize bytes to spare.
+func (r *Receiver) AppendBinary(b []byte) ([]byte, error) { return r.appendFile(b, stateVersion) }
+
+// AppendModel is AppendBinary without the learner's state. The file is small,
+// and a receiver loaded from it decodes as this one does and can go on learning.
+func (r *Receiver) AppendModel(b []byte) ([]byte, error) { return r.appendFile(b, 0) }
+
+// MaxSavedSize returns a size that no save of this receiver ever exceeds.
+func (r *Receiver) MaxSavedSize() int {
+	if !r.built() {
+		return 0
+	}
+	unnamed := r.saved
+	unnamed.Codebook, unnamed.Learner, unnamed.MeansKind, unnamed.PrecisionKind = r.config.Codebook.Name(), "", "", ""
+	return headerSize + unnamed.Msgsize() + namesSize + r.engine.MaxStateSize() + checksumSize
+}
+
+func (r *Receiver) appendFile(before []byte, state uint16) (b []byte, err error) {
+	if !r.built() {
+		return before, ErrUntrained
+	}
+	b = append(before, magic...)
+	b = binary.LittleEndian.AppendUint16(b, formatVersion)
+	b = binary.LittleEndian.AppendUint16(b, state)
+	b = binary.LittleEndian.AppendUint32(b, 0)
+	r.fillWire()
+	if b, err = r.saved.MarshalMsg(b); err == nil && state != 0 {
+		b, err = r.engine.AppendState(b)
+	}
+	if err != nil {
+		return before, err
+	}
+	file := b[len(before):]
+	if len(file)+checksumSize > MaxModelSize {
+		return before, ErrLimit
+	}
+	binary.LittleEndian.PutUint32(file[headerSize-4:], uint32(len(file)+checksumSize))
+	return binary.LittleEndian.AppendUint32(b, checksum(file)), nil
+}
+
+// checksumTable is the standard one under another address. With the standard
+// address, hash/crc32 would allocate further tables during the first save.
+var checksumTable = *crc32.IEEETable
+
+func checksum(b []byte) uint32 { return crc32.Update(0, &checksumTable, b) }
+
+func (r *Receiver) fillWire() {
+	c, w, e := &r.config, &r.saved, r.engine
+	w.Codebook, w.CodeDim = c.Codebook.Name(), c.Codebook.Dim()
+	w.Dim, w.Before, w.After, w.Real = c.Dim, c.Before, c.After, c.Real
+	w.Learner, w.Margin, w.Kernel = c.Learner.String(), marginWire(c.Margin), kernelWire(c.Kernel)
+	w.Memory, w.NoPhaseLoop, w.Seed = c.Memory, c.NoPhaseLoop, c.Seed
+	w.Invert, w.Int8Scale = c.Soft.Invert, c.Soft.Int8Scale
+
+	choice := e.Choice()
+	w.Trained, w.SoftScale, w.SoftClip = e.Trained(), e.SoftScale, e.SoftClip
+	e.Model(w.Means, w.Precision)
+	w.MeansKind, w.PrecisionKind = meansNames[choice.Means], precisionNames[choice.Precision]
+	w.Pilots, w.ErrorRate, w.TrainSNR = choice.Pilots, choice.ErrorRate, choice.TrainSNR
+}

@@ -1,0 +1,59 @@
+package receiver
+
+//go:generate go run github.com/tinylib/msgp@v1.6.5 -io=false -tests=false -unexported
+
+//msgp:limit arrays:262144 maps:64
+
+// modelWire is the model section of a file, version 1. Its keys are for good.
+type modelWire struct {
+	Codebook    string    `msg:"codebook"` // its name, if it has one
+	CodeDim     int       `msg:"code_dim"`
+	Points      []float64 `msg:"points"`
+	Dim         int       `msg:"dim"`
+	Before      int       `msg:"before"`
+	After       int       `msg:"after"`
+	Real        bool      `msg:"real"`
+	Learner     string    `msg:"learner"`
+	Memory      int       `msg:"memory"`
+	NoPhaseLoop bool      `msg:"no_phase_loop"`
+	Seed        uint64    `msg:"seed"`
+	Invert      bool      `msg:"invert"`
+	Int8Scale   float32   `msg:"int8_scale"`
+
+	Margin marginWire `msg:"margin"`
+	Kernel kernelWire `msg:"kernel"`
+
+	Trained       bool      `msg:"trained"`
+	Means         []float64 `msg:"means"`
+	Precision     []float64 `msg:"precision"`
+	SoftScale     float64   `msg:"soft_scale"`
+	SoftClip      float64   `msg:"soft_clip"`
+	MeansKind     string    `msg:"means_kind"`
+	PrecisionKind string    `msg:"precision_kind"`
+	Pilots        uint64    `msg:"pilots"`
+	ErrorRate     float64   `msg:"error_rate"`
+	TrainSNR      float64   `msg:"train_snr"`
+}
+
+type marginWire struct {
+	Lambda       float64 `msg:"lambda"`
+	LambdaK      float64 `msg:"lambda_k"`
+	SharedStep   bool    `msg:"shared_step"`
+	Frobenius    bool    `msg:"frobenius"`
+	Steps        int     `msg:"steps"`
+	Batch        int     `msg:"batch"`
+	TrainSNR     float64 `msg:"train_snr"`
+	AutoTrainSNR bool    `msg:"auto_train_snr"`
+	LastIterate  bool    `msg:"last_iterate"`
+	Degree       int     `msg:"degree"`
+}
+
+type kernelWire struct {
+	Width        float64 `msg:"width"`
+	Degree       int     `msg:"degree"`
+	Sigma        float64 `msg:"sigma"`
+	Lambda       float64 `msg:"lambda"`
+	Theta        float64 `msg:"theta"`
+	TheoremSteps bool    `msg:"theorem_steps"`
+	Passes       int     `msg:"passes"`
+}
