@@ -31,7 +31,7 @@ func (t *Table) hard(dst []uint16) {
 	case t.vector:
 		hardVector(&dst[0], len(dst), &t.z[0], &t.groups[0], count, t.rank)
 	case t.rank == plane:
-		hardPlaneGo(dst, (*[2]row)(t.z), t.groups[:count*(1+plane)])
+		hardPlaneGo(dst, (*[2]row)(t.z), planeGroups(t.groups)[:count])
 	default:
 		hardGo(dst, t.z[:t.rank], t.groups[:count*(1+t.rank)])
 	}

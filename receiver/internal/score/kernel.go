@@ -1,73 +1,85 @@
 package score
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
-// This file defines the kernels. The assembly computes the same, apart from
-// rounding where it fuses a multiplication with an addition.
+// This file and kernel_soft.go define the kernels. The assembly computes the
+// same, apart from rounding where it fuses a multiplication with an addition.
 
 // filterGo maps n vectors of dim ≥ 2 reals to two coordinates, by taps as fold
 // lays them out, and writes them to z from column at. It returns the sum of
 // their squares, which is not finite if any of them is wild.
 func filterGo(z *[2]row, at, n int, samples []float32, stride, dim int, taps []quad) (energy float32) {
 	as, bs := z[0][at:][:n], z[1][at:][:n]
-	for p := 0; p < dim; p += 2 {
-		origin, w, from := taps[1+p], taps[2+p], min(p, dim-2)
-		for i := range as {
-			a, b := taps[0][0], taps[0][1]
-			if p > 0 {
-				a, b = as[i], bs[i]
-			}
-			x, y := samples[from]-origin[0], samples[from+1]-origin[1]
-			as[i], bs[i] = a+w[0]*x+w[2]*y, b+w[1]*x+w[3]*y
-			from += stride
-		}
+	for i := range as {
+		as[i], bs[i] = taps[0][0], taps[0][1]
 	}
-	for i, a := range as {
-		energy += a*a + bs[i]*bs[i]
+	for p := 0; p < dim; p += 2 {
+		energy = filterPair(as, bs, samples[min(p, dim-2):], stride, &taps[1+p], &taps[2+p])
 	}
 	return energy
 }
 
-// order maps a score to an integer that compares alike, because the compiler
-// picks between integers without a branch, and noise defeats any predictor.
-func order(score float32) int32 { return flip(int32(math.Float32bits(score))) }
-
-// unorder is the inverse of order.
-func unorder(key int32) float32 { return math.Float32frombits(uint32(flip(key))) }
-
-func flip(v int32) int32 { return v ^ int32(uint32(v>>31)>>1) }
-
-// planeScore returns the ordered score of codeword i in a group of rank 2.
-func planeScore(group *[3]quad, i int, x, y float32) int32 {
-	return order(group[0][i] + group[1][i]*x + group[2][i]*y)
+// filterPair adds the terms of one pair of reals to as and bs, and returns the
+// sum of their squares.
+func filterPair(as, bs, samples []float32, stride int, origin, weights *quad) (energy float32) {
+	x0, y0, ax, bx, ay, by := origin[0], origin[1], weights[0], weights[1], weights[2], weights[3]
+	bs = bs[:len(as)]
+	for i := range as {
+		x, y := samples[i*stride]-x0, samples[i*stride+1]-y0
+		a, b := as[i]+ax*x+ay*y, bs[i]+bx*x+by*y
+		as[i], bs[i] = a, b
+		energy += a*a + b*b
+	}
+	return energy
 }
 
-// groupScores returns the ordered scores of a group, for one column of z.
-func groupScores(group []quad, z []row, column int) (k0, k1, k2, k3 int32) {
+// A key is the bits of a score. The best score of a vector is never negative
+// (see fillGroups), and integers order it above all others as floats would. But
+// a compiler picks between integers without a branch, which noise would defeat,
+// and a CPU has more ports for them.
+type key = int32
+
+func keyOf(score float32) key { return key(math.Float32bits(score)) }
+
+// planeGroups returns groups of rank 2 as arrays, which need no bounds checks.
+func planeGroups(groups []quad) [][3]quad {
+	return unsafe.Slice((*[3]quad)(groups), len(groups)/3)
+}
+
+// planeKey scores codeword i in a group of rank 2.
+func planeKey(group *[3]quad, i int, x, y float32) key {
+	return keyOf(group[0][i] + group[1][i]*x + group[2][i]*y)
+}
+
+// groupKeys scores a group of any rank, for one column of z.
+func groupKeys(group []quad, z []row, column int) (k0, k1, k2, k3 key) {
 	s0, s1, s2, s3 := group[0][0], group[0][1], group[0][2], group[0][3]
 	group = group[1:][:len(z)]
 	for k := range z {
 		v, w := z[k][column], &group[k]
 		s0, s1, s2, s3 = s0+w[0]*v, s1+w[1]*v, s2+w[2]*v, s3+w[3]*v
 	}
-	return order(s0), order(s1), order(s2), order(s3)
+	return keyOf(s0), keyOf(s1), keyOf(s2), keyOf(s3)
 }
 
-// better returns the second score and symbol if that score is the higher, and
+// better returns the second key and symbol if that key is the higher, and
 // otherwise the first.
-func better(key int32, symbol int, rivalKey int32, rival int) (int32, int) {
-	if rivalKey > key {
-		key, symbol = rivalKey, rival
+func better(best key, symbol uint32, rivalKey key, rival uint32) (key, uint32) {
+	if rivalKey > best {
+		best, symbol = rivalKey, rival
 	}
-	return key, symbol
+	return best, symbol
 }
 
 // hardGo writes the first best codeword for each leading column of z.
 func hardGo(dst []uint16, z []row, groups []quad) {
 	for i := range dst {
-		best, symbol := int32(math.MinInt32), 0
-		for j, g := 0, groups; len(g) > 0; j, g = j+4, g[1+len(z):] {
-			k0, k1, k2, k3 := groupScores(g, z, i)
+		best, symbol := key(math.MinInt32), uint32(0)
+		for j, g := uint32(0), groups; len(g) > 0; j, g = j+4, g[1+len(z):] {
+			k0, k1, k2, k3 := groupKeys(g, z, i)
 			best, symbol = better(best, symbol, k0, j)
 			best, symbol = better(best, symbol, k1, j+1)
 			best, symbol = better(best, symbol, k2, j+2)
@@ -78,87 +90,23 @@ func hardGo(dst []uint16, z []row, groups []quad) {
 }
 
 // hardPlaneGo is hardGo at rank 2.
-func hardPlaneGo(dst []uint16, z *[2]row, groups []quad) {
+func hardPlaneGo(dst []uint16, z *[2]row, groups [][3]quad) {
 	for i := range dst {
-		x, y := z[0][i], z[1][i]
-		best, symbol := int32(math.MinInt32), 0
-		for j, g := 0, groups; len(g) >= 3; j, g = j+4, g[3:] {
-			group := (*[3]quad)(g)
-			best, symbol = better(best, symbol, planeScore(group, 0, x, y), j)
-			best, symbol = better(best, symbol, planeScore(group, 1, x, y), j+1)
-			best, symbol = better(best, symbol, planeScore(group, 2, x, y), j+2)
-			best, symbol = better(best, symbol, planeScore(group, 3, x, y), j+3)
-		}
-		dst[i] = uint16(symbol)
+		dst[i] = bestInPlane(groups, z[0][i], z[1][i])
 	}
 }
 
-// softGo writes the given number of soft bits for each leading column of z.
-// limits holds their scale, their least value and their greatest.
-//
-// It climbs a tree of fours. The best score in each of a group's four places,
-// over all groups, settles the two lowest bits; each group's own best is a
-// score of the next level, which settles the next two. That takes 7m/3
-// comparisons, where bit by bit takes m·log2(m).
-func softGo(dst []float32, z []row, groups []quad, bits int, limits *quad, maxima []int32) {
-	for i := 0; len(dst) > 0; i, dst = i+1, dst[bits:] {
-		level := maxima[:len(groups)/(1+len(z))]
-		for left := bits; left > 0; left -= 2 {
-			var c0, c1, c2, c3 int32 = math.MinInt32, math.MinInt32, math.MinInt32, math.MinInt32
-			for g := range max(1<<left/4, 1) {
-				var k0, k1, k2, k3 int32
-				switch {
-				case left == bits:
-					k0, k1, k2, k3 = groupScores(groups[g*(1+len(z)):], z, i)
-				case left == 1:
-					k0, k1, k2, k3 = level[0], level[1], level[0], level[1]
-				default:
-					k0, k1, k2, k3 = level[4*g], level[4*g+1], level[4*g+2], level[4*g+3]
-				}
-				c0, c1, c2, c3 = max(c0, k0), max(c1, k1), max(c2, k2), max(c3, k3)
-				level[g] = max(k0, k1, k2, k3)
-			}
-			dst[left-1] = softBit(max(c1, c3), max(c0, c2), limits)
-			if left > 1 {
-				dst[left-2] = softBit(max(c2, c3), max(c0, c1), limits)
-			}
-		}
+// bestInPlane is a function of its own so that its loop has every register.
+func bestInPlane(groups [][3]quad, x, y float32) uint16 {
+	best, symbol := key(math.MinInt32), uint32(0)
+	for g := range groups {
+		group, j := &groups[g], uint32(4*g)
+		low, lowSymbol := better(planeKey(group, 0, x, y), j, planeKey(group, 1, x, y), j+1)
+		high, highSymbol := better(planeKey(group, 2, x, y), j+2, planeKey(group, 3, x, y), j+3)
+		low, lowSymbol = better(low, lowSymbol, high, highSymbol)
+		best, symbol = better(best, symbol, low, lowSymbol)
 	}
-}
-
-func softBit(set, unset int32, limits *quad) float32 {
-	v := order((unorder(set) - unorder(unset)) * limits[0])
-	return unorder(min(max(v, order(limits[1])), order(limits[2])))
-}
-
-const (
-	int8Limit = 127
-	// int8Edge is the largest float32 that rounds to int8Limit.
-	int8Edge = 127.5 - 0x1p-17
-	// rounder, added to a small float32, rounds it to an integer and leaves
-	// that in the low bits of the sum.
-	rounder = 0x1.8p23
-)
-
-// quantizeGo is Quantize.
-func quantizeGo(dst []int8, llr []float32, scale float32) (clipped int) {
-	dst = dst[:len(llr)]
-	for i, v := range llr {
-		v = float32(v * scale)
-		switch {
-		case v >= -int8Edge && v <= int8Edge:
-			dst[i] = int8(math.Float32bits(v + rounder))
-		case v > 0:
-			dst[i] = int8Limit
-			clipped++
-		case v < 0:
-			dst[i] = -int8Limit
-			clipped++
-		default:
-			dst[i] = 0
-		}
-	}
-	return clipped
+	return uint16(symbol)
 }
 
 // lookUpGo is hardPlaneGo over the candidates in each column's cell alone. It
@@ -170,10 +118,10 @@ func lookUpGo(dst []uint16, z *[2]row, g *grid) (misses bool) {
 		u := cellOf(f[0][0]+f[0][1]*x+f[0][2]*y, f[0][3])
 		v := cellOf(f[1][0]+f[1][1]*x+f[1][2]*y, f[1][3])
 		c := &g.lists[g.cells[v*g.side+u]]
-		best, at := better(planeScore(&c.group, 0, x, y), 0, planeScore(&c.group, 1, x, y), 1)
-		best, at = better(best, at, planeScore(&c.group, 2, x, y), 2)
-		_, at = better(best, at, planeScore(&c.group, 3, x, y), 3)
-		dst[i] = uint16(c.symbols[at&3])
+		low, lowSymbol := better(planeKey(&c.group, 0, x, y), c.symbols[0], planeKey(&c.group, 1, x, y), c.symbols[1])
+		high, highSymbol := better(planeKey(&c.group, 2, x, y), c.symbols[2], planeKey(&c.group, 3, x, y), c.symbols[3])
+		_, symbol := better(low, lowSymbol, high, highSymbol)
+		dst[i] = uint16(symbol)
 		misses = misses || dst[i] == missed
 	}
 	return misses

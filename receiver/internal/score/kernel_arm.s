@@ -182,10 +182,10 @@ TEXT ·hardPlaneVector(SB), NOSPLIT, $0-24
 	MOVW dst+0(FP), R0
 	MOVW n+4(FP), R1
 	MOVW z+8(FP), R2
-	MOVW $-8388609, R6
-	WORD $0xeeaa6b90 // vdup.32 q13, r6
-	MOVW $4, R6
+	MOVW $0, R6
 	WORD $0xeeac6b90 // vdup.32 q14, r6
+	MOVW $4, R6
+	WORD $0xeeaa6b90 // vdup.32 q13, r6
 
 tile:
 	WORD $0xf4224a8f // vld1.32 {d4-d5}, [r2]
@@ -193,9 +193,39 @@ tile:
 	WORD $0xf42c6a8f // vld1.32 {d6-d7}, [r12]
 	MOVW groups+12(FP), R4
 	MOVW count+16(FP), R6
-	WORD $0xf26a01fa // vorr q8, q13, q13
-	WORD $0xf36c48ec // vsub.i32 q10, q14, q14
-	WORD $0xf26421f4 // vorr q9, q10, q10
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b48c40 // vdup.32 q4, d0[0]
+	WORD $0xf3bcac40 // vdup.32 q5, d0[1]
+	WORD $0xf3b4cc41 // vdup.32 q6, d1[0]
+	WORD $0xf3bcec41 // vdup.32 q7, d1[1]
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3a48140 // vmla.f32 q4, q2, d0[0]
+	WORD $0xf3a4a160 // vmla.f32 q5, q2, d0[1]
+	WORD $0xf3a4c141 // vmla.f32 q6, q2, d1[0]
+	WORD $0xf3a4e161 // vmla.f32 q7, q2, d1[1]
+	ADD $32, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3a68140 // vmla.f32 q4, q3, d0[0]
+	WORD $0xf3a6a160 // vmla.f32 q5, q3, d0[1]
+	WORD $0xf3a6c141 // vmla.f32 q6, q3, d1[0]
+	WORD $0xf3a6e161 // vmla.f32 q7, q3, d1[1]
+	ADD $48, R4
+	WORD $0xf26a6348 // vcgt.s32 q11, q5, q4
+	WORD $0xf26e834c // vcgt.s32 q12, q7, q6
+	WORD $0xf228864a // vmax.s32 q4, q4, q5
+	WORD $0xf22cc64e // vmax.s32 q6, q6, q7
+	WORD $0xf22ca348 // vcgt.s32 q5, q6, q4
+	WORD $0xf268064c // vmax.s32 q8, q4, q6
+	WORD $0xf36861da // vbit q11, q12, q5
+	// A mask is -1, so the winner is base - odd - 2*high.
+	WORD $0xf36c68e6 // vsub.i32 q11, q14, q11
+	WORD $0xf22aa84a // vadd.i32 q5, q5, q5
+	WORD $0xf36628ca // vsub.i32 q9, q11, q5
+	CMP $1, R6
+	BEQ store
+	ADD $-1, R6
+	WORD $0xf26a41fa // vorr q10, q13, q13
 
 group:
 	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
@@ -216,24 +246,25 @@ group:
 	WORD $0xf3a6c141 // vmla.f32 q6, q3, d1[0]
 	WORD $0xf3a6e161 // vmla.f32 q7, q3, d1[1]
 	ADD $48, R4
-	// A knock-out in which the later codeword must be strictly better.
-	WORD $0xf36a6e48 // vcgt.f32 q11, q5, q4
-	WORD $0xf36e8e4c // vcgt.f32 q12, q7, q6
-	WORD $0xf2088f4a // vmax.f32 q4, q4, q5
-	WORD $0xf20ccf4e // vmax.f32 q6, q6, q7
-	WORD $0xf32cae48 // vcgt.f32 q5, q6, q4
-	WORD $0xf2088f4c // vmax.f32 q4, q4, q6
+	WORD $0xf26a6348 // vcgt.s32 q11, q5, q4
+	WORD $0xf26e834c // vcgt.s32 q12, q7, q6
+	WORD $0xf228864a // vmax.s32 q4, q4, q5
+	WORD $0xf22cc64e // vmax.s32 q6, q6, q7
+	WORD $0xf22ca348 // vcgt.s32 q5, q6, q4
+	WORD $0xf228864c // vmax.s32 q4, q4, q6
 	WORD $0xf36861da // vbit q11, q12, q5
-	// A mask is -1, so the winner is first - odd - 2*high.
+	// A mask is -1, so the winner is base - odd - 2*high.
 	WORD $0xf36468e6 // vsub.i32 q11, q10, q11
 	WORD $0xf22aa84a // vadd.i32 q5, q5, q5
 	WORD $0xf36668ca // vsub.i32 q11, q11, q5
-	WORD $0xf328ce60 // vcgt.f32 q6, q4, q8
-	WORD $0xf2400fc8 // vmax.f32 q8, q8, q4
-	WORD $0xf36621dc // vbit q9, q11, q6
-	WORD $0xf26448ec // vadd.i32 q10, q10, q14
+	WORD $0xf228a360 // vcgt.s32 q5, q4, q8
+	WORD $0xf26006c8 // vmax.s32 q8, q8, q4
+	WORD $0xf36621da // vbit q9, q11, q5
+	WORD $0xf26448ea // vadd.i32 q10, q10, q13
 	SUB.S $1, R6
 	BGT group
+
+store:
 	WORD $0xf3b60222 // vmovn.i32 d0, q9
 	WORD $0xf400074f // vst1.16 {d0}, [r0]
 	ADD $8, R0
@@ -246,17 +277,17 @@ TEXT ·hardVector(SB), NOSPLIT, $0-24
 	MOVW dst+0(FP), R0
 	MOVW n+4(FP), R1
 	MOVW z+8(FP), R2
-	MOVW $-8388609, R6
-	WORD $0xeeaa6b90 // vdup.32 q13, r6
-	MOVW $4, R6
+	MOVW $0, R6
 	WORD $0xeeac6b90 // vdup.32 q14, r6
+	MOVW $4, R6
+	WORD $0xeeaa6b90 // vdup.32 q13, r6
 
 tile:
 	MOVW groups+12(FP), R4
 	MOVW count+16(FP), R6
-	WORD $0xf26a01fa // vorr q8, q13, q13
-	WORD $0xf36c48ec // vsub.i32 q10, q14, q14
-	WORD $0xf26421f4 // vorr q9, q10, q10
+	WORD $0xf26c01fc // vorr q8, q14, q14
+	WORD $0xf26c21fc // vorr q9, q14, q14
+	WORD $0xf26c41fc // vorr q10, q14, q14
 
 group:
 	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
@@ -279,22 +310,21 @@ coordinate:
 	ADD $960, R8
 	SUB.S $1, R7
 	BGT coordinate
-	// A knock-out in which the later codeword must be strictly better.
-	WORD $0xf36a6e48 // vcgt.f32 q11, q5, q4
-	WORD $0xf36e8e4c // vcgt.f32 q12, q7, q6
-	WORD $0xf2088f4a // vmax.f32 q4, q4, q5
-	WORD $0xf20ccf4e // vmax.f32 q6, q6, q7
-	WORD $0xf32cae48 // vcgt.f32 q5, q6, q4
-	WORD $0xf2088f4c // vmax.f32 q4, q4, q6
+	WORD $0xf26a6348 // vcgt.s32 q11, q5, q4
+	WORD $0xf26e834c // vcgt.s32 q12, q7, q6
+	WORD $0xf228864a // vmax.s32 q4, q4, q5
+	WORD $0xf22cc64e // vmax.s32 q6, q6, q7
+	WORD $0xf22ca348 // vcgt.s32 q5, q6, q4
+	WORD $0xf228864c // vmax.s32 q4, q4, q6
 	WORD $0xf36861da // vbit q11, q12, q5
-	// A mask is -1, so the winner is first - odd - 2*high.
+	// A mask is -1, so the winner is base - odd - 2*high.
 	WORD $0xf36468e6 // vsub.i32 q11, q10, q11
 	WORD $0xf22aa84a // vadd.i32 q5, q5, q5
 	WORD $0xf36668ca // vsub.i32 q11, q11, q5
-	WORD $0xf328ce60 // vcgt.f32 q6, q4, q8
-	WORD $0xf2400fc8 // vmax.f32 q8, q8, q4
-	WORD $0xf36621dc // vbit q9, q11, q6
-	WORD $0xf26448ec // vadd.i32 q10, q10, q14
+	WORD $0xf228a360 // vcgt.s32 q5, q4, q8
+	WORD $0xf26006c8 // vmax.s32 q8, q8, q4
+	WORD $0xf36621da // vbit q9, q11, q5
+	WORD $0xf26448ea // vadd.i32 q10, q10, q13
 	SUB.S $1, R6
 	BGT group
 	WORD $0xf3b60222 // vmovn.i32 d0, q9
@@ -599,9 +629,9 @@ TEXT ·lookUpVector(SB), NOSPLIT, $0-32
 	MOVW n+4(FP), R1
 	MOVW z+8(FP), R2
 	MOVW $0, R6
-	WORD $0xeea06b90 // vdup.32 q8, r6
+	WORD $0xeeac6b90 // vdup.32 q14, r6
 	MOVW side+16(FP), R4
-	WORD $0xeea24b90 // vdup.32 q9, r4
+	WORD $0xeea04b90 // vdup.32 q8, r4
 	MOVW frame+12(FP), R4
 	MOVW numbers+28(FP), R5
 
@@ -614,7 +644,7 @@ locate:
 	WORD $0xf3a48160 // vmla.f32 q4, q2, d0[1]
 	WORD $0xf3a68141 // vmla.f32 q4, q3, d1[0]
 	WORD $0xf3bccc41 // vdup.32 q6, d1[1]
-	WORD $0xf2088f60 // vmax.f32 q4, q4, q8
+	WORD $0xf2088f6c // vmax.f32 q4, q4, q14
 	WORD $0xf2288f4c // vmin.f32 q4, q4, q6
 	WORD $0xf3bb8748 // vcvt.s32.f32 q4, q4
 	ADD $16, R4, R12
@@ -623,10 +653,10 @@ locate:
 	WORD $0xf3a4a160 // vmla.f32 q5, q2, d0[1]
 	WORD $0xf3a6a141 // vmla.f32 q5, q3, d1[0]
 	WORD $0xf3bccc41 // vdup.32 q6, d1[1]
-	WORD $0xf20aaf60 // vmax.f32 q5, q5, q8
+	WORD $0xf20aaf6c // vmax.f32 q5, q5, q14
 	WORD $0xf22aaf4c // vmin.f32 q5, q5, q6
 	WORD $0xf3bba74a // vcvt.s32.f32 q5, q5
-	WORD $0xf22aa972 // vmul.i32 q5, q5, q9
+	WORD $0xf22aa970 // vmul.i32 q5, q5, q8
 	WORD $0xf228884a // vadd.i32 q4, q4, q5
 	WORD $0xf4058a8f // vst1.32 {d8-d9}, [r5]
 	ADD $16, R5
@@ -693,13 +723,13 @@ tile:
 	WORD $0xf3fa40e6 // vtrn.32 q10, q11
 	WORD $0xf3f21024 // vswp d17, d20
 	WORD $0xf3f23026 // vswp d19, d22
-	WORD $0xf36a8e48 // vcgt.f32 q12, q5, q4
+	WORD $0xf26a8348 // vcgt.s32 q12, q5, q4
 	WORD $0xf36201f8 // vbit q8, q9, q12
-	WORD $0xf2088f4a // vmax.f32 q4, q4, q5
-	WORD $0xf36e8e4c // vcgt.f32 q12, q7, q6
+	WORD $0xf228864a // vmax.s32 q4, q4, q5
+	WORD $0xf26e834c // vcgt.s32 q12, q7, q6
 	WORD $0xf36641f8 // vbit q10, q11, q12
-	WORD $0xf20ccf4e // vmax.f32 q6, q6, q7
-	WORD $0xf36c8e48 // vcgt.f32 q12, q6, q4
+	WORD $0xf22cc64e // vmax.s32 q6, q6, q7
+	WORD $0xf26c8348 // vcgt.s32 q12, q6, q4
 	WORD $0xf36401f8 // vbit q8, q10, q12
 	WORD $0xf26aa1f0 // vorr q13, q13, q8
 	WORD $0xf3b60220 // vmovn.i32 d0, q8

@@ -173,19 +173,47 @@ TEXT ·hardPlaneVector(SB), NOSPLIT, $0-48
 	MOVD dst+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD z+16(FP), R2
-	MOVD $-8388609, R6
-	WORD $0x4e040ccd // dup v13.4s, w6
-	MOVD $4, R6
+	MOVD $0, R6
 	WORD $0x4e040cce // dup v14.4s, w6
+	MOVD $4, R6
+	WORD $0x4e040ccd // dup v13.4s, w6
 
 tile:
 	WORD $0x3dc00042 // ldr q2, [x2, #0]
 	WORD $0x3dc0f043 // ldr q3, [x2, #960]
 	MOVD groups+24(FP), R4
 	MOVD count+32(FP), R6
-	WORD $0x4ead1da8 // orr v8.16b, v13.16b, v13.16b
-	WORD $0x6eae85ca // sub v10.4s, v14.4s, v14.4s
-	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040404 // dup v4.4s, v0.s[0]
+	WORD $0x4e0c0405 // dup v5.4s, v0.s[1]
+	WORD $0x4e140406 // dup v6.4s, v0.s[2]
+	WORD $0x4e1c0407 // dup v7.4s, v0.s[3]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4f801044 // fmla v4.4s, v2.4s, v0.s[0]
+	WORD $0x4fa01045 // fmla v5.4s, v2.4s, v0.s[1]
+	WORD $0x4f801846 // fmla v6.4s, v2.4s, v0.s[2]
+	WORD $0x4fa01847 // fmla v7.4s, v2.4s, v0.s[3]
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x4f801064 // fmla v4.4s, v3.4s, v0.s[0]
+	WORD $0x4fa01065 // fmla v5.4s, v3.4s, v0.s[1]
+	WORD $0x4f801866 // fmla v6.4s, v3.4s, v0.s[2]
+	WORD $0x4fa01867 // fmla v7.4s, v3.4s, v0.s[3]
+	ADD $48, R4
+	WORD $0x4ea434ab // cmgt v11.4s, v5.4s, v4.4s
+	WORD $0x4ea634ec // cmgt v12.4s, v7.4s, v6.4s
+	WORD $0x4ea56484 // smax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
+	WORD $0x4ea434c5 // cmgt v5.4s, v6.4s, v4.4s
+	WORD $0x4ea66488 // smax v8.4s, v4.4s, v6.4s
+	WORD $0x6ea51d8b // bit v11.16b, v12.16b, v5.16b
+	// A mask is -1, so the winner is base - odd - 2*high.
+	WORD $0x6eab85cb // sub v11.4s, v14.4s, v11.4s
+	WORD $0x4ea584a5 // add v5.4s, v5.4s, v5.4s
+	WORD $0x6ea58569 // sub v9.4s, v11.4s, v5.4s
+	CMP $1, R6
+	BEQ store
+	ADD $-1, R6
+	WORD $0x4ead1daa // orr v10.16b, v13.16b, v13.16b
 
 group:
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -204,24 +232,25 @@ group:
 	WORD $0x4f801866 // fmla v6.4s, v3.4s, v0.s[2]
 	WORD $0x4fa01867 // fmla v7.4s, v3.4s, v0.s[3]
 	ADD $48, R4
-	// A knock-out in which the later codeword must be strictly better.
-	WORD $0x6ea4e4ab // fcmgt v11.4s, v5.4s, v4.4s
-	WORD $0x6ea6e4ec // fcmgt v12.4s, v7.4s, v6.4s
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x6ea4e4c5 // fcmgt v5.4s, v6.4s, v4.4s
-	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	WORD $0x4ea434ab // cmgt v11.4s, v5.4s, v4.4s
+	WORD $0x4ea634ec // cmgt v12.4s, v7.4s, v6.4s
+	WORD $0x4ea56484 // smax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
+	WORD $0x4ea434c5 // cmgt v5.4s, v6.4s, v4.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
 	WORD $0x6ea51d8b // bit v11.16b, v12.16b, v5.16b
-	// A mask is -1, so the winner is first - odd - 2*high.
+	// A mask is -1, so the winner is base - odd - 2*high.
 	WORD $0x6eab854b // sub v11.4s, v10.4s, v11.4s
 	WORD $0x4ea584a5 // add v5.4s, v5.4s, v5.4s
 	WORD $0x6ea5856b // sub v11.4s, v11.4s, v5.4s
-	WORD $0x6ea8e486 // fcmgt v6.4s, v4.4s, v8.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x6ea61d69 // bit v9.16b, v11.16b, v6.16b
-	WORD $0x4eae854a // add v10.4s, v10.4s, v14.4s
+	WORD $0x4ea83485 // cmgt v5.4s, v4.4s, v8.4s
+	WORD $0x4ea46508 // smax v8.4s, v8.4s, v4.4s
+	WORD $0x6ea51d69 // bit v9.16b, v11.16b, v5.16b
+	WORD $0x4ead854a // add v10.4s, v10.4s, v13.4s
 	SUBS $1, R6
 	BGT group
+
+store:
 	WORD $0x0e612920 // xtn v0.4h, v9.4s
 	WORD $0xfd000000 // str d0, [x0]
 	ADD $8, R0
@@ -234,17 +263,17 @@ TEXT ·hardVector(SB), NOSPLIT, $0-48
 	MOVD dst+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD z+16(FP), R2
-	MOVD $-8388609, R6
-	WORD $0x4e040ccd // dup v13.4s, w6
-	MOVD $4, R6
+	MOVD $0, R6
 	WORD $0x4e040cce // dup v14.4s, w6
+	MOVD $4, R6
+	WORD $0x4e040ccd // dup v13.4s, w6
 
 tile:
 	MOVD groups+24(FP), R4
 	MOVD count+32(FP), R6
-	WORD $0x4ead1da8 // orr v8.16b, v13.16b, v13.16b
-	WORD $0x6eae85ca // sub v10.4s, v14.4s, v14.4s
-	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
+	WORD $0x4eae1dc8 // orr v8.16b, v14.16b, v14.16b
+	WORD $0x4eae1dc9 // orr v9.16b, v14.16b, v14.16b
+	WORD $0x4eae1dca // orr v10.16b, v14.16b, v14.16b
 
 group:
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -267,22 +296,21 @@ coordinate:
 	ADD $960, R8
 	SUBS $1, R7
 	BGT coordinate
-	// A knock-out in which the later codeword must be strictly better.
-	WORD $0x6ea4e4ab // fcmgt v11.4s, v5.4s, v4.4s
-	WORD $0x6ea6e4ec // fcmgt v12.4s, v7.4s, v6.4s
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x6ea4e4c5 // fcmgt v5.4s, v6.4s, v4.4s
-	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	WORD $0x4ea434ab // cmgt v11.4s, v5.4s, v4.4s
+	WORD $0x4ea634ec // cmgt v12.4s, v7.4s, v6.4s
+	WORD $0x4ea56484 // smax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
+	WORD $0x4ea434c5 // cmgt v5.4s, v6.4s, v4.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
 	WORD $0x6ea51d8b // bit v11.16b, v12.16b, v5.16b
-	// A mask is -1, so the winner is first - odd - 2*high.
+	// A mask is -1, so the winner is base - odd - 2*high.
 	WORD $0x6eab854b // sub v11.4s, v10.4s, v11.4s
 	WORD $0x4ea584a5 // add v5.4s, v5.4s, v5.4s
 	WORD $0x6ea5856b // sub v11.4s, v11.4s, v5.4s
-	WORD $0x6ea8e486 // fcmgt v6.4s, v4.4s, v8.4s
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	WORD $0x6ea61d69 // bit v9.16b, v11.16b, v6.16b
-	WORD $0x4eae854a // add v10.4s, v10.4s, v14.4s
+	WORD $0x4ea83485 // cmgt v5.4s, v4.4s, v8.4s
+	WORD $0x4ea46508 // smax v8.4s, v8.4s, v4.4s
+	WORD $0x6ea51d69 // bit v9.16b, v11.16b, v5.16b
+	WORD $0x4ead854a // add v10.4s, v10.4s, v13.4s
 	SUBS $1, R6
 	BGT group
 	WORD $0x0e612920 // xtn v0.4h, v9.4s
@@ -574,9 +602,9 @@ TEXT ·lookUpVector(SB), NOSPLIT, $0-64
 	MOVD n+8(FP), R1
 	MOVD z+16(FP), R2
 	MOVD $0, R6
-	WORD $0x4e040cc8 // dup v8.4s, w6
+	WORD $0x4e040cce // dup v14.4s, w6
 	MOVD side+32(FP), R4
-	WORD $0x4e040c89 // dup v9.4s, w4
+	WORD $0x4e040c88 // dup v8.4s, w4
 	MOVD frame+24(FP), R4
 	MOVD numbers+56(FP), R5
 
@@ -588,7 +616,7 @@ locate:
 	WORD $0x4fa01044 // fmla v4.4s, v2.4s, v0.s[1]
 	WORD $0x4f801864 // fmla v4.4s, v3.4s, v0.s[2]
 	WORD $0x4e1c0406 // dup v6.4s, v0.s[3]
-	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
+	WORD $0x4e2ef484 // fmax v4.4s, v4.4s, v14.4s
 	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
 	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
@@ -596,10 +624,10 @@ locate:
 	WORD $0x4fa01045 // fmla v5.4s, v2.4s, v0.s[1]
 	WORD $0x4f801865 // fmla v5.4s, v3.4s, v0.s[2]
 	WORD $0x4e1c0406 // dup v6.4s, v0.s[3]
-	WORD $0x4e28f4a5 // fmax v5.4s, v5.4s, v8.4s
+	WORD $0x4e2ef4a5 // fmax v5.4s, v5.4s, v14.4s
 	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
 	WORD $0x4ea1b8a5 // fcvtzs v5.4s, v5.4s
-	WORD $0x4ea99ca5 // mul v5.4s, v5.4s, v9.4s
+	WORD $0x4ea89ca5 // mul v5.4s, v5.4s, v8.4s
 	WORD $0x4ea58484 // add v4.4s, v4.4s, v5.4s
 	WORD $0x3d8000a4 // str q4, [x5, #0]
 	ADD $16, R5
@@ -669,13 +697,13 @@ tile:
 	WORD $0x4ec9682b // trn2 v11.2d, v1.2d, v9.2d
 	WORD $0x4ec82808 // trn1 v8.2d, v0.2d, v8.2d
 	WORD $0x4ec92829 // trn1 v9.2d, v1.2d, v9.2d
-	WORD $0x6ea4e4ac // fcmgt v12.4s, v5.4s, v4.4s
+	WORD $0x4ea434ac // cmgt v12.4s, v5.4s, v4.4s
 	WORD $0x6eac1d28 // bit v8.16b, v9.16b, v12.16b
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x6ea6e4ec // fcmgt v12.4s, v7.4s, v6.4s
+	WORD $0x4ea56484 // smax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea634ec // cmgt v12.4s, v7.4s, v6.4s
 	WORD $0x6eac1d6a // bit v10.16b, v11.16b, v12.16b
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x6ea4e4cc // fcmgt v12.4s, v6.4s, v4.4s
+	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
+	WORD $0x4ea434cc // cmgt v12.4s, v6.4s, v4.4s
 	WORD $0x6eac1d48 // bit v8.16b, v10.16b, v12.16b
 	WORD $0x4ea81dad // orr v13.16b, v13.16b, v8.16b
 	WORD $0x0e612900 // xtn v0.4h, v8.4s

@@ -46,7 +46,7 @@ func (t *Table) findCentre(means []float64) {
 }
 
 // embed sets basis to a square root of the precision and points to the images
-// of the centred means, both scaled so that the largest coordinate is 1. It
+// of the centred means, both scaled so that all coordinates are below 1. It
 // returns the number of coordinates: 0 if the metric tells no means apart.
 func (t *Table) embed(means, precision []float64) int {
 	rank := t.whiten(precision)
@@ -68,10 +68,10 @@ func (t *Table) embed(means, precision []float64) int {
 	for _, p := range points {
 		peakBits = max(peakBits, math.Float64bits(p)<<1)
 	}
-	peak := math.Float64frombits(peakBits >> 1)
+	peak := powerAbove(math.Float64frombits(peakBits >> 1))
 	t.unit = peak * peak
 	shrink := 1 / peak
-	if !(shrink > 0 && shrink <= math.MaxFloat64) {
+	if peakBits == 0 || !(shrink > 0) {
 		t.unit = 0
 		return 0
 	}
@@ -178,10 +178,18 @@ func mirrorRows(a, mirror, work []float64) {
 // fillGroups lays the points out for the kernels. The last group is filled up
 // from the start of the codebook: a repeat loses its tie, and for m = 2 it
 // keeps its lowest bit.
+//
+// The points are centred, so the mean of p·z − ½|p|² over them is −½·mean|p|²
+// for every z. Lifting all scores by more than that makes the best positive.
 func (t *Table) fillGroups() {
 	squares := t.squares(0, t.rank)
+	sum := 0.0
+	for _, s := range squares {
+		sum += s
+	}
+	lift := powerAbove(0.75 * sum / float64(t.m))
 	for j, s := range squares {
-		squares[j] = 0 - s/2 // never −0, which the Go kernels order below 0
+		squares[j] = lift - s/2
 	}
 	t.spread(0, squares)
 	for k := range t.rank {
@@ -201,6 +209,13 @@ func (t *Table) spread(at int, values []float64) {
 			t.groups[at][i] = float32(values[(t.m-len(v)+i)%t.m])
 		}
 	}
+}
+
+// powerAbove returns the least power of two above v ≥ 0, or infinity. Scaling
+// and shifting by those keeps exact ties exact.
+func powerAbove(v float64) float64 {
+	const exponent = 0x7ff << 52
+	return max(2*math.Float64frombits(math.Float64bits(v)&exponent), 0x1p-1022)
 }
 
 // addScaled adds w·x to the start of dst.

@@ -49,7 +49,7 @@ type Table struct {
 	centre []float64 // c
 	basis  []float64 // P, a row of dim for each coordinate
 	unit   float64   // the metric's value of one unit of score
-	groups []quad    // for each four codewords: −½|p|², then each coordinate of p
+	groups []quad    // for each four codewords: the constant of the score, then each coordinate of p
 
 	// The model seen from the input, from SetInput.
 	pivot []float64
@@ -64,7 +64,7 @@ type Table struct {
 	work     []float64
 	z        []row
 	staged   []float32 // a tile of vectors that the filter cannot read in place
-	maxima   []int32   // the soft kernel's tree
+	maxima   []key     // the soft kernel's tree
 	bad      [chunk]uint8
 	energy   [tile]float32
 	tailHard [tile]uint16
@@ -115,7 +115,7 @@ func (t *Table) reserve(b *budget) {
 	t.work = take[float64](b, t.m+t.dim)
 	t.z = take[row](b, rows)
 	t.staged = take[float32](b, tile*width)
-	t.maxima = take[int32](b, tile*t.groupCount())
+	t.maxima = take[key](b, tile*t.groupCount())
 	t.tailSoft = take[float32](b, tile*t.bits)
 	t.grid.reserve(b, t.m)
 }

@@ -39,7 +39,7 @@ func (m *avx2) do(o op, d, a, b vec) {
 		m.three(map[op]string{
 			add: "VADDPS", sub: "VSUBPS", mul: "VMULPS", mulAdd: "VFMADD231PS", maximum: "VMAXPS", minimum: "VMINPS",
 			greater: "VCMPPS $0x1e,", equal: "VCMPPS $0,", and: "VPAND", or: "VPOR",
-			addInt: "VPADDD", subInt: "VPSUBD", mulInt: "VPMULLD",
+			addInt: "VPADDD", subInt: "VPSUBD", mulInt: "VPMULLD", maxInt: "VPMAXSD", greaterInt: "VPCMPGTD",
 		}[o], d, a, b)
 	}
 }
@@ -64,6 +64,8 @@ func (m *avx2) transpose(a, b, c, d vec) {
 
 func (m *avx2) load(d vec, p reg, offset int)  { m.emit("VMOVUPS %d(%s), Y%d", offset, m.regs[p], d) }
 func (m *avx2) store(p reg, offset int, a vec) { m.emit("VMOVUPS Y%d, %d(%s)", a, offset, m.regs[p]) }
+
+func (m *avx2) prefetch(p reg, offset int) { m.emit("PREFETCHT0 %d(%s)", offset, m.regs[p]) }
 
 func (m *avx2) loadHalves(d vec, low, high string) {
 	m.emit("VMOVUPS %s, X%d", low, d)

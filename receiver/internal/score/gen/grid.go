@@ -12,7 +12,7 @@ func (k kernels) lookUp() {
 
 // locate writes the number of each column's cell.
 func (k kernels) locate() {
-	const zero, side = free, free + 1
+	const side = free
 	k.integer(zero, 0)
 	k.param(from, "side")
 	k.fill(side, from)
@@ -64,10 +64,10 @@ func (k kernels) choose() {
 	k.transpose(symbols, symbols+1, symbols+2, symbols+3)
 	for round, match := range [][2]vec{{0, 1}, {2, 3}, {0, 2}} {
 		a, b := match[0], match[1]
-		k.do(greater, spare, s0+b, s0+a)
+		k.do(greaterInt, spare, s0+b, s0+a)
 		k.do(insert, symbols+a, symbols+b, spare)
 		if round < 2 {
-			k.do(maximum, s0+a, s0+a, s0+b)
+			k.do(maxInt, s0+a, s0+a, s0+b)
 		}
 	}
 	k.do(or, seen, seen, symbols)

@@ -160,6 +160,7 @@ func (k kernels) filterPlane() {
 		}
 	}
 	k.label("tile")
+	k.prefetch(samples, 2*rowSize) // the next chunk arrives while this one is searched
 	k.loadPairs(x, y, samples)
 	for i := range vec(2) {
 		k.do(sub, x+i, x+i, origin+i)
@@ -212,48 +213,66 @@ func (k kernels) scores(planar bool) {
 	k.loop(inner, 1, "coordinate")
 }
 
-// hard is hardGo.
+// The hard kernel's vector registers.
+const (
+	best = free + iota
+	symbol
+	first // the group's first symbol
+	odd
+	oddHigh
+	four
+	zero
+)
+
+// hard is hardGo. The planar one starts from its first group, not from a key
+// of 0, which saves a sixth of the work on four codewords.
 func (k kernels) hard(name string, planar bool) {
-	const (
-		best = free + iota
-		symbol
-		first // the group's first symbol
-		odd
-		oddHigh
-		lowest
-		four
-	)
-	const high, wins = s1, s2
 	k.begin(name, "dst n z groups count rank")
-	k.float(lowest, -math.MaxFloat32)
+	k.integer(zero, 0)
 	k.integer(four, 4)
 	k.beginTile(planar)
-	k.copyVec(best, lowest)
-	k.do(subInt, first, four, four)
-	k.copyVec(symbol, first)
+	if planar {
+		k.scores(planar)
+		k.knockOut(best, symbol, zero)
+		k.goToIf(counter, 1, "store")
+		k.advance(counter, -1)
+		k.copyVec(first, four)
+	} else {
+		for _, v := range []vec{best, symbol, first} {
+			k.copyVec(v, zero)
+		}
+	}
 
 	k.label("group")
 	k.scores(planar)
-	k.note("A knock-out in which the later codeword must be strictly better.")
-	k.do(greater, odd, s1, s0)
-	k.do(greater, oddHigh, s3, s2)
-	k.do(maximum, s0, s0, s1)
-	k.do(maximum, s2, s2, s3)
-	k.do(greater, high, s2, s0)
-	k.do(maximum, s0, s0, s2)
-	k.do(insert, odd, oddHigh, high)
-	k.note("A mask is -1, so the winner is first - odd - 2*high.")
-	k.do(subInt, odd, first, odd)
-	k.do(addInt, high, high, high)
-	k.do(subInt, odd, odd, high)
-	k.do(greater, wins, s0, best)
-	k.do(maximum, best, best, s0)
-	k.do(insert, symbol, odd, wins)
+	k.knockOut(s0, odd, first)
+	k.do(greaterInt, s1, s0, best)
+	k.do(maxInt, best, best, s0)
+	k.do(insert, symbol, odd, s1)
 	k.do(addInt, first, first, four)
 	k.loop(counter, 1, "group")
 
+	if planar {
+		k.label("store")
+	}
 	k.storeUint16s(dst, symbol)
 	k.advance(dst, 2*k.lanes())
 	k.nextTile()
 	k.ret()
+}
+
+// knockOut finds the first best of the keys s0…s3, and numbers it from base.
+func (k kernels) knockOut(key, winner, base vec) {
+	const high = s1
+	k.do(greaterInt, odd, s1, s0)
+	k.do(greaterInt, oddHigh, s3, s2)
+	k.do(maxInt, s0, s0, s1)
+	k.do(maxInt, s2, s2, s3)
+	k.do(greaterInt, high, s2, s0)
+	k.do(maxInt, key, s0, s2)
+	k.do(insert, odd, oddHigh, high)
+	k.note("A mask is -1, so the winner is base - odd - 2*high.")
+	k.do(subInt, odd, base, odd)
+	k.do(addInt, high, high, high)
+	k.do(subInt, winner, odd, high)
 }

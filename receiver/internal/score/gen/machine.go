@@ -25,6 +25,8 @@ const (
 	addInt
 	subInt
 	mulInt
+	maxInt
+	greaterInt
 )
 
 // A machine emits vector instructions. Offsets and strides are in bytes, and
@@ -39,6 +41,7 @@ type machine interface {
 	transpose(a, b, c, d vec) // each four lanes by themselves
 
 	load(d vec, p reg, offset int)
+	prefetch(p reg, offset int) // a hint, which a machine may ignore
 	store(p reg, offset int, a vec)
 	loadPairs(x, y vec, p reg)            // x₀ y₀ x₁ y₁ …
 	gatherPairs(x, y vec, p, stride reg)  // a pair at each stride

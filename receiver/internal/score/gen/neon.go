@@ -21,6 +21,9 @@ func neonRegs() []string { return []string{"R0", "R1", "R2", "R3", "R4", "R5", "
 func (neon) lanes() int { return 4 }
 func (m neon) ret()     { m.emit("RET") }
 
+// prefetch is left out until it can be measured on a board.
+func (neon) prefetch(reg, int) {}
+
 func (m neon) encode(word int, mnemonic string, args ...any) {
 	m.emit("WORD $0x%08x // %s", word, fmt.Sprintf(mnemonic, args...))
 }

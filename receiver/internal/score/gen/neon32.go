@@ -32,6 +32,7 @@ func (m *neon32) do(o op, d, a, b vec) {
 		greater: {"vcgt.f32", 0xf3200e40}, equal: {"vceq.f32", 0xf2000e40},
 		and: {"vand", 0xf2000150}, or: {"vorr", 0xf2200150}, insert: {"vbit", 0xf3200150},
 		addInt: {"vadd.i32", 0xf2200840}, subInt: {"vsub.i32", 0xf3200840}, mulInt: {"vmul.i32", 0xf2200950},
+		maxInt: {"vmax.s32", 0xf2200640}, greaterInt: {"vcgt.s32", 0xf2200340},
 	}[o]
 	m.encode(e.word|fieldD(2*d)|fieldN(2*a)|fieldM(2*b), "%s q%d, q%d, q%d", e.name, d, a, b)
 }

@@ -30,6 +30,7 @@ func (m neon64) do(o op, d, a, b vec) {
 		greater: {"fcmgt", 0x6ea0e400}, equal: {"fcmeq", 0x4e20e400},
 		and: {"and", 0x4e201c00}, or: {"orr", 0x4ea01c00}, insert: {"bit", 0x6ea01c00},
 		addInt: {"add", 0x4ea08400}, subInt: {"sub", 0x6ea08400}, mulInt: {"mul", 0x4ea09c00},
+		maxInt: {"smax", 0x4ea06400}, greaterInt: {"cmgt", 0x4ea03400},
 	}[o], lanes, d, a, b)
 }
 
