@@ -26,6 +26,8 @@ func (t *Table) filter(z *[2]row, at, n int, samples []float32, stride int, taps
 func (t *Table) hard(dst []uint16) {
 	count := t.groupCount()
 	switch {
+	case t.vector && t.rank == plane && count == 1:
+		hardFourVector(&dst[0], len(dst), &t.z[0], &t.groups[0])
 	case t.vector && t.rank == plane:
 		hardPlaneVector(&dst[0], len(dst), &t.z[0], &t.groups[0], count, plane)
 	case t.vector:
@@ -42,7 +44,7 @@ func (t *Table) lookUp(dst []uint16) (misses bool) {
 	if !t.vector {
 		return lookUpGo(dst, (*[2]row)(t.z), g)
 	}
-	lookUpVector(&dst[0], len(dst), &t.z[0], &g.frame, g.side, &g.cells[0], &g.lists[0], &g.numbers[0])
+	lookUpVector(&dst[0], len(dst), &t.z[0], &g.frame, g.size[0], &g.cells[0], &g.lists[0], &g.numbers[0])
 	var seen uint32
 	for _, symbols := range g.numbers[:lanes] {
 		seen |= symbols

@@ -1,6 +1,9 @@
 package score
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 const (
 	// gridFrom is the least m at which a look-up beats scoring every codeword.
@@ -8,9 +11,9 @@ const (
 	// cellsEach and listsEach are the cells and candidate lists for each
 	// codeword. They trade footprint against misses on a distorted codebook.
 	cellsEach = 64
-	listsEach = 10
+	listsEach = 6
 	// gridMargin is how far the grid reaches past the outermost codewords,
-	// in spacings of a square codebook. Noisier vectors are misses.
+	// in their mean spacing. Noisier vectors are misses.
 	gridMargin = 3
 	// gridPayoff is the number of vectors that Hard decodes with one model
 	// before it builds the grid. Scanning them costs more than the build.
@@ -28,7 +31,7 @@ type grid struct {
 	waiting int // vectors until the grid is due; negative once it has been built
 
 	frame [2]quad  // for each axis: position = [0] + [1]·x + [2]·y, and [3] is the last cell
-	side  int      // cells along each axis
+	size  [2]int   // cells along each axis
 	cells []uint16 // an index into lists, row after row
 	lists []candidates
 
@@ -47,16 +50,13 @@ func (g *grid) reserve(b *budget, m int) {
 	if m < gridFrom {
 		return
 	}
-	g.side = int(math.Sqrt(float64(cellsEach * m)))
-	g.cells = take[uint16](b, g.side*g.side)
+	g.cells = take[uint16](b, cellsEach*m)
 	g.lists = take[candidates](b, listsEach*m)
-	g.rivals = take[uint16](b, m*(2+2*halvings(g.side)))
+	// One list to start from, and one for the whole grid and for each halving.
+	g.rivals = take[uint16](b, m*(2+bits.Len(uint(cellsEach*m))+plane))
 	g.numbers = take[uint32](b, chunk)
 	g.drop()
 }
-
-// halvings returns how often n cells can be halved.
-func halvings(n int) int { return int(math.Ceil(math.Log2(float64(n)))) }
 
 func (g *grid) drop() { g.ready, g.waiting = false, gridPayoff }
 
@@ -72,7 +72,7 @@ func (g *grid) due(n int) bool {
 func (g *grid) copyFrom(o *grid) {
 	g.ready, g.waiting = o.ready, o.waiting
 	if o.ready {
-		g.frame = o.frame
+		g.frame, g.size = o.frame, o.size
 		copy(g.cells, o.cells)
 		g.lists = append(g.lists[:0], o.lists...)
 	}
@@ -84,14 +84,11 @@ func (t *Table) search(dst []uint16) {
 	if !t.lookUp(dst) {
 		return
 	}
-	var columns [chunk]uint8
-	var symbols [chunk]uint16
+	var columns, symbols [chunk]uint16
 	x, y, n := &t.z[0], &t.z[1], 0
 	for i, s := range dst {
-		if s == missed {
-			x[n], y[n], columns[n] = x[i], y[i], uint8(i)
-			n++
-		}
+		x[n], y[n], columns[n] = x[i], y[i], uint16(i)
+		n += (int(s) + 1) / (missed + 1) // 1 for a miss, without a branch
 	}
 	t.hard(symbols[:wholeTiles(n)])
 	for i, column := range columns[:n] {

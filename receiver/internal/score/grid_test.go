@@ -45,9 +45,7 @@ func TestGridEqualsScanAtAnyNoise(t *testing.T) {
 		samples, searched, scanned := make([]float32, 2*n), make([]uint16, n), make([]uint16, n)
 		for name, c := range planarModels() {
 			table := c.table(vector)
-			if !table.grid.ready {
-				t.Fatalf("%s has no grid", name)
-			}
+			table.grid.ready = true // even where it is not worthwhile
 			for _, noise := range []float64{0, 1e-7, 0.01, 0.1, 1, 100, 1e30} {
 				for i := range n {
 					a := rng.IntN(c.m)
@@ -101,5 +99,13 @@ func TestGridIsBuiltOnlyForAModelThatStands(t *testing.T) {
 	table.SetInput(c.mean(0), 1i)
 	if !table.grid.ready {
 		t.Error("a model that stands has no grid")
+	}
+}
+
+func TestGridIsNotUsedWhereItWouldMiss(t *testing.T) {
+	c := trial{m: 260, dim: 2, precision: identity(2)}
+	c.means = slices.Concat(fixture.Scale(fixture.QAM(256), 1e-3), fixture.QAM(4))
+	if c.table(false).grid.ready {
+		t.Error("nearly all codewords share a few cells, yet the grid is in use")
 	}
 }

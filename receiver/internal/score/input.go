@@ -59,12 +59,12 @@ func (t *Table) fold() {
 
 // project maps n vectors, which are whole tiles or less than one, to the
 // leading columns of z. It returns those of them that are not finite.
-func (t *Table) project(samples []float32, stride, n int) []uint8 {
+func (t *Table) project(samples []float32, stride, n int) []uint16 {
 	var energy float32
 	if n < tile || t.dim == 1 {
 		for at := 0; at < n; at += tile {
-			t.stage(samples[at*stride:], stride, min(n, tile))
-			energy += t.filterAll(at, tile, t.staged, max(t.dim, plane))
+			step := t.stage(samples[at*stride:], stride, min(n, tile))
+			energy += t.filterAll(at, tile, t.staged, step)
 		}
 	} else {
 		energy = t.filterAll(0, n, samples, stride)
@@ -85,26 +85,29 @@ func (t *Table) filterAll(at, n int, samples []float32, stride int) (energy floa
 }
 
 // stage copies n ≤ tile vectors to a whole tile, so that they meet the same
-// arithmetic as all others. A lone real becomes the second of a pair.
-func (t *Table) stage(samples []float32, stride, n int) {
+// arithmetic as all others, and returns their stride there.
+func (t *Table) stage(samples []float32, stride, n int) int {
 	clear(t.staged)
 	switch {
-	case t.dim == 1:
+	case t.dim == 1: // a lone real becomes the second of a pair
 		for i := range n {
 			t.staged[2*i+1] = samples[i*stride]
 		}
-	case stride == t.dim:
-		copy(t.staged, samples[:n*stride])
-	default:
-		for i := range n {
-			copy(t.staged[i*t.dim:], samples[i*stride:][:t.dim])
-		}
+		return 2
+	case stride <= t.dim:
+		copy(t.staged, samples[:(n-1)*stride+t.dim])
+		return stride
 	}
+	step := t.dim + 1 // not dim, since packed pairs have a kernel of their own
+	for i := range n {
+		copy(t.staged[i*step:], samples[i*stride:][:t.dim])
+	}
+	return step
 }
 
 // repair gives every wild column of z a value that is safe to search, and
 // returns the columns whose vectors are not finite.
-func (t *Table) repair(samples []float32, stride, n int) []uint8 {
+func (t *Table) repair(samples []float32, stride, n int) []uint16 {
 	bad, z := t.bad[:0], t.z[:t.rank]
 	for i := range wholeTiles(n) {
 		if tame(z, i) {
@@ -119,7 +122,7 @@ func (t *Table) repair(samples []float32, stride, n int) []uint8 {
 		if y := samples[i*stride:][:t.dim]; finite(y) {
 			t.projectFar(i, y)
 		} else {
-			bad = append(bad, uint8(i))
+			bad = append(bad, uint16(i))
 		}
 	}
 	return bad

@@ -13,23 +13,24 @@ import (
 // their squares, which is not finite if any of them is wild.
 func filterGo(z *[2]row, at, n int, samples []float32, stride, dim int, taps []quad) (energy float32) {
 	as, bs := z[0][at:][:n], z[1][at:][:n]
-	for i := range as {
-		as[i], bs[i] = taps[0][0], taps[0][1]
-	}
 	for p := 0; p < dim; p += 2 {
-		energy = filterPair(as, bs, samples[min(p, dim-2):], stride, &taps[1+p], &taps[2+p])
+		energy = filterPair(as, bs, samples[min(p, dim-2):], stride, taps, p)
 	}
 	return energy
 }
 
-// filterPair adds the terms of one pair of reals to as and bs, and returns the
-// sum of their squares.
-func filterPair(as, bs, samples []float32, stride int, origin, weights *quad) (energy float32) {
-	x0, y0, ax, bx, ay, by := origin[0], origin[1], weights[0], weights[1], weights[2], weights[3]
+// filterPair adds the terms of reals p and p+1 to as and bs, or starts them if
+// p is 0. It returns the sum of their squares.
+func filterPair(as, bs, samples []float32, stride int, taps []quad, p int) (energy float32) {
+	a0, b0, x0, y0, w := taps[0][0], taps[0][1], taps[1+p][0], taps[1+p][1], &taps[2+p]
+	ax, bx, ay, by := w[0], w[1], w[2], w[3]
 	bs = bs[:len(as)]
-	for i := range as {
-		x, y := samples[i*stride]-x0, samples[i*stride+1]-y0
-		a, b := as[i]+ax*x+ay*y, bs[i]+bx*x+by*y
+	for i, from := 0, 0; i < len(as); i, from = i+1, from+stride {
+		if p > 0 {
+			a0, b0 = as[i], bs[i]
+		}
+		x, y := samples[from]-x0, samples[from+1]-y0
+		a, b := a0+ax*x+ay*y, b0+bx*x+by*y
 		as[i], bs[i] = a, b
 		energy += a*a + b*b
 	}
@@ -112,12 +113,9 @@ func bestInPlane(groups [][3]quad, x, y float32) uint16 {
 // lookUpGo is hardPlaneGo over the candidates in each column's cell alone. It
 // reports whether it wrote missed for any.
 func lookUpGo(dst []uint16, z *[2]row, g *grid) (misses bool) {
-	f := &g.frame
 	for i := range dst {
 		x, y := z[0][i], z[1][i]
-		u := cellOf(f[0][0]+f[0][1]*x+f[0][2]*y, f[0][3])
-		v := cellOf(f[1][0]+f[1][1]*x+f[1][2]*y, f[1][3])
-		c := &g.lists[g.cells[v*g.side+u]]
+		c := g.listAt(x, y)
 		low, lowSymbol := better(planeKey(&c.group, 0, x, y), c.symbols[0], planeKey(&c.group, 1, x, y), c.symbols[1])
 		high, highSymbol := better(planeKey(&c.group, 2, x, y), c.symbols[2], planeKey(&c.group, 3, x, y), c.symbols[3])
 		_, symbol := better(low, lowSymbol, high, highSymbol)
@@ -127,13 +125,15 @@ func lookUpGo(dst []uint16, z *[2]row, g *grid) (misses bool) {
 	return misses
 }
 
-// cellOf returns the whole part of a position, held within 0…last.
-func cellOf(position, last float32) int {
-	switch {
-	case position > last:
-		return int(last)
-	case position > 0:
+func (g *grid) listAt(x, y float32) *candidates {
+	return &g.lists[g.cells[cellOf(&g.frame[1], x, y)*g.size[0]+cellOf(&g.frame[0], x, y)]]
+}
+
+// cellOf returns the cell along one axis, held within the grid.
+func cellOf(axis *quad, x, y float32) int {
+	position := axis[0] + axis[1]*x + axis[2]*y
+	if position > 0 && position < axis[3] {
 		return int(position)
 	}
-	return 0
+	return 0 // on the border, as the last is
 }

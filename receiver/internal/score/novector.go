@@ -16,6 +16,7 @@ func filterPackedVector(*float32, int, *float32, int, int, *quad, *[tile]float32
 func filterPlaneVector(*float32, int, *float32, int, int, *quad, *[tile]float32)    {}
 func hardVector(*uint16, int, *row, *quad, int, int)                                {}
 func hardPlaneVector(*uint16, int, *row, *quad, int, int)                           {}
+func hardFourVector(*uint16, int, *row, *quad)                                      {}
 func softVector(*float32, int, *row, *quad, int, int, int, *quad, *int32)           {}
 func softPlaneVector(*float32, int, *row, *quad, int, int, int, *quad, *int32)      {}
 func lookUpVector(*uint16, int, *row, *[2]quad, int, *uint16, *candidates, *uint32) {}

@@ -25,7 +25,7 @@ const (
 	// chunk is the most vectors in one kernel call, and so the length of a
 	// row of coordinates. It trades the cost of a call against cache and
 	// footprint; an odd number of cache lines spreads the rows over the sets.
-	chunk = 240
+	chunk = 496
 	// plane is the least number of coordinates, and the one with kernels of
 	// its own. A model of lower rank is padded with zeros.
 	plane = 2
@@ -65,7 +65,7 @@ type Table struct {
 	z        []row
 	staged   []float32 // a tile of vectors that the filter cannot read in place
 	maxima   []key     // the soft kernel's tree
-	bad      [chunk]uint8
+	bad      []uint16
 	energy   [tile]float32
 	tailHard [tile]uint16
 	tailSoft []float32
@@ -114,8 +114,9 @@ func (t *Table) reserve(b *budget) {
 	t.points = take[float64](b, width*t.m)
 	t.work = take[float64](b, t.m+t.dim)
 	t.z = take[row](b, rows)
-	t.staged = take[float32](b, tile*width)
+	t.staged = take[float32](b, tile*(t.dim+1))
 	t.maxima = take[key](b, tile*t.groupCount())
+	t.bad = take[uint16](b, chunk)
 	t.tailSoft = take[float32](b, tile*t.bits)
 	t.grid.reserve(b, t.m)
 }

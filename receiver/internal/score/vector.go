@@ -7,7 +7,7 @@ package score
 // lane, left for the caller to combine.
 
 // The generator takes a row to have this length.
-var _ [240]float32 = row{}
+var _ [496]float32 = row{}
 
 // filterVector is filterGo. z points at the first column to write.
 //
@@ -29,10 +29,15 @@ func filterPlaneVector(samples *float32, n int, z *float32, stride, dim int, tap
 //go:noescape
 func hardVector(dst *uint16, n int, z *row, groups *quad, count, rank int)
 
-// hardPlaneVector is hardVector for a rank of 2.
+// hardPlaneVector is hardVector for a rank of 2 and a count above 1.
 //
 //go:noescape
 func hardPlaneVector(dst *uint16, n int, z *row, groups *quad, count, rank int)
+
+// hardFourVector is hardVector for a rank of 2 and a count of 1.
+//
+//go:noescape
+func hardFourVector(dst *uint16, n int, z *row, group *quad)
 
 // softVector is softGo. maxima has room for a tile for each group.
 //
@@ -48,7 +53,7 @@ func softPlaneVector(dst *float32, n int, z *row, groups *quad, count, rank, str
 // each lane's symbols at their start.
 //
 //go:noescape
-func lookUpVector(dst *uint16, n int, z *row, frame *[2]quad, side int, cells *uint16, lists *candidates, numbers *uint32)
+func lookUpVector(dst *uint16, n int, z *row, frame *[2]quad, width int, cells *uint16, lists *candidates, numbers *uint32)
 
 // quantizeVector is quantizeGo. The constants are the scale, int8Edge, its
 // negative and rounder.

@@ -10,8 +10,8 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/score"
 )
 
-// symbols is few, since a trace is slow, but fills whole kernel calls.
-const symbols = 480
+// symbols is few, since a trace is slow, but enough to hide the cost of a call.
+const symbols = 256
 
 func main() {
 	for _, size := range []struct{ m, dim int }{{4, 2}, {16, 2}, {64, 2}, {256, 2}, {16, 16}} {

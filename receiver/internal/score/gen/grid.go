@@ -3,7 +3,7 @@ package main
 // lookUp is lookUpGo in two passes, so that the loads of the second do not wait
 // for the arithmetic of the first. It reports the OR of each lane's symbols.
 func (k kernels) lookUp() {
-	k.begin("lookUpVector", "dst n z frame side cells lists numbers")
+	k.begin("lookUpVector", "dst n z frame width cells lists numbers")
 	k.locate()
 	k.param(n, "n")
 	k.param(z, "z")
@@ -12,10 +12,10 @@ func (k kernels) lookUp() {
 
 // locate writes the number of each column's cell.
 func (k kernels) locate() {
-	const side = free
+	const zero, width = free, free + 1
 	k.integer(zero, 0)
-	k.param(from, "side")
-	k.fill(side, from)
+	k.param(from, "width")
+	k.fill(width, from)
 	k.param(from, "frame")
 	k.param(to, "numbers")
 	k.label("locate")
@@ -31,7 +31,7 @@ func (k kernels) locate() {
 		k.do(minimum, position, position, s2)
 		k.truncate(position)
 	}
-	k.do(mulInt, s1, s1, side)
+	k.do(mulInt, s1, s1, width)
 	k.do(addInt, s0, s0, s1)
 	k.store(to, 0, s0)
 	k.advance(to, k.vectorSize())
@@ -39,7 +39,7 @@ func (k kernels) locate() {
 	k.loop(n, k.lanes(), "locate")
 }
 
-// choose scores each column's four candidates side by side, and transposes
+// choose scores each column's four candidates width by width, and transposes
 // them so that the knock-out is again one column a lane.
 func (k kernels) choose() {
 	const lists, cells, numbers = from, at, to

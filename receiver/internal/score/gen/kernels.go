@@ -5,10 +5,10 @@ import "math"
 // Sizes in bytes. vector.go holds rowSize to its own at compile time.
 const (
 	quadSize = 16
-	rowSize  = 4 * 240
+	rowSize  = 4 * 496
 )
 
-// kernels writes the counterparts of the functions in ../kernel.go. Their
+// kernels writes the counterparts of the functions in ../kernel*.go. Their
 // parameters are described in ../vector.go.
 type kernels struct {
 	*text
@@ -85,29 +85,29 @@ func (k kernels) report(param string, a vec) {
 const (
 	filterParams = "samples n z stride dim taps energy"
 	samples      = dst
-	energyA      = s2
-	energyB      = s3
+	energy       = s3
 )
 
 func (k kernels) beginFilter(name string) {
 	k.begin(name, filterParams)
-	k.integer(energyA, 0)
-	k.copyVec(energyB, energyA)
+	k.integer(energy, 0)
 }
 
 // endFilter stores the coordinates in s0 and s1, and sums their squares.
 func (k kernels) endFilter() {
 	k.store(z, 0, s0)
 	k.store(z, rowSize, s1)
-	k.do(mulAdd, energyA, s0, s0)
-	k.do(mulAdd, energyB, s1, s1)
+	k.do(mul, s2, s0, s0)
+	k.do(mulAdd, s2, s1, s1)
+	k.do(add, energy, energy, s2)
 	k.nextTile()
-	k.do(add, energyA, energyA, energyB)
-	k.report("energy", energyA)
+	k.report("energy", energy)
 }
 
-// filter is filterGo. A packed one has a stride of one pair.
+// filter is filterGo. A packed one has a stride of one pair. The terms of x and
+// of y have sums of their own, so that neither waits for the other.
 func (k kernels) filter(name string, packed bool) {
+	sums := []vec{s0, s1, free + 1, free + 2}
 	k.beginFilter(name)
 	k.param(stride, "stride")
 	k.label("tile")
@@ -115,8 +115,9 @@ func (k kernels) filter(name string, packed bool) {
 	k.param(inner, "dim")
 	k.assign(to, samples)
 	k.useQuad(from, 0)
-	k.splat(s0, 0)
-	k.splat(s1, 1)
+	for i, sum := range sums {
+		k.splat(sum, i)
+	}
 	k.goTo("pair")
 
 	k.label("odd")
@@ -134,12 +135,14 @@ func (k kernels) filter(name string, packed bool) {
 		k.do(sub, v, v, free)
 	}
 	k.useQuad(from, 2*quadSize)
-	for i := range 4 {
-		k.mulAddQuad(s0+vec(i%2), x+vec(i/2), i)
+	for i, sum := range sums {
+		k.mulAddQuad(sum, x+vec(i/2), i)
 	}
 	k.advance(from, 2*quadSize)
 	k.advance(to, 8)
 	k.loop(inner, 2, "more")
+	k.do(add, s0, s0, sums[2])
+	k.do(add, s1, s1, sums[3])
 	k.skipTile(samples)
 	k.endFilter()
 
@@ -211,68 +214,4 @@ func (k kernels) scores(planar bool) {
 	k.advance(from, quadSize)
 	k.advance(at, rowSize)
 	k.loop(inner, 1, "coordinate")
-}
-
-// The hard kernel's vector registers.
-const (
-	best = free + iota
-	symbol
-	first // the group's first symbol
-	odd
-	oddHigh
-	four
-	zero
-)
-
-// hard is hardGo. The planar one starts from its first group, not from a key
-// of 0, which saves a sixth of the work on four codewords.
-func (k kernels) hard(name string, planar bool) {
-	k.begin(name, "dst n z groups count rank")
-	k.integer(zero, 0)
-	k.integer(four, 4)
-	k.beginTile(planar)
-	if planar {
-		k.scores(planar)
-		k.knockOut(best, symbol, zero)
-		k.goToIf(counter, 1, "store")
-		k.advance(counter, -1)
-		k.copyVec(first, four)
-	} else {
-		for _, v := range []vec{best, symbol, first} {
-			k.copyVec(v, zero)
-		}
-	}
-
-	k.label("group")
-	k.scores(planar)
-	k.knockOut(s0, odd, first)
-	k.do(greaterInt, s1, s0, best)
-	k.do(maxInt, best, best, s0)
-	k.do(insert, symbol, odd, s1)
-	k.do(addInt, first, first, four)
-	k.loop(counter, 1, "group")
-
-	if planar {
-		k.label("store")
-	}
-	k.storeUint16s(dst, symbol)
-	k.advance(dst, 2*k.lanes())
-	k.nextTile()
-	k.ret()
-}
-
-// knockOut finds the first best of the keys s0…s3, and numbers it from base.
-func (k kernels) knockOut(key, winner, base vec) {
-	const high = s1
-	k.do(greaterInt, odd, s1, s0)
-	k.do(greaterInt, oddHigh, s3, s2)
-	k.do(maxInt, s0, s0, s1)
-	k.do(maxInt, s2, s2, s3)
-	k.do(greaterInt, high, s2, s0)
-	k.do(maxInt, key, s0, s2)
-	k.do(insert, odd, oddHigh, high)
-	k.note("A mask is -1, so the winner is base - odd - 2*high.")
-	k.do(subInt, odd, base, odd)
-	k.do(addInt, high, high, high)
-	k.do(subInt, winner, odd, high)
 }
