@@ -39,6 +39,8 @@ func (r *Reader) start() (recordSource, error) {
 				h = inComment
 			}
 			continue
+		case l.text == emptyCell:
+			return nil, notNumber(l.number, 0, "")
 		case columnsLine.MatchString(s):
 			wrapped = true
 			continue
@@ -73,6 +75,9 @@ func (t *table) checkAbove(above []line, h *header) error {
 	}
 	last := above[len(above)-1]
 	fields := splitFields(last.text, t.separator)
+	if t.width == 1 && t.separator == blanks && len(fields) > 1 {
+		fields = []string{last.text}
+	}
 	if len(fields) == 0 || isPandasHeader(fields) || len(fields) != t.width && !allNumeric(fields) {
 		return nil
 	}
@@ -84,15 +89,18 @@ func (t *table) checkAbove(above []line, h *header) error {
 
 // allNumeric reports whether each field is a number or what is left of one.
 func allNumeric(fields []string) bool {
-	return !slices.ContainsFunc(fields, func(f string) bool { return !isNumber(f) && !lostNumber.MatchString(f) }) &&
-		(len(fields) > 1 || !strings.Contains(fields[0], " ") || strings.ContainsAny(fields[0], ".+-"))
+	return !slices.ContainsFunc(fields, func(f string) bool { return !isNumber(f) && !lostNumber.MatchString(f) })
 }
 
 // noRows explains why none of these lines opens a table.
 func noRows(lines []line) error {
 	for _, l := range slices.Backward(lines) {
-		if fields := splitFields(l.text, separatorOf(l.text)); slices.ContainsFunc(fields, isNumber) {
+		fields := splitFields(l.text, separatorOf(l.text))
+		if slices.ContainsFunc(fields, isNumber) {
 			return fmt.Errorf("%w; remove any column of labels, or add a header that names the others I and Q", firstFault(l, fields))
+		}
+		if len(fields) > 0 && allNumeric(fields) {
+			return firstFault(l, fields)
 		}
 	}
 	if len(lines) > 0 {

@@ -57,6 +57,8 @@ func (t *table) next() (record, error) {
 		switch {
 		case t.wrapped && columnsLine.MatchString(l.text):
 			t.partUsed = false
+		case l.text == emptyCell:
+			return record{}, notNumber(l.number, 0, "")
 		case strings.Trim(l.text, ",;\t \"") == "":
 		case t.wrapped && t.partUsed:
 			return record{}, lineErrorf(l.number, "a matrix printed in parts cannot be read; save it with writematrix")
@@ -67,16 +69,35 @@ func (t *table) next() (record, error) {
 	}
 }
 
-// splitDecimal matches a number such as -0,25 where commas also separate the columns.
-var splitDecimal = regexp.MustCompile(`(^|,)-0,\d\d+(,|$)`)
+// emptyCell is how a spreadsheet saves a row whose only number is missing.
+const emptyCell = `""`
+
+var (
+	// splitDecimal matches a number such as -0,25 where commas also separate the columns.
+	splitDecimal = regexp.MustCompile(`(^|,)-0,\d\d+(,|$)`)
+	thousands    = regexp.MustCompile(`"[-+]?[1-9]\d{0,2},\d{3}"`)
+	summaryLabel = regexp.MustCompile(`(?i)^(totals?|sum|mean|average)\b`)
+)
+
+// checkCommas refuses a line whose commas can be read in two ways.
+func (t *table) checkCommas(l line) error {
+	switch quoted := strings.Contains(l.text, `"`); {
+	case !strings.Contains(l.text, ",") || t.separator == ';' || t.separator == '\t':
+	case quoted && thousands.MatchString(l.text):
+		return lineErrorf(l.number, "%s may have a thousands comma or a decimal one; use decimal points and no thousands marks", thousands.FindString(l.text))
+	case quoted:
+	case t.separator == ',' && strings.Contains(l.text, "-0,") && splitDecimal.MatchString(l.text):
+		return lineErrorf(l.number, "%.40q may have decimal commas; use decimal points, or semicolons between columns", l.text)
+	case t.separator == blanks && t.width == 1 && isNumber(l.text):
+		return lineErrorf(l.number, "%.40q is two columns or has a decimal comma, but line %d has one plain number", l.text, t.first.number)
+	}
+	return nil
+}
 
 func (t *table) record(l line) (record, error) {
 	rec := record{line: l.number, fields: splitFields(l.text, t.separator), open: l.cut || t.wrapped}
-	if t.separator == ',' && strings.Contains(l.text, "-0,") && splitDecimal.MatchString(l.text) {
-		return rec, lineErrorf(l.number, "%.40q may have decimal commas; use decimal points, or semicolons between columns", l.text)
-	}
-	if t.separator == blanks && t.width == 1 && t.header == nil && len(rec.fields) == 1 && strings.Contains(l.text, ",") && l.text[0] != '"' {
-		return rec, lineErrorf(l.number, "%.40q is two columns or has a decimal comma, but line %d has one plain number", l.text, t.first.number)
+	if err := t.checkCommas(l); err != nil {
+		return rec, err
 	}
 	h := t.header
 	if h == nil || h.width == 1 && len(rec.fields) > 1 {
@@ -88,6 +109,9 @@ func (t *table) record(l line) (record, error) {
 	all := append(rec.fields, make([]string, h.width-len(rec.fields))...)
 	rec.fields, rec.columns = pick(all, h.values), h.values
 	rec.labels = pick(all, h.labels)
+	if summaryLabel.MatchString(all[0]) {
+		return rec, lineErrorf(l.number, "%.40q looks like a summary of the other rows; remove it", all[0])
+	}
 	return rec, nil
 }
 

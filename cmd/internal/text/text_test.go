@@ -117,6 +117,11 @@ var refusals = map[string]string{
 	"1,2\n0x10,4\n":                    `line 2: "0x10" is not a number`,
 	"Columns 1 through 2\n1 2\n3 4\n":  "line 3: a matrix printed in parts",
 	"1\x00,\x002\x00":                  "this is not text",
+	"about 3\n1\n2\n":                  `line 1: "about 3" is not a number`,
+	"1\n\"\"\n2\n":                     "line 2: column 1 is empty",
+	"\"1,500\",2\n3,4\n":               `line 1: "1,500" may have a thousands comma`,
+	"1 500;2 500\n":                    `line 1: "1 500" is not a number`,
+	"n,I,Q\n0,1,1\nTotal,1,1\n":        `line 3: "Total" looks like a summary`,
 	"just words\n":                     "line 1: no numbers",
 	strings.Repeat("1,", 300) + "\n1,": "line 1: a row has over 256 numbers",
 }
