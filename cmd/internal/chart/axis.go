@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -22,11 +23,9 @@ func roundTicks(low, high float64) []plot.Tick {
 	var ticks []plot.Tick
 	for i := range mostSteps + 1 {
 		value := (math.Ceil(low/step) + float64(i)) * step
-		if value <= high {
-			ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', 7, 64)})
-		}
+		ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', 7, 64)})
 	}
-	return ticks
+	return within(ticks, low, high)
 }
 
 // makeLogarithmic widens an axis until it shows at least two labelled decades.
@@ -39,7 +38,9 @@ func makeLogarithmic(axis *plot.Axis) {
 		low, high = math.Floor(low), math.Ceil(high)
 		low = min(low, high-1)
 	}
-	axis.Min, axis.Max = min(axis.Min, math.Pow(10, low)), max(axis.Max, math.Pow(10, high))
+	const headroom = 0.03 // of the extent; it keeps markers off the frame
+	room := headroom * (high - low)
+	axis.Min, axis.Max = math.Pow(10, low-room), math.Pow(10, high+room)
 	axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decadeTicks)
 }
 
@@ -63,5 +64,10 @@ func decadeTicks(low, high float64) []plot.Tick {
 			ticks = append(ticks, plot.Tick{Value: digit * tick.Value})
 		}
 	}
-	return ticks
+	return within(ticks, low, high)
+}
+
+// within drops the ticks outside an axis, for whose labels gonum would leave room.
+func within(ticks []plot.Tick, low, high float64) []plot.Tick {
+	return slices.DeleteFunc(ticks, func(t plot.Tick) bool { return t.Value < low || t.Value > high })
 }

@@ -136,12 +136,8 @@ func TestUsersTextStaysText(t *testing.T) {
 	curves := Curves{Title: "a\x00\n\xff\ufffe.cf32", XLabel: "=1+1", YLabel: "y", X: []float64{-1}, Series: []Series{{Name: name, Y: []float64{math.NaN()}}}}
 	wantTexts(t, Figure{Title: name + "!", Panels: []Panel{curves}}, name+"!", name, "a????.cf32", "=1+1", "y")
 
-	var table strings.Builder
-	if err := curves.WriteCSV(&table); err != nil {
-		t.Fatal(err)
-	}
-	if want := "'=1+1,\"</text><b a=\"\"1\"\">&$x_1$\"\n-1,\n"; table.String() != want {
-		t.Errorf("CSV is %q, want %q", table.String(), want)
+	if want := "'=1+1,\"</text><b a=\"\"1\"\">&$x_1$\"\n-1,\n"; string(curves.CSV()) != want {
+		t.Errorf("CSV is %q, want %q", curves.CSV(), want)
 	}
 }
 

@@ -1,8 +1,8 @@
 package chart
 
 import (
+	"bytes"
 	"encoding/csv"
-	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -89,8 +89,7 @@ func (cv curve) DataRange() (xMin, xMax, yMin, yMax float64) {
 	for i, x := range cv.x {
 		xMin, xMax = min(xMin, x), max(xMax, x)
 		if cv.shows(i) {
-			const headroom = 1.15 // keeps markers off the frame
-			yMin, yMax = min(yMin, cv.y[i]/headroom), max(yMax, cv.y[i]*headroom)
+			yMin, yMax = min(yMin, cv.y[i]), max(yMax, cv.y[i])
 		}
 	}
 	return xMin, xMax, yMin, yMax
@@ -103,8 +102,8 @@ func (cv curve) Thumbnail(c *draw.Canvas) {
 	c.DrawGlyph(cv.marker, c.Center())
 }
 
-// WriteCSV writes a column for X and one for each series. A NaN is an empty cell.
-func (cv Curves) WriteCSV(w io.Writer) error {
+// CSV returns a column for X and one for each series. A NaN is an empty cell.
+func (cv Curves) CSV() []byte {
 	rows := [][]string{{textCell(cv.XLabel)}}
 	for _, series := range cv.Series {
 		rows[0] = append(rows[0], textCell(series.Name))
@@ -116,7 +115,9 @@ func (cv Curves) WriteCSV(w io.Writer) error {
 		}
 		rows = append(rows, row)
 	}
-	return csv.NewWriter(w).WriteAll(rows)
+	var table bytes.Buffer
+	_ = csv.NewWriter(&table).WriteAll(rows) // a Buffer cannot fail
+	return table.Bytes()
 }
 
 // textCell keeps a spreadsheet from taking text for a formula.
