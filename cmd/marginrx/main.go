@@ -19,7 +19,9 @@ func commands() []command {
 	return []command{
 		// demo
 
-		// train, decode, receive
+		trainCommand(),
+		decodeCommand(),
+		receiveCommand(),
 
 		// compare
 

@@ -87,7 +87,7 @@ func Examine(e Evidence) Finding {
 			best = t
 		}
 	}
-	finding := Finding{Unrelated: !given.sure && n >= enoughPilots && len(sent) > 0, Cause: cmp.Or(best.cause, e.symbolMistake())}
+	finding := Finding{Unrelated: !given.sure && n >= enoughPilots && len(sent) > 0, Cause: cmp.Or(e.symbolMistake(), best.cause)}
 	wider := e.inWindow(sent, received, e.Before+neighbours, e.After+neighbours)
 	if finding.Cause == "" && given.sure && muchBetter(wider, given) {
 		finding.Cause = fmt.Sprintf("neighbouring samples hold much of each symbol; try --window %d,%d", e.Before+neighbours/2, e.After+neighbours/2)

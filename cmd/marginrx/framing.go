@@ -1,0 +1,168 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/spf13/pflag"
+
+	"github.com/marginrx/marginrx/cmd/internal/frame"
+	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/text"
+	"github.com/marginrx/marginrx/receiver/codebook"
+)
+
+// frameFlags say where in a stream the pilots are.
+type frameFlags struct {
+	flags          *pflag.FlagSet
+	length, offset int64 // length is 0 without frames
+	pilotMap       string
+}
+
+func addFrameFlags(flags *pflag.FlagSet) *frameFlags {
+	f := &frameFlags{flags: flags}
+	countFlag(flags, &f.length, "frame", 1, "the pilots repeat in every frame of `N` symbols")
+	countFlag(flags, &f.offset, "frame-offset", 0, "the first frame starts after `N` symbols")
+	flags.StringVar(&f.pilotMap, "pilot-map", "", "the pilots' `POSITIONS` in a frame, from 0: a list such as 0-15,40,100-900/50, or a file of them")
+	return f
+}
+
+func (f *frameFlags) check() error {
+	if f.length == 0 {
+		return forbid(f.flags, "without --frame", "pilot-map")
+	}
+	return nil
+}
+
+// A pilotPlan says which symbols of a stream are pilots, and what they are.
+type pilotPlan struct {
+	*frame.Layout
+	framing  *frameFlags
+	flags    *pilotFlags
+	tx       *input.Sent  // nil if there are no pilots
+	repeated input.Pilots // those of every frame; opening pilots are read as they are needed
+}
+
+func (f *frameFlags) open(e *env, flags *pilotFlags, book *codebook.Codebook, rx *input.Samples) (*pilotPlan, error) {
+	p := &pilotPlan{Layout: frame.Opening(0, frame.Endless, 0), framing: f, flags: flags}
+	if !f.flags.Changed("tx") {
+		return p, nil
+	}
+	var err error
+	if p.tx, err = flags.open(e, book); err != nil {
+		return nil, err
+	}
+	if f.length == 0 {
+		p.Layout = frame.Opening(f.offset, frame.Endless, cmp.Or(flags.count, frame.Endless))
+		return p, flags.checkLengths(rx, p.tx)
+	}
+	if p.repeated, err = p.tx.Read(int(min(cmp.Or(flags.count, frame.Endless), frame.MaxPilots+1))); err != nil {
+		return nil, err
+	}
+	if err := flags.checkLengths(rx, p.tx); err != nil {
+		return nil, err
+	}
+	p.Layout, err = f.layout(e, p.tx.Name, p.repeated.Len())
+	return p, err
+}
+
+// layout places the pilots of the file tx in a frame.
+func (f *frameFlags) layout(e *env, tx string, pilots int) (*frame.Layout, error) {
+	const advice = "with --frame, --tx holds one frame's pilots, and --pilots N takes its first N"
+	switch {
+	case pilots > frame.MaxPilots:
+		return nil, fmt.Errorf("%s: %w; %s", tx, frame.ErrTooManyPilots, advice)
+	case int64(pilots) > f.length:
+		return nil, fmt.Errorf("%s has %d pilots, but a frame has only %d symbols; %s", tx, pilots, f.length, advice)
+	case !f.flags.Changed("pilot-map"):
+		return frame.Opening(f.offset, f.length, int64(pilots)), nil
+	}
+	positions, err := f.positions(e)
+	if err != nil {
+		return nil, err
+	}
+	layout, err := frame.Mapped(f.offset, f.length, positions)
+	if err != nil {
+		return nil, fmt.Errorf("--pilot-map: %w", err)
+	}
+	if len(positions) != pilots {
+		return nil, fmt.Errorf("--pilot-map has %d positions, but %s has %d pilots", len(positions), tx, pilots)
+	}
+	return layout, nil
+}
+
+func (f *frameFlags) positions(e *env) ([]int64, error) {
+	if frame.IsMap(f.pilotMap) {
+		positions, err := frame.ParseMap(f.pilotMap)
+		if err != nil {
+			return nil, usagef("--pilot-map: %w", err)
+		}
+		return positions, nil
+	}
+	data, err := e.files.ReadFile(f.pilotMap, "a pilot map")
+	if err != nil {
+		return nil, err
+	}
+	var positions []int64
+	for rows := text.NewReader(bytes.NewReader(data), text.Symbols); len(positions) <= frame.MaxPilots; {
+		row, err := rows.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return positions, nil
+		case err != nil:
+			return nil, fmt.Errorf("%s %w", f.pilotMap, err)
+		case len(row.Values) != 1 || row.Values[0] != math.Floor(row.Values[0]) || math.Abs(row.Values[0]) > 1<<53:
+			return nil, fmt.Errorf("%s line %d: %v is not one whole number", f.pilotMap, row.Line, row.Values)
+		}
+		positions = append(positions, int64(row.Values[0]))
+	}
+	return nil, fmt.Errorf("%s: %w", f.pilotMap, frame.ErrTooManyPilots)
+}
+
+// read returns the first n pilots of a run. If opening pilots end before that, the rest is payload.
+func (p *pilotPlan) read(run frame.Run, n int) (input.Pilots, error) {
+	if p.framing.length > 0 {
+		return p.repeated.Slice(int(run.First), int(run.First)+n), nil
+	}
+	pilots, err := p.tx.Read(n)
+	if err == nil && pilots.Len() < n {
+		p.Layout = frame.Opening(p.framing.offset, frame.Endless, run.First+int64(pilots.Len()))
+		err = p.flags.checkLengths(nil, p.tx)
+	}
+	return pilots, err
+}
+
+// finish compares the files' lengths, once the samples have ended at position.
+func (p *pilotPlan) finish(rx *input.Samples, position int64) error {
+	if p.tx == nil {
+		return nil
+	}
+	if position <= p.framing.offset {
+		return fmt.Errorf("%s ended after %d samples, before the first pilot at --frame-offset %d", rx.Name, position, p.framing.offset)
+	}
+	if p.framing.length == 0 && p.At(position).Kind == frame.Pilot {
+		if err := p.tx.Skip(math.MaxInt64); err != nil { // to count them
+			return err
+		}
+	}
+	if err := p.tx.Finish(); err != nil {
+		return err
+	}
+	return p.flags.checkLengths(rx, p.tx)
+}
+
+// shiftAdvice returns the flag that lines up pilots which come shift samples later than was said.
+func (p *pilotPlan) shiftAdvice(rx *input.Samples, shift int) string {
+	offset, length := p.framing.offset+int64(shift), p.framing.length
+	if offset < 0 && length > 0 {
+		offset = (offset%length + length) % length
+	}
+	if offset < 0 {
+		return skipAdvice(rx.Skipped(), p.flags.skip, shift)
+	}
+	return fmt.Sprintf("pass --frame-offset %d", offset)
+}

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/marginrx/marginrx/cmd/internal/files"
+	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/receiver"
+	"github.com/marginrx/marginrx/receiver/codebook"
+)
+
+// linkFlags describe a new receiver: its codebook, its window and its learner.
+type linkFlags struct {
+	flags    *pflag.FlagSet
+	book     string
+	learner  string
+	config   receiver.Config
+	lambda   float64
+	degree   int
+	settings []setting
+}
+
+// A setting is a flag that only some learners use.
+type setting struct {
+	name     string
+	learners []string
+}
+
+func addLinkFlags(flags *pflag.FlagSet) *linkFlags {
+	f := &linkFlags{flags: flags}
+	c := &f.config
+	flags.StringVar(&f.book, "codebook", "", "the constellation: a `NAME` such as qpsk or qam16, or a file with one codeword a row")
+	flags.Var(checkedFlag{set: f.setWindow}, "window", "decode each symbol from `BEFORE,AFTER` neighbouring vectors too")
+	flags.BoolVar(&c.Real, "real", false, "the vectors are not I,Q pairs, so they have no phase to follow")
+	choiceFlag(flags, &f.learner, "learner", "the learner's `NAME`", "auto", "additive", "nonlinear", "general", "kernel")
+	flags.Uint64Var(&c.Seed, "seed", 0, "seed `N` of the learner's random draws (default 0)")
+
+	const margin, twoBlocks, kernel = "additive nonlinear general", "nonlinear general", "kernel"
+	positiveFlag(flags, &f.lambda, f.only("lambda", margin+" kernel"), "the regulariser's weight `λ` (λ_H where there are two)")
+	positiveFlag(flags, &c.Margin.LambdaK, f.only("lambda-k", twoBlocks), "the weight `λ_K`")
+	flags.BoolVar(&c.Margin.SharedStep, f.only("shared-step", twoBlocks), false, "step H and K alike, by 1/(t·min λ)")
+	flags.BoolVar(&c.Margin.Frobenius, f.only("frobenius", margin), false, "use the Frobenius gradient in place of dsym")
+	countFlag(flags, &c.Margin.Steps, f.only("steps", margin), 1, "take `N` steps")
+	countFlag(flags, &c.Margin.Batch, f.only("batch", margin), 1, "`N` samples a step")
+	flags.Var(checkedFlag{set: f.setTrainSNR}, f.only("train-snr", "additive general"), "the training SNR factor `Γ`, or auto to cross-validate it")
+	flags.BoolVar(&c.Margin.LastIterate, f.only("last-iterate", margin), false, "keep the last iterate, not the best on held-out pilots")
+	countFlag(flags, &f.degree, f.only("degree", twoBlocks+" kernel"), 1, "degree `N` of the feature map, or of a polynomial kernel")
+	positiveFlag(flags, &c.Kernel.Width, f.only("width", kernel), "the Gaussian kernel's `WIDTH`")
+	positiveFlag(flags, &c.Kernel.Sigma, f.only("sigma", kernel), "the loss's scale `σ`")
+	positiveFlag(flags, &c.Kernel.Theta, f.only("theta", kernel), "the steps' decay `θ`")
+	flags.BoolVar(&c.Kernel.TheoremSteps, f.only("theorem-steps", kernel), false, "take the theorem's step sizes")
+	countFlag(flags, &c.Kernel.Passes, f.only("passes", kernel), 1, "make `N` passes over the pilots")
+	for _, s := range f.settings {
+		flags.Lookup(s.name).Usage += " [" + strings.Join(s.learners, ", ") + "]"
+	}
+	return f
+}
+
+// only notes which learners use a flag, and returns its name.
+func (f *linkFlags) only(name, learners string) string {
+	f.settings = append(f.settings, setting{name, strings.Fields(learners)})
+	return name
+}
+
+func (f *linkFlags) setWindow(s string) error {
+	first, second, _ := strings.Cut(s, ",")
+	before, errBefore := strconv.ParseUint(strings.TrimSpace(first), 10, 24)
+	after, errAfter := strconv.ParseUint(strings.TrimSpace(second), 10, 24)
+	if errBefore != nil || errAfter != nil {
+		return errors.New("want two counts, BEFORE,AFTER, such as 5,2")
+	}
+	f.config.Before, f.config.After = int(before), int(after)
+	return nil
+}
+
+func (f *linkFlags) setTrainSNR(s string) (err error) {
+	margin := &f.config.Margin
+	if margin.TrainSNR, margin.AutoTrainSNR = 0, s == "auto"; !margin.AutoTrainSNR {
+		margin.TrainSNR, err = parsePositive(s)
+	}
+	return err
+}
+
+// check reports a missing codebook, and any flag that the learner would ignore.
+func (f *linkFlags) check() error {
+	for _, s := range f.settings {
+		if !slices.Contains(s.learners, f.learner) {
+			reason := fmt.Sprintf("with --learner %s; it is for %s", f.learner, strings.Join(s.learners, ", "))
+			if err := forbid(f.flags, reason, s.name); err != nil {
+				return err
+			}
+		}
+	}
+	return require(f.flags, "codebook")
+}
+
+func (f *linkFlags) codebook(e *env) (*codebook.Codebook, error) {
+	return input.Codebook(e.files, f.book)
+}
+
+// newReceiver builds the receiver for vectors of dim reals.
+func (f *linkFlags) newReceiver(book *codebook.Codebook, dim int) (*receiver.Receiver, error) {
+	c := f.config
+	c.Codebook, c.Dim = book, dim
+	var err error
+	if c.Learner, err = receiver.ParseLearner(f.learner); err != nil {
+		return nil, err
+	}
+	if c.Learner == receiver.Kernel {
+		c.Kernel.Lambda, c.Kernel.Degree = f.lambda, f.degree
+	} else {
+		c.Margin.Lambda, c.Margin.Degree = f.lambda, f.degree
+	}
+	r, err := receiver.New(c)
+	if errors.Is(err, receiver.ErrSetting) {
+		return nil, usageError{err}
+	}
+	return r, err
+}
+
+// agree checks the flags against a saved model, which has its own of all of them.
+func (f *linkFlags) agree(e *env, model string, saved receiver.Config) error {
+	fixed := []string{"learner", "seed", "real"}
+	for _, s := range f.settings {
+		fixed = append(fixed, s.name)
+	}
+	if err := forbid(f.flags, "with --model, which keeps the settings it was made with", fixed...); err != nil {
+		return err
+	}
+	if f.flags.Changed("window") && (f.config.Before != saved.Before || f.config.After != saved.After) {
+		return fmt.Errorf("%s is a model for --window %d,%d", model, saved.Before, saved.After)
+	}
+	if !f.flags.Changed("codebook") {
+		return nil
+	}
+	book, err := f.codebook(e)
+	if err == nil && (book.Dim() != saved.Codebook.Dim() || !slices.Equal(book.AppendPoints(nil), saved.Codebook.AppendPoints(nil))) {
+		return fmt.Errorf("%s is a model for another codebook than %s", model, f.book)
+	}
+	return err
+}
+
+// loadModel returns the receiver that is saved at path.
+func loadModel(e *env, path string) (*receiver.Receiver, error) {
+	in, err := e.files.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return readModel(in)
+}
+
+func readModel(in *files.Input) (*receiver.Receiver, error) {
+	data, err := in.ReadAll("a model")
+	if err != nil {
+		return nil, err
+	}
+	r, err := receiver.Load(data)
+	return r, files.Describe(in.Name, err)
+}
+
+// createModel starts the output of a model. Old is the model it may replace, or nil.
+func createModel(e *env, path string, old *files.Input) (*files.Output, error) {
+	out, err := e.files.Update(path, old)
+	if err == nil && out.Terminal {
+		return nil, usagef("a model is binary, and cannot go to a terminal; name a file for it")
+	}
+	return out, err
+}

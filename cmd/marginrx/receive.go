@@ -1,0 +1,179 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/marginrx/marginrx/cmd/internal/files"
+	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/receiver"
+	"github.com/marginrx/marginrx/receiver/codebook"
+)
+
+// The values of --track.
+const (
+	trackDecisions = "decisions"
+	trackPilots    = "pilots"
+	trackOff       = "off"
+)
+
+func receiveCommand() command {
+	return command{
+		name:    "receive",
+		summary: "decode a stream while learning from it",
+		usage: "--codebook NAME|FILE --rx FILE --tx FILE [--pilots N] [--frame N] [--save MODEL] [-o FILE]\n" +
+			"--model MODEL --rx FILE [--tx FILE ...] [--save MODEL] [-o FILE]",
+		about: `The pilots of --tx open the stream or, with --frame, every frame. With --track decisions the
+receiver also learns from the symbols between them; with off, from the first frame's pilots
+alone. Decisions are written as they are made. --save writes at the end of the input, on a
+closed output pipe, and on SIGINT or SIGTERM.`,
+		example: exampleCapture +
+			"marginrx receive --codebook qam16 --rx link.sigmf-meta --tx link.tx.u8 --pilots 500 --health text --save link.mrx -o symbols.u8",
+		define: func(flags *pflag.FlagSet) func(*env) error { return addReceiveFlags(flags).run },
+	}
+}
+
+type receiveFlags struct {
+	flags   *pflag.FlagSet
+	rx      *sampleFlags
+	tx      *pilotFlags
+	framing *frameFlags
+	out     *outputFlags
+	health  *healthFlags
+	link    *linkFlags
+
+	model, save, track               string
+	memory                           int
+	noPhaseLoop, freeze, payloadOnly bool
+}
+
+func addReceiveFlags(flags *pflag.FlagSet) *receiveFlags {
+	f := &receiveFlags{flags: flags, rx: addSampleFlags(flags), tx: addPilotFlags(flags), framing: addFrameFlags(flags)}
+	choiceFlag(flags, &f.track, "track", "`WHAT` to keep learning from", trackDecisions, trackPilots, trackOff)
+	countFlag(flags, &f.memory, "memory", 1, "forget over about `N` symbols learned from [auto]")
+	flags.BoolVar(&f.noPhaseLoop, "no-phase-loop", false, "do not follow the carrier's phase between pilots [auto]")
+	flags.StringVar(&f.model, "model", "", "start from a saved `MODEL`")
+	flags.BoolVar(&f.freeze, "freeze", false, "learn nothing: pilots only measure the health of --model")
+	flags.StringVar(&f.save, "save", "", "save what was learned to `MODEL`, which may be --model")
+	f.out = addOutputFlags(flags)
+	flags.BoolVar(&f.payloadOnly, "payload-only", false, "write nothing for pilots, or for symbols before the first frame")
+	f.health, f.link = addHealthFlags(flags), addLinkFlags(flags)
+	return f
+}
+
+func (f *receiveFlags) check() error {
+	flags := f.flags
+	errs := []error{require(flags, "rx"), f.out.check(), f.health.check(), f.framing.check()}
+	if !flags.Changed("model") {
+		errs = append(errs, f.link.check(), require(flags, "tx"), forbid(flags, "without --model", "freeze"),
+			forbid(flags, "in receive, which takes one step for each pilot", "steps", "batch", "passes", "last-iterate"))
+		if f.link.config.Margin.AutoTrainSNR {
+			errs = append(errs, usagef("--train-snr auto needs a block of pilots; run train, and pass its model as --model"))
+		}
+	}
+	if !flags.Changed("tx") {
+		errs = append(errs, forbid(flags, "without --tx", "tx-format", "tx-skip", "pilots", "frame", "frame-offset", "pilot-map", "payload-only"))
+	}
+	if f.freeze {
+		errs = append(errs, forbid(flags, "with --freeze", "track", "memory", "no-phase-loop"))
+	}
+	return cmp.Or(errs...)
+}
+
+func (f *receiveFlags) run(e *env) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	s := &session{e: e, flags: f}
+	old, err := f.start(s)
+	if err != nil {
+		return err
+	}
+	var saved *files.Output
+	if f.flags.Changed("save") {
+		if saved, err = createModel(e, f.save, old); err != nil {
+			return err
+		}
+	}
+	err = s.runUntilStopped()
+	// A signal to a whole pipeline may also cut the input off inside a sample.
+	stopped := e.stopping.Err() != nil || errors.Is(err, syscall.EPIPE)
+	if err != nil && !stopped {
+		return err
+	}
+	if err := s.conclude(); err != nil || saved == nil {
+		return err
+	}
+	if s.r == nil || !s.r.Trained() {
+		return fmt.Errorf("%s was not saved: too few pilots arrived to learn from", saved.Name)
+	}
+	s.r.SetFrozen(false)
+	state, err := s.r.MarshalBinary()
+	if err != nil {
+		return err
+	}
+	return saved.Finish(state)
+}
+
+// start gives the session its codebook and, from --model, its receiver. It returns the model's file.
+func (f *receiveFlags) start(s *session) (old *files.Input, err error) {
+	if !f.flags.Changed("model") {
+		s.book, err = f.link.codebook(s.e)
+		return nil, err
+	}
+	if old, err = s.e.files.Open(f.model); err != nil {
+		return nil, err
+	}
+	if s.r, err = readModel(old); err != nil {
+		return nil, err
+	}
+	s.book = s.r.Config().Codebook
+	return old, f.link.agree(s.e, f.model, s.r.Config())
+}
+
+// openStreams opens the files that may keep a run waiting. Saved is the receiver of --model, or nil.
+func (f *receiveFlags) openStreams(e *env, book *codebook.Codebook, saved *receiver.Receiver) (s streams, err error) {
+	if saved != nil {
+		s.rx, err = f.rx.openFor(e, f.model, saved.Config().Dim)
+	} else {
+		s.rx, err = f.rx.open(e, book)
+	}
+	if err != nil {
+		return s, err
+	}
+	if s.pilots, err = f.framing.open(e, f.tx, book, s.rx); err != nil {
+		return s, err
+	}
+	s.out, err = e.files.CreateLive(*f.out.path)
+	return s, err
+}
+
+// streams are the open files of a session.
+type streams struct {
+	rx     *input.Samples
+	pilots *pilotPlan
+	out    *files.Output
+}
+
+// tune applies the flags that a saved receiver takes too.
+func (f *receiveFlags) tune(r *receiver.Receiver) error {
+	if learner := r.Config().Learner; learner != receiver.Auto {
+		if err := forbid(f.flags, fmt.Sprintf("with the %v learner; it is for auto", learner), "memory", "no-phase-loop"); err != nil {
+			return err
+		}
+	}
+	if f.flags.Changed("memory") {
+		if err := r.SetMemory(f.memory); err != nil {
+			return usagef("--memory %d: %w", f.memory, err)
+		}
+	}
+	if f.flags.Changed("no-phase-loop") {
+		r.SetPhaseLoop(!f.noPhaseLoop)
+	}
+	r.SetFrozen(f.freeze)
+	return nil
+}

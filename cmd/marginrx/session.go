@@ -1,0 +1,247 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/marginrx/marginrx/cmd/internal/frame"
+	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/progress"
+	"github.com/marginrx/marginrx/receiver"
+	"github.com/marginrx/marginrx/receiver/codebook"
+)
+
+const (
+	// pilotPiece is the most pilots that are observed before they are decided and
+	// written. Pieces are counted from the start of their run, so the output never
+	// depends on how the input arrived.
+	pilotPiece = 64
+	// stopGrace is how long a stopped session may take to finish the block in
+	// hand. After that it is taken to be blocked on a pipe.
+	stopGrace = 200 * time.Millisecond
+)
+
+// A session is one run of receive.
+type session struct {
+	e     *env
+	flags *receiveFlags
+	book  *codebook.Codebook
+
+	// mu is held by the goroutine that runs the session, except while it waits for
+	// a file. A blocked read cannot be cancelled, so a stop takes the session over instead.
+	mu        sync.Mutex
+	takenOver bool
+
+	streams
+	r        *receiver.Receiver
+	window   *input.Window
+	decider  *decider
+	watch    *pilotWatch
+	line     *progress.Line
+	reported int64 // the position of the last health line
+}
+
+var errTakenOver = errors.New("stopped")
+
+// runUntilStopped runs the session to the end of its input, or until a signal.
+// When it returns, the receiver is the caller's alone.
+func (s *session) runUntilStopped() (err error) {
+	s.e.graceful.Store(true)
+	done := make(chan error, 1)
+	go func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		done <- s.run()
+	}()
+	select {
+	case err = <-done:
+	case <-s.e.stopping.Done():
+		select {
+		case err = <-done:
+		case <-time.After(stopGrace):
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.takenOver = true
+	s.line.Clear()
+	return err
+}
+
+// wait runs an operation that may block. It must not change the receiver.
+func (s *session) wait(operation func() error) error {
+	s.mu.Unlock()
+	err := operation()
+	s.mu.Lock()
+	if s.takenOver {
+		return errTakenOver
+	}
+	return err
+}
+
+func (s *session) open() (err error) {
+	var opened streams
+	saved := s.r
+	if err := s.wait(func() (err error) {
+		opened, err = s.flags.openStreams(s.e, s.book, saved)
+		return err
+	}); err != nil {
+		return err
+	}
+	if s.streams = opened; saved == nil {
+		if s.r, err = s.flags.link.newReceiver(s.book, s.rx.Dim); err != nil {
+			return err
+		}
+	}
+	if err := s.flags.tune(s.r); err != nil {
+		return err
+	}
+	config := s.r.Config()
+	s.window, s.line = input.NewWindow(s.rx, config.Before, config.After), s.e.progressLine(s.rx, s.out)
+	s.watch = &pilotWatch{config: config, rx: s.rx, plan: s.pilots}
+	s.decider, err = s.flags.out.newDecider(s.r, s.out)
+	return err
+}
+
+func (s *session) run() error {
+	if err := s.open(); err != nil {
+		return err
+	}
+	for s.e.stopping.Err() == nil {
+		readErr := s.wait(s.window.Fill)
+		if s.takenOver {
+			return readErr
+		}
+		if err := s.consume(readErr != nil); err != nil {
+			return err
+		}
+		if err := s.wait(s.decider.Flush); err != nil {
+			return err
+		}
+		if errors.Is(readErr, io.EOF) {
+			position := s.window.Position
+			return cmp.Or(s.out.Commit(), s.wait(func() error { return s.pilots.finish(s.rx, position) }))
+		}
+		if readErr != nil {
+			return readErr
+		}
+		s.line.Update(s.window.Position)
+	}
+	return s.out.Commit()
+}
+
+// consume handles the symbols that have arrived, but for an unfinished piece of pilots.
+func (s *session) consume(ended bool) error {
+	for s.window.Len() > 0 {
+		run := s.pilots.At(s.window.Position)
+		n, err := 0, error(nil)
+		switch piece := int(min(run.Len, pilotPiece)); {
+		case run.Kind != frame.Pilot:
+			n = int(min(run.Len, int64(s.window.Len()), s.flags.health.until(s.window.Position)))
+			err = s.payload(n, run.Kind)
+		case piece > s.window.Len() && !ended:
+			return nil
+		default:
+			n, err = s.observe(run, min(piece, s.window.Len()))
+		}
+		if err != nil {
+			return err
+		}
+		if err := s.advance(n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// payload decides n symbols that are not pilots.
+func (s *session) payload(n int, kind frame.Kind) error {
+	if kind == frame.Lead && s.flags.payloadOnly {
+		return nil
+	}
+	first, last := s.window.Unpadded(n)
+	if s.flags.track != trackDecisions || s.flags.freeze || !s.r.Trained() {
+		first, last = n, n
+	}
+	return cmp.Or(s.decide(0, first, false), s.decide(first, last, true), s.decide(last, n, false))
+}
+
+func (s *session) decide(first, last int, track bool) error {
+	if first == last {
+		return nil
+	}
+	return s.decider.decide(s.window.Samples(first, last-first), last-first, track)
+}
+
+// observe learns from up to n pilots, decides them, and returns how many there were.
+func (s *session) observe(run frame.Run, n int) (int, error) {
+	var pilots input.Pilots
+	err := s.wait(func() (err error) {
+		pilots, err = s.pilots.read(run, n)
+		return err
+	})
+	if n = pilots.Len(); err != nil || n == 0 {
+		return 0, err
+	}
+	if s.flags.track == trackOff && !s.pilots.InFirstFrame(s.window.Position) {
+		s.r.SetFrozen(true)
+	}
+	if first, last := s.window.Unpadded(n); first < last {
+		samples, known := s.window.Samples(first, last-first), pilots.Slice(first, last)
+		if known.Points != nil {
+			err = s.r.ObservePoints(samples, known.Points)
+		} else {
+			err = s.r.Observe(samples, known.Symbols)
+		}
+	}
+	if err != nil {
+		return 0, fmt.Errorf("learning from the pilots at sample %d: %w", s.window.Position, err)
+	}
+	s.watch.addPilots(s.window.Position, pilots, s.r)
+	if s.flags.payloadOnly {
+		return n, nil
+	}
+	return n, s.decide(0, n, false)
+}
+
+// advance passes n symbols, and reports whatever has become due.
+func (s *session) advance(n int) error {
+	warning := s.watch.addSamples(s.window.Samples(0, n))
+	s.window.Advance(n)
+	if warning != nil {
+		s.line.Clear()
+		s.e.logf("warning: %v", warning)
+	}
+	if s.window.Position-s.reported < s.flags.health.until(s.reported) {
+		return nil
+	}
+	s.line.Clear()
+	s.reported = s.window.Position
+	line := s.flags.health.format(s.reported, s.decider.health())
+	return s.wait(func() error {
+		s.e.logf("%s", line)
+		return nil
+	})
+}
+
+// conclude reports on a run that ended well, and fails if its pilots never fitted.
+func (s *session) conclude() error {
+	if s.decider == nil {
+		return nil
+	}
+	if s.flags.health.style != healthOff && s.window.Position > s.reported {
+		s.e.logf("%s", s.flags.health.format(s.window.Position, s.decider.health()))
+	}
+	if s.flags.health.style == healthOff {
+		s.decider.warnOfSkipped(s.e, s.rx.Name)
+	}
+	warning, failure := s.watch.verdict()
+	if warning != nil {
+		s.e.logf("warning: %v", warning)
+	}
+	return failure
+}

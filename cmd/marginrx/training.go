@@ -1,0 +1,177 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/marginrx/marginrx/cmd/internal/diagnose"
+	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/receiver"
+)
+
+const (
+	// maxTrainingReals bounds the samples held for training, and so its memory.
+	maxTrainingReals = 1 << 21
+	// poorFit is the share of wrong pilots above which a mistake in the input is looked for.
+	poorFit = 0.05
+)
+
+// A training is the start of a capture, and the pilots that open it.
+type training struct {
+	samples []float32 // the pilots' vectors, and some after them
+	pilots  input.Pilots
+
+	config receiver.Config
+	rx     *input.Samples
+	tx     *input.Sent
+	flags  *pilotFlags
+}
+
+// readTraining reads the pilots for a receiver with that configuration, and their samples.
+func readTraining(e *env, flags *pilotFlags, rx *input.Samples, tx *input.Sent, config receiver.Config) (*training, error) {
+	room := int64(maxTrainingReals / max(rx.Dim, config.Codebook.Dim()))
+	want := room
+	if flags.count > 0 {
+		want = min(room, flags.count)
+	}
+	t := &training{config: config, rx: rx, tx: tx, flags: flags}
+	var err error
+	if t.pilots, err = tx.Read(int(want)); err != nil {
+		return nil, err
+	}
+	after := config.After
+	if rx.Total() != input.Unknown { // a pipe may have no more to give for a long time
+		after += diagnose.MaxShift
+	}
+	if t.samples, err = rx.ReadUpTo(t.pilots.Len() + after); err != nil {
+		return nil, err
+	}
+	if err := t.checkLengths(); err != nil {
+		return nil, err
+	}
+	t.pilots = t.pilots.Slice(0, min(t.pilots.Len(), len(t.samples)/rx.Dim))
+	if n := int64(t.pilots.Len()); n == room && flags.count != room && tx.Total()-flags.skip != room {
+		e.logf("%s: training on the first %d pilots, the most that are held; receive learns from any number", tx.Name, n)
+	}
+	return t, nil
+}
+
+// checkLengths compares the files' lengths, and says why they may differ.
+func (t *training) checkLengths() error {
+	err := t.flags.checkLengths(t.rx, t.tx)
+	if errors.As(err, &longerError{}) {
+		if cause := t.examine().Cause; cause != "" {
+			return fmt.Errorf("%w; %s", err, cause)
+		}
+	}
+	return err
+}
+
+// unpadded returns the pilots whose windows lie within the capture, and those windows.
+func (t *training) unpadded() ([]float32, input.Pilots) {
+	c := t.config
+	last := min(t.pilots.Len(), len(t.samples)/c.Dim-c.After)
+	if last <= c.Before {
+		return nil, t.pilots.Slice(0, 0)
+	}
+	return t.samples[:(last+c.After)*c.Dim], t.pilots.Slice(c.Before, last)
+}
+
+// train fits r to the pilots. It fails if the result is no better than guessing,
+// and warns of a likely mistake if it is poor.
+func (t *training) train(e *env, r *receiver.Receiver) error {
+	samples, pilots := t.unpadded()
+	var err error
+	switch {
+	case pilots.Len() == 0:
+		err = receiver.ErrTooFewPilots
+	case pilots.Points != nil:
+		err = r.TrainPoints(samples, pilots.Points)
+	default:
+		err = r.Train(samples, pilots.Symbols)
+	}
+	switch {
+	case errors.Is(err, receiver.ErrNoSignal):
+		return t.examine().Mismatch(t.tx.Name, t.rx.Name)
+	case err != nil:
+		if finding := t.examine(); finding.Unrelated {
+			return finding.Mismatch(t.tx.Name, t.rx.Name)
+		}
+		return fmt.Errorf("training on %d pilots of %s: %w", pilots.Len(), t.tx.Name, err)
+	}
+	return t.judge(e, r)
+}
+
+func (t *training) judge(e *env, r *receiver.Receiver) error {
+	wrong, err := t.errorRate(r)
+	if err != nil || wrong <= poorFit && t.pilots.Points == nil {
+		return err
+	}
+	_, pilots := t.unpadded()
+	switch finding := t.examine(); {
+	case finding.Unrelated && (finding.Cause != "" || pilots.Points != nil || noBetterThanGuessing(wrong, pilots, t.config)):
+		return finding.Mismatch(t.tx.Name, t.rx.Name)
+	case noBetterThanGuessing(wrong, pilots, t.config):
+		advice := finding.Cause
+		if advice == "" && t.config.Learner != receiver.Auto {
+			advice = "this learner's model may not suit the channel; try --learner auto"
+		} else if advice == "" {
+			advice = "check the codebook, and that there is one sample a symbol"
+		}
+		return fmt.Errorf("the model errs on %.0f%% of its own pilots, which is no better than guessing; %s", 100*wrong, advice)
+	case finding.Cause != "":
+		e.logf("warning: %v", finding.PoorFit(t.tx.Name, t.rx.Name))
+	}
+	return nil
+}
+
+// errorRate returns the share of the pilots that r decodes wrongly; 0 if they are not codewords.
+func (t *training) errorRate(r *receiver.Receiver) (float64, error) {
+	samples, pilots := t.unpadded()
+	if pilots.Points != nil {
+		return 0, nil
+	}
+	decided := make([]uint16, pilots.Len())
+	if _, err := r.Decode(decided, samples); err != nil {
+		return 0, err
+	}
+	wrong := 0
+	for i, symbol := range decided {
+		if symbol != pilots.Symbols[i] {
+			wrong++
+		}
+	}
+	return float64(wrong) / float64(len(decided)), nil
+}
+
+// noBetterThanGuessing reports whether luck could give an error rate.
+func noBetterThanGuessing(wrong float64, pilots input.Pilots, c receiver.Config) bool {
+	const deviations = 4
+	chance := 1 / float64(c.Codebook.Len())
+	luck := deviations * math.Sqrt(chance*(1-chance)/float64(pilots.Len()))
+	return 1-wrong <= chance+min(luck, (1-chance)/3) // a handful of pilots cannot beat luck by that much
+}
+
+func (t *training) examine() diagnose.Finding {
+	evidence := newEvidence(t.config, t.rx, t.samples)
+	first := t.pilots.Slice(0, min(t.pilots.Len(), diagnose.Pilots))
+	evidence.Points, evidence.Symbols = first.AsPoints(t.config.Codebook), first.Symbols
+	evidence.ShiftAdvice = func(shift int) string { return skipAdvice(t.rx.Skipped(), t.flags.skip, shift) }
+	return diagnose.Examine(evidence)
+}
+
+func newEvidence(c receiver.Config, rx *input.Samples, samples []float32) diagnose.Evidence {
+	return diagnose.Evidence{
+		Samples: samples, Dim: c.Dim, Before: c.Before, After: c.After, Others: rx.OtherReadings(),
+		CodeDim: c.Codebook.Dim(), Codewords: c.Codebook.Len(),
+	}
+}
+
+// skipAdvice returns the flag that lines up pilots which come shift samples later than the skips say.
+func skipAdvice(rxSkip, txSkip int64, shift int) string {
+	if skip := rxSkip + int64(shift); skip >= 0 {
+		return fmt.Sprintf("pass --skip %d", skip)
+	}
+	return fmt.Sprintf("pass --tx-skip %d", txSkip-int64(shift))
+}

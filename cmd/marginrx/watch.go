@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/marginrx/marginrx/cmd/internal/diagnose"
+	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/receiver"
+)
+
+const (
+	// maxEvidenceReals bounds the start of a stream that is kept for diagnosis.
+	maxEvidenceReals = 1 << 17
+	// settlingPilots is how many pilots it takes for a saved receiver's health to be this run's.
+	settlingPilots = 64
+)
+
+// A pilotWatch keeps the start of a stream, to name the mistake if the pilots do not fit it.
+type pilotWatch struct {
+	config receiver.Config
+	rx     *input.Samples
+	plan   *pilotPlan
+
+	samples, points []float32
+	symbols         []uint16
+	positions       []int
+	fitted          bool // at the last of the kept pilots
+	everLocked      bool
+	pilots          int64
+	examined        bool
+	finding         diagnose.Finding
+}
+
+// addPilots notes pilots that start at position, and that r has just observed.
+func (w *pilotWatch) addPilots(position int64, pilots input.Pilots, r *receiver.Receiver) {
+	keep := !w.examined && len(w.positions) < diagnose.Pilots
+	if w.everLocked && !keep {
+		return
+	}
+	health := r.Health()
+	w.pilots += int64(pilots.Len())
+	w.everLocked = w.everLocked || health.Locked && w.pilots >= settlingPilots
+	if keep {
+		w.fitted = health.Locked && health.PilotErrorRate <= poorFit
+		w.points, w.symbols = append(w.points, pilots.AsPoints(w.config.Codebook)...), append(w.symbols, pilots.Symbols...)
+		for i := range pilots.Len() {
+			w.positions = append(w.positions, int(position)+i)
+		}
+	}
+}
+
+// addSamples notes the next symbols, given with their neighbours. Once it has
+// enough, it returns any warning about them.
+func (w *pilotWatch) addSamples(windowed []float32) error {
+	if w.examined {
+		return nil
+	}
+	c := w.config
+	own := windowed[c.Before*c.Dim : len(windowed)-c.After*c.Dim]
+	w.samples = append(w.samples, own[:min(len(own), maxEvidenceReals-len(w.samples))]...)
+	if len(w.samples) < maxEvidenceReals &&
+		(len(w.positions) < diagnose.Pilots || len(w.samples)/c.Dim < w.positions[diagnose.Pilots-1]+diagnose.MaxShift) {
+		return nil
+	}
+	return w.examine()
+}
+
+func (w *pilotWatch) examine() error {
+	if w.examined = true; w.fitted || len(w.positions) == 0 {
+		return nil
+	}
+	evidence := newEvidence(w.config, w.rx, w.samples)
+	evidence.Points, evidence.Symbols, evidence.Positions = w.points, w.symbols, w.positions
+	evidence.ShiftAdvice = func(shift int) string { return w.plan.shiftAdvice(w.rx, shift) }
+	switch w.finding = diagnose.Examine(evidence); {
+	case w.finding.Unrelated:
+		return fmt.Errorf("so far, %w", w.finding.Mismatch(w.plan.tx.Name, w.rx.Name))
+	case w.finding.Cause != "":
+		return w.finding.PoorFit(w.plan.tx.Name, w.rx.Name)
+	}
+	return nil
+}
+
+// verdict returns a failure if the pilots never fitted, and otherwise any warning not yet given.
+func (w *pilotWatch) verdict() (warning, failure error) {
+	if !w.examined {
+		warning = w.examine()
+	}
+	if w.finding.Unrelated && !w.everLocked {
+		return nil, w.finding.Mismatch(w.plan.tx.Name, w.rx.Name)
+	}
+	return warning, nil
+}
