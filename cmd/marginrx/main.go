@@ -25,7 +25,7 @@ func commands() []command {
 
 		// compare
 
-		// inspect
+		inspectCommand(),
 
 		simulateCommand(),
 

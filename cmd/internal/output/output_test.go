@@ -1,6 +1,7 @@
 package output
 
 import (
+	"errors"
 	"math/rand/v2"
 	"os"
 	"testing"
@@ -36,8 +37,8 @@ func TestEncodings(t *testing.T) {
 		}
 		w := NewWriter(out, c.codewords)
 		c.add(w)
-		if w.Flush() != nil || w.Flush() != nil || out.Commit() != nil {
-			t.Fatal("writing failed")
+		if err := errors.Join(w.Flush(), w.Flush(), out.Commit()); err != nil { // the second Flush adds nothing
+			t.Fatal(err)
 		}
 		if got, err := os.ReadFile(c.path); err != nil || string(got) != c.want {
 			t.Errorf("got %q, %v; want %q", got, err, c.want)

@@ -106,7 +106,8 @@ func (t *table) record(l line) (record, error) {
 	if len(rec.fields) > h.width {
 		return rec, lineErrorf(l.number, "%d columns, but the header names %d", len(rec.fields), h.width)
 	}
-	all := append(rec.fields, make([]string, h.width-len(rec.fields))...)
+	all := make([]string, h.width)
+	copy(all, rec.fields)
 	rec.fields, rec.columns = pick(all, h.values), h.values
 	rec.labels = pick(all, h.labels)
 	if summaryLabel.MatchString(all[0]) {

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/spf13/pflag"
+
+	"github.com/marginrx/marginrx/receiver"
+)
+
+func inspectCommand() command {
+	return command{
+		name:     "inspect",
+		summary:  "say what a model is for, and what its learner chose",
+		usage:    "MODEL [--json] [--plot FILE [--rx FILE]]",
+		operands: 1,
+		example:  exampleModel + "marginrx inspect link.mrx --rx link.sigmf-meta --plot link.png",
+		define: func(flags *pflag.FlagSet) func(*env) error {
+			i := &inspector{flags: flags}
+			flags.StringVar(&i.model, "model", "", "the `MODEL`, for those who prefer a flag")
+			flags.BoolVar(&i.asJSON, "json", false, "print JSON, with the codebook, the means and the precision in full")
+			i.out = outFlag(flags, "write the description to `FILE` (default: standard output)")
+			i.plot = plotFlag(flags, "draw the means and decision regions, under any samples of --rx, to a .png or .svg `FILE`")
+			i.rx = addSampleFlags(flags)
+			return i.run
+		},
+	}
+}
+
+type inspector struct {
+	flags     *pflag.FlagSet
+	model     string
+	asJSON    bool
+	out, plot *string
+	rx        *sampleFlags
+}
+
+func (i *inspector) check() error {
+	if (i.flags.NArg() == 1) == i.flags.Changed("model") {
+		return usagef("name one model")
+	}
+	i.model = cmp.Or(i.model, i.flags.Arg(0))
+	if *i.plot == "" {
+		if err := forbid(i.flags, "without --plot", "rx"); err != nil {
+			return err
+		}
+	}
+	if !i.flags.Changed("rx") {
+		return forbid(i.flags, "without --rx", "format", "dim", "skip", "limit", "no-checksum")
+	}
+	return nil
+}
+
+func (i *inspector) run(e *env) error {
+	if err := i.check(); err != nil {
+		return err
+	}
+	r, err := loadModel(e, i.model)
+	if err != nil {
+		return err
+	}
+	d, err := describeModel(r)
+	if err != nil {
+		return err
+	}
+	report := []byte(d.String())
+	if i.asJSON {
+		if report, err = json.Marshal(d); err != nil {
+			return err
+		}
+		report = append(report, '\n')
+	}
+	out, err := e.files.Create(*i.out)
+	if err != nil {
+		return err
+	}
+	if *i.plot != "" {
+		if err := i.draw(e, r); err != nil {
+			return err
+		}
+	}
+	return out.Finish(report)
+}
+
+func (i *inspector) draw(e *env, r *receiver.Receiver) error {
+	var vectors []float32
+	if c := r.Config(); i.flags.Changed("rx") {
+		rx, err := i.rx.openFor(e, i.model, c.Dim)
+		if err != nil {
+			return err
+		}
+		samples, err := rx.ReadUpTo(plotSymbols)
+		if err != nil {
+			return err
+		}
+		for size := (c.Before + 1 + c.After) * c.Dim; len(samples) >= size; samples = samples[c.Dim:] {
+			vectors = append(vectors, samples[:size]...)
+		}
+	}
+	return writeModelPlot(e, *i.plot, i.model, r, vectors)
+}
