@@ -170,7 +170,7 @@ func (c Config) resolve() (_ Config, engine learn.Config, footprint int, err err
 	}
 	engine = learn.Config{
 		Codebook: c.Codebook.AppendPoints(make([]float64, 0, c.Codebook.Len()*c.Codebook.Dim())),
-		CodeDim:  c.Codebook.Dim(), Dim: c.geometry().width(), IQ: !c.Real,
+		CodeDim:  c.Codebook.Dim(), Dim: c.geometry().width(), Span: c.Before + c.After + 1, IQ: !c.Real,
 		Memory: cmp.Or(c.Memory, defaultMemory), PhaseLoop: !c.NoPhaseLoop, Seed: c.Seed,
 	}
 	if peak := max(slices.Max(engine.Codebook), -slices.Min(engine.Codebook)); peak < minAmplitude || peak > maxAmplitude {

@@ -22,7 +22,7 @@ const (
 	minClip, maxClip = 9, 20
 	clipMargin       = 2
 	clipCost         = 2
-	lowestClip       = 2
+	lowestClip       = 1
 )
 
 // softLevel describes a soft bit of one bin's size.

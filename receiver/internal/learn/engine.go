@@ -22,6 +22,7 @@ import (
 type Config struct {
 	Codebook     []float64
 	CodeDim, Dim int // Dim includes the window
+	Span         int // vectors in the window
 	IQ           bool
 	Memory       int
 	PhaseLoop    bool
@@ -71,7 +72,7 @@ type Engine struct {
 
 func (e *Engine) layout(c Config, measuring bool) {
 	m := len(c.Codebook) / c.CodeDim
-	e.sizes = sizes{m: m, codeDim: c.CodeDim, dim: c.Dim, iq: c.IQ}
+	e.sizes = sizes{m: m, codeDim: c.CodeDim, dim: c.Dim, span: c.Span, iq: c.IQ}
 	if m&(m-1) == 0 {
 		e.bits = bits.TrailingZeros(uint(m))
 	}

@@ -119,9 +119,9 @@ func (s *shape) addMean(x *sample, point []float32, keep float64) {
 	switch x.label {
 	case s.silentLabel():
 	case s.pointLabel():
-		s.means.addPoint(s.basis.at(point), x.y, x.weight)
+		s.means.addPoint(s.basis.at(point), x.y, s.meanWeight(x.q))
 	default:
-		s.means.addSymbol(x.label, x.y, x.weight, keep)
+		s.means.addSymbol(x.label, x.y, s.meanWeight(x.q), keep)
 	}
 }
 
@@ -149,14 +149,15 @@ func (s *shape) fitSilence(x *sample, p *Pilots, rounds int) {
 	setIdentity(s.noise.metric(), s.dim, float64(s.dim)/(spread/(size*size)+absoluteFloor))
 	for range rounds {
 		s.reweigh(x, p, e.fitted)
-		shift := s.vector[0]
+		shift, weight := s.vector[0], forgotten
 		clear(shift)
 		for i := range p.Len {
 			if s.readPilot(x, p, i) {
-				addScaled(shift, x.weight, x.residual)
+				addScaled(shift, s.meanWeight(x.q), x.residual)
+				weight += s.meanWeight(x.q)
 			}
 		}
-		addScaled(s.pivot, size/max(s.noise.robust.weight, forgotten), shift)
+		addScaled(s.pivot, size/weight, shift)
 	}
 	energy := s.noise.robust.samples() * quadratic(s.noise.metric(), s.pivot) / (size * size)
 	scale(s.pivot, evidence(energy, chanceLevel(float64(s.dim), centroidDeviations)))

@@ -18,13 +18,11 @@ const (
 	starts = 2 // the first two candidates start a margin learner each
 )
 
-var (
-	judgeErrors     = 20.0 // Γ shrinks until the better start errs this often
+const (
+	judgeErrors     = 12   // Γ shrinks until the better start errs this often
 	judgeSoftness   = 0.12 // half the width of an error's edge: lower variance against bias
 	judgeDeviations = 1.0  // by which a candidate must beat a simpler one
-)
 
-const (
 	// Gauges are counted in bins, eight an octave, from 1 down.
 	gaugeBins    = 48
 	gaugeBinBits = 3
@@ -39,6 +37,7 @@ type judge struct {
 	variance [candidates * candidates]float64
 	gauges   [starts * gaugeBins]float64
 	count    float64
+	settled  float64 // the count after the last fading
 	inverse  float64 // 1/Γ
 }
 
@@ -48,6 +47,7 @@ func (j *judge) layout(st *store.Store) {
 	st.Array("variance", j.variance[:])
 	st.Array("gauges", j.gauges[:])
 	st.Float("count", &j.count)
+	st.Float("settled", &j.settled)
 	st.Float("inverse gamma", &j.inverse)
 }
 
@@ -112,12 +112,20 @@ func (j *judge) fade(keep float64) {
 	scale(j.variance[:], keep*keep)
 	scale(j.gauges[:], keep)
 	j.count *= keep
+	j.settled = j.count
 }
+
+// forget fades the record by what has come since it was last faded.
+func (j *judge) forget(memory float64) { j.fade(math.Exp(-(j.count - j.settled) / memory)) }
 
 // best returns the simplest of the first n candidates that none clearly beats.
 func (j *judge) best(n int) (best int) {
 	for c := 1; c < n; c++ {
-		if j.errors[best]-j.errors[c] > judgeDeviations*math.Sqrt(j.variance[c*candidates+best]+0.25) {
+		deviations := judgeDeviations
+		if c >= plainMarginCandidate && best < plainMarginCandidate {
+			deviations = 0 // averaged steps stay close to their start, so they risk little
+		}
+		if j.errors[best]-j.errors[c] > deviations*math.Sqrt(j.variance[c*candidates+best]+0.25) {
 			best = c
 		}
 	}

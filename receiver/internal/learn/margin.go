@@ -6,12 +6,9 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
-var (
-	marginRate     = 8.0 // of the step, over dim²: faster learning against noisier iterates
-	marginDistance = 5.0 // Γ brings the nearest rivals within this many deviations
-)
-
 const (
+	marginRate     = 10   // of the step, over dim²: faster learning against noisier iterates
+	marginDistance = 5    // Γ brings the nearest rivals within this many deviations
 	marginWarmUp   = 100  // steps by which the step size's decay is ahead
 	marginHopeless = -3   // residuals with a worse margin are outliers that no precision can save
 	marginAverage  = 4    // the average spans about the last 1/marginAverage of the steps

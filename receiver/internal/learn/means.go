@@ -166,7 +166,7 @@ func (e *means) checkDrift(metric []float64) {
 	for k := range e.basis.affine {
 		energy += quadratic(metric, row(e.drift, k, e.dim)) / e.driftWeight
 	}
-	if level := changeLevel(float64(e.basis.affine * e.dim)); energy > level {
+	if level := e.changeLevel(float64(e.basis.affine * e.dim)); energy > level {
 		e.limit(e.driftWeight * (1 + level/energy))
 	}
 	clear(e.drift)

@@ -141,9 +141,7 @@ func (e *Engine) observeNamed(p *Pilots) error {
 		}
 		e.choice.Pilots++
 	}
-	if e.due() {
-		e.refreshNamed()
-	}
+	e.upkeep()
 	return nil
 }
 

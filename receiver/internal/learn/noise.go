@@ -65,7 +65,13 @@ func (n *noise) layout(st *store.Store, w *workspace, e *means) {
 }
 
 // metric is the precision in which residuals are weighed and the phase is measured.
-func (n *noise) metric() []float64 { return n.cells[robustCandidate].precision }
+// It is the robust one, unless that has proved worse than none.
+func (n *noise) metric() []float64 {
+	if n.chosen == whiteCandidate {
+		return n.cells[whiteCandidate].precision
+	}
+	return n.cells[robustCandidate].precision
+}
 
 func (n *noise) kind() PrecisionKind {
 	return [candidates]PrecisionKind{
@@ -92,6 +98,10 @@ func (n *noise) gauge(gauges *[candidates]float64, residual []float64) {
 // try scores every candidate on a residual that none has learned from.
 func (n *noise) try(gauges *[candidates]float64, residual []float64) {
 	n.judge.score(gauges)
+	n.addSpread(residual)
+}
+
+func (n *noise) addSpread(residual []float64) {
 	for c := range n.cells {
 		n.cells[c].addSpread(residual)
 	}
@@ -116,7 +126,7 @@ func (n *noise) stepOn(residual []float64) {
 
 // solveRobust updates the metric. The means used up fitted of its residuals.
 func (n *noise) solveRobust(fitted float64) {
-	n.invert(n.metric(), &n.robust, fitted)
+	n.invert(n.cells[robustCandidate].precision, &n.robust, fitted)
 	n.limit = max(plainCap, plainCapRatio*n.robust.power(n.dim))
 }
 
@@ -171,29 +181,35 @@ func (n *noise) limitSpread(samples float64) {
 	}
 }
 
-// checkChange drops the older part of the robust scatter if the recent part
-// differs from it, and reports whether it did.
+// checkChange drops the older part of the robust scatter if the part since the
+// last mark differs from it, and reports whether it did.
 func (n *noise) checkChange() (changed bool) {
-	if n.robust.weight-n.older.weight < n.changeSamples() {
+	if n.robust.weight-n.older.weight < n.changeSamples() || n.older.weight < n.changeSamples()/2 {
 		return false
 	}
-	if n.older.weight >= n.changeSamples()/2 {
-		recent := &n.recent
-		recent.set(&n.robust)
-		recent.merge(-1, &n.older)
-		difference, level := n.difference(&n.robust, &n.older, recent), changeLevel(float64(n.dim*(n.dim+1)/2))
-		if changed = difference > level; changed {
-			n.robust.set(recent)
-			n.robust.merge(min(1, recent.weight/n.older.weight)*level*level/(difference*difference), &n.older)
-			n.forgetRobust()
-		}
+	recent := &n.recent
+	recent.set(&n.robust)
+	recent.merge(-1, &n.older)
+	difference, level := n.difference(&n.robust, &n.older, recent), n.changeLevel(float64(n.dim*(n.dim+1)/2))
+	if !(difference > level) {
+		return false
 	}
-	n.older.set(&n.robust)
-	return changed
+	n.robust.set(recent)
+	n.robust.merge(min(1, recent.weight/n.older.weight)*level*level/(difference*difference), &n.older)
+	n.forgetRobust()
+	return true
+}
+
+// mark makes all of the robust scatter its older part, once enough has come to judge.
+func (n *noise) mark() {
+	if n.robust.weight-n.older.weight >= n.changeSamples() {
+		n.older.set(&n.robust)
+	}
 }
 
 // forgetRobust drops what rested on a robust scatter that no longer holds.
 func (n *noise) forgetRobust() {
+	n.older.set(&n.robust)
 	n.margins[robustCandidate].restart()
 	n.limitSpread(n.robust.weight / 4)
 }

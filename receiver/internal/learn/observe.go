@@ -146,7 +146,7 @@ func (e *Engine) observeBlock(p *Pilots) (holds bool) {
 		e.pilotErrors = average{}
 	}
 	e.suspicion = max(0, e.suspicion+float64(r.strays)-suspicionRelief*float64(r.signals))
-	if e.suspicion > suspicionLimit || e.guessing() {
+	if e.suspicion > suspicionLimit+float64(2*(e.span-1)) || e.guessing() {
 		e.searching, e.doubt, e.queue.len = 1, maxDoubt, 0
 		return false
 	}
@@ -162,9 +162,7 @@ func (e *Engine) observeBlock(p *Pilots) (holds bool) {
 		}
 	}
 	e.steer(r.signals, &r.evidenceOfGain)
-	if e.due() {
-		e.refresh()
-	}
+	e.upkeep()
 	return true
 }
 
@@ -176,7 +174,7 @@ func (e *Engine) learnPilot(x *sample, point []float32) {
 	if alike && e.grace == 0 || silent && e.stuck(x) {
 		return
 	}
-	e.grace = max(e.grace-1, 0)
+	e.grace, e.unpiloted = max(e.grace-1, 0), 0
 	n.gauge(gauges, x.residual)
 	n.judge.survey(gauges)
 	n.try(gauges, x.residual)

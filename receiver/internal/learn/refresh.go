@@ -11,6 +11,8 @@ const (
 	// fast and an old one costs little.
 	minPeriod, maxPeriod = 8, 256
 
+	lookSpacing = 1.3 // between looks for a change, over the least that can show one
+
 	youth = 512 // the age up to which every decision is learned from
 )
 
@@ -20,6 +22,7 @@ type schedule struct {
 	seen    float64   // all that were learned from
 	learned float64   // since the last refresh
 	judged  float64   // the same, with those that were only scored
+	looked  float64   // what learned was at the last look for a change
 	offset  []float64 // the sum of the weighted residuals, unturned
 }
 
@@ -29,11 +32,12 @@ func (c *schedule) layout(st *store.Store, dim int) {
 	st.Float("seen", &c.seen)
 	st.Float("learned", &c.learned)
 	st.Float("judged", &c.judged)
+	st.Float("looked", &c.looked)
 	c.offset = st.Floats("offset", dim)
 }
 
 func (c *schedule) restart(age float64) {
-	c.age, c.seen, c.learned, c.judged = age, age, 0, 0
+	c.age, c.seen, c.learned, c.judged, c.looked = age, age, 0, 0, 0
 	clear(c.offset)
 }
 
@@ -43,19 +47,32 @@ func (e *Engine) due() bool {
 	return e.judged >= minPeriod && (e.judged >= e.age/4 || e.judged >= e.memory/8 || e.judged >= float64(max(maxPeriod, e.m/4)))
 }
 
-// refresh solves the running sums and publishes the result.
-func (e *Engine) refresh() {
-	if e.named != nil {
-		e.refreshNamed()
-		return
+// upkeep ends a block: it refreshes if that is due, or if the noise has changed.
+func (e *Engine) upkeep() {
+	switch {
+	case e.named != nil:
+		if e.due() {
+			e.refreshNamed()
+		}
+	case e.due():
+		e.refresh(false)
+	case e.learned >= e.looked+e.changeSamples()*lookSpacing:
+		if e.looked = e.learned; e.live.noise.checkChange() {
+			e.refresh(true)
+		}
 	}
+}
+
+// refresh solves the running sums and publishes the result.
+func (e *Engine) refresh(changed bool) {
 	s, n := &e.live, &e.live.noise
 	e.age += e.learned
 	e.seen += e.learned
-	if n.checkChange() {
+	if changed || n.checkChange() {
 		e.age = n.robust.weight
 		e.replay.clear()
 	}
+	n.mark()
 	if e.learned > 0 {
 		// The pivot is the receiver's own offset, which does not turn with the carrier.
 		addScaled(s.pivot, 0.5/min(e.seen, max(e.memory, e.learned)), e.offset)
@@ -71,11 +88,11 @@ func (e *Engine) refresh() {
 
 	keep := math.Exp(-e.learned / e.memory)
 	n.fade(keep, e.memory)
-	n.judge.fade(math.Exp(-e.judged / e.memory))
+	n.judge.forget(e.memory)
 	s.means.fadePoints(keep)
 	e.calibrator.solve()
 	e.calibrator.fade(keep)
-	e.learned, e.judged = 0, 0
+	e.learned, e.judged, e.looked = 0, 0, 0
 	clear(e.offset)
 	if !s.sound() {
 		e.abandon()
@@ -101,16 +118,16 @@ func (e *Engine) learnNoise(x *sample) {
 
 // learnMean takes a sample into the sums for the means and the pivot.
 func (e *Engine) learnMean(x *sample, point []float32) {
-	s := &e.live
-	rotate(x.pull, x.residual, s.gain*complex(x.weight, 0)) // pull has served its purpose
+	s, weight := &e.live, e.meanWeight(x.q)
+	rotate(x.pull, x.residual, s.gain*complex(weight, 0)) // pull has served its purpose
 	addScaled(e.offset, 1, x.pull)
 	switch x.label {
 	case e.silentLabel():
 		return
 	case e.pointLabel():
-		s.means.addDrift(e.basis.at(point), x.residual, x.weight)
+		s.means.addDrift(e.basis.at(point), x.residual, weight)
 	default:
-		s.means.addDrift(e.basis.of(x.label), x.residual, x.weight)
+		s.means.addDrift(e.basis.of(x.label), x.residual, weight)
 	}
 	// A codeword comes once in m symbols, and keeps at least half of its past.
 	s.addMean(x, point, max(1-float64(e.m)/e.memory, 0.5))

@@ -2,12 +2,11 @@ package learn
 
 import "github.com/marginrx/marginrx/receiver/internal/store"
 
-const replaySize = 512
-
-var (
-	replaySteps = 2.0
-	replayUntil = 12000.0 // margin steps, after which fresh pilots suffice
-	replayGauge = 0.5
+const (
+	replaySize  = 512
+	replaySteps = 2     // for each pilot
+	replayUntil = 12000 // margin steps, after which fresh pilots suffice
+	replayGauge = 0.5   // the share of the way to a boundary from which a residual is kept
 )
 
 // replay is a ring of recent residuals that came near a boundary. They are the
@@ -44,7 +43,7 @@ func (e *Engine) rehearse(residual []float64, gauges *[candidates]float64) {
 		return
 	}
 	old := e.replayed
-	for range int(replaySteps) {
+	for range replaySteps {
 		for i, v := range r.residuals[e.random.below(r.held)*e.dim:][:e.dim] {
 			old[i] = float64(v)
 		}

@@ -24,6 +24,15 @@ const (
 // robust metric is q.
 func (s *sizes) tailWeight(q float64) float64 { return (tail + float64(s.dim)) / (tail + q) }
 
+// meanWeight is a residual's weight in the means. It is 1 short of the outliers,
+// which wastes nothing of Gaussian noise and keeps the mean of a skewed one.
+func (s *sizes) meanWeight(q float64) float64 {
+	if reach := float64(10 + 2*s.dim); q > reach {
+		return reach / q
+	}
+	return 1
+}
+
 // scatter is a weighted sum of the residuals' outer products.
 type scatter struct {
 	sum     []float64 // lower triangle
@@ -174,8 +183,10 @@ func (w *workspace) invert(precision []float64, c *scatter, fitted float64) Prec
 func (s *sizes) changeSamples() float64 { return float64(20 + 2*s.dim) }
 
 // changeLevel is the χ² above which the link is taken to have changed. A steady
-// link passes it about once in 10⁵ looks.
-func changeLevel(freedom float64) float64 { return chanceLevel(1.3*freedom, 6) + 6 }
+// link passes it about once in 10⁵ looks. Overlapping windows widen its spread.
+func (s *sizes) changeLevel(freedom float64) float64 {
+	return chanceLevel(1.3*freedom, 6*math.Sqrt(float64(s.span))) + 6
+}
 
 // difference returns Box's statistic for two parts of a scatter having
 // different covariances.

@@ -15,7 +15,7 @@ const (
 // learned is touched. It reports whether the queue should go on growing.
 func (e *Engine) search() (grow bool) {
 	length := e.queue.len
-	if length < pilotBlock {
+	if length < pilotBlock || e.Trained() && length < 2*e.dim { // a poor start must not replace a good one
 		return true
 	}
 	// Try the whole queue each time it has doubled, and else its latest part, as
@@ -81,7 +81,6 @@ func (e *Engine) keepMeans(p *Pilots) bool {
 	for range quickRounds {
 		s.reweigh(x, p, 1)
 	}
-	n.older.set(&n.robust)
 	n.forgetRobust()
 	e.replay.clear()
 	n.solve(0)

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"math"
 	"slices"
 
 	"github.com/marginrx/marginrx/receiver/internal/store"
@@ -83,14 +84,6 @@ func (e *Engine) Follow(decisions []uint16, samples []float32, stride int) {
 	}
 }
 
-// distance returns how far a decision is from its mean, on the scale of e.confidence.
-func (e *Engine) distance(x *sample) float64 {
-	if n := &e.live.noise; n.chosen == whiteCandidate {
-		return x.energy * n.cells[whiteCandidate].precision[0]
-	}
-	return x.q
-}
-
 // gather sums up what decisions say about the gain and about themselves.
 func (e *Engine) gather(decisions []uint16, samples []float32, stride int) {
 	x, inverse := &e.block[0], reciprocal(e.live.gain)
@@ -102,7 +95,7 @@ func (e *Engine) gather(decisions []uint16, samples []float32, stride int) {
 		e.scores[0] += x.weight * dot(x.mean, x.pull)
 		e.scores[1] += x.weight * turnedDot(x.mean, x.pull)
 		e.powerSum += e.errorPowerOf(x)
-		if e.distance(x) > e.confidence {
+		if !e.confident(x, 1) {
 			e.strays++
 		}
 	}
@@ -113,10 +106,7 @@ func (e *Engine) gatherPlanar(decisions []uint16, samples []float32, stride int)
 	s, inverse := &e.live, reciprocal(e.live.gain)
 	metric, table := *(*[4]float64)(s.noise.metric()), s.means.table
 	pivot := complex(s.pivot[0], s.pivot[1])
-	byMetric, byEnergy := 1.0, 0.0
-	if s.noise.chosen == whiteCandidate {
-		byMetric, byEnergy = 0, s.noise.cells[whiteCandidate].precision[0]
-	}
+	nearQ, nearEnergy := e.confidence[0], e.confidence[1]
 	amplitude, phase, power, limit := e.scores[0], e.scores[1], e.powerSum, powerCap*e.signalPower
 	counted, strays := len(decisions), 0
 	for i, decision := range decisions {
@@ -137,11 +127,7 @@ func (e *Engine) gatherPlanar(decisions []uint16, samples []float32, stride int)
 		amplitude += weight * (mean[0]*pullA + mean[1]*pullB)
 		phase += weight * (mean[0]*pullB - mean[1]*pullA)
 		power += energy
-		stray := 0
-		if byMetric*q+byEnergy*energy > e.confidence {
-			stray = 1
-		}
-		strays += stray
+		strays += int((math.Float64bits(nearQ-q) & math.Float64bits(nearEnergy-energy)) >> 63) // both negative
 	}
 	e.scores, e.powerSum = [2]float64{amplitude, phase}, power
 	e.counted += float64(counted)
@@ -154,7 +140,7 @@ func (e *Engine) vetoed() bool { return e.pilotErrors.value > vetoErrorRate }
 // learnDecision scores the candidates on a decision and, if it is confident,
 // learns from it. It takes no margin step: a decision's errors cannot be seen.
 func (e *Engine) learnDecision(vector []float32, decision int) {
-	x, n, gauges := &e.block[0], &e.live.noise, &e.gauges
+	x := &e.block[0]
 	e.live.read(x, vector, decision, nil, reciprocal(e.live.gain))
 	if !x.usable() || e.vetoed() || e.stuck(x) {
 		return
@@ -163,23 +149,31 @@ func (e *Engine) learnDecision(vector []float32, decision int) {
 		e.trackNamed(x)
 		return
 	}
-	// A candidate that would have decided otherwise is scored from the other
-	// side of its boundary, so that the one deciding has no advantage.
-	n.gauge(gauges, x.residual)
+	e.judged++
+	if e.unpiloted == pilotReach {
+		e.judgeDecision(x.residual)
+	}
+	if e.doubt < doubtLimit && e.confident(x, teachingReach) {
+		if e.unpiloted == pilotReach {
+			e.live.noise.addSpread(x.residual)
+		}
+		e.learnNoise(x)
+		e.learnMean(x, nil)
+	}
+}
+
+// judgeDecision scores the candidates by how near a decision comes to their
+// boundaries, from either side.
+func (e *Engine) judgeDecision(residual []float64) {
+	n, gauges := &e.live.noise, &e.gauges
+	n.gauge(gauges, residual)
 	for c, gauge := range gauges {
 		if gauge > 1 {
 			gauges[c] = max(2-gauge, 0)
 		}
 	}
 	n.judge.survey(gauges)
-	e.judged++
-	if e.doubt >= doubtLimit || e.distance(x) > teachingReach*e.confidence {
-		n.judge.score(gauges)
-		return
-	}
-	n.try(gauges, x.residual)
-	e.learnNoise(x)
-	e.learnMean(x, nil)
+	n.judge.score(gauges)
 }
 
 // endTrackBlock moves the gain by the decisions gathered, unless they are in doubt.
@@ -196,9 +190,8 @@ func (e *Engine) endTrackBlock() {
 			}
 		}
 		e.steer(e.followed, &block)
+		e.unpiloted = min(e.unpiloted+e.followed, pilotReach)
 	}
 	e.tracker.clear()
-	if e.due() {
-		e.refresh()
-	}
+	e.upkeep()
 }

@@ -2,14 +2,13 @@ package learn
 
 import "math"
 
-var (
+const (
 	folds = 4
+
 	// The margin steps make so many passes over the pilots, within bounds.
 	marginPasses       = 6
 	minSteps, maxSteps = 2000, 60000
-)
 
-const (
 	minValidated = 16 // with fewer pilots, held-out errors say nothing
 
 	// Moving the cells to another codeword costs about m·dim² operations. A pass

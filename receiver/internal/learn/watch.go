@@ -23,15 +23,20 @@ const (
 	vetoErrorRate = 0.15 // above this share of wrong pilots, decisions do not teach the shape
 	guessingShare = 0.75 // of a guess's error rate, at which the shape is given up
 
+	// Decisions flatter the candidate that made them. They score the candidates
+	// only when no pilot has for so many symbols.
+	pilotReach = 2048
+
 	alikeRun = 8 // equal codewords in a row that are no longer taken for chance
 )
 
 // watch notices when the samples stop fitting the shape.
 type watch struct {
 	threshold  float64
-	suspicion  float64 // of the shape, from pilots
-	doubt      float64 // of the decisions, from themselves
-	confidence float64 // the metric distance within which a decision is beyond doubt
+	suspicion  float64    // of the shape, from pilots
+	doubt      float64    // of the decisions, from themselves
+	confidence [2]float64 // the q, and the energy, within which a decision is beyond doubt
+	unpiloted  int        // decisions since a pilot last scored the candidates
 	searching  int
 
 	lastLabel int
@@ -45,7 +50,8 @@ func (w *watch) layout(st *store.Store, s *sizes) {
 	st.Float("threshold", &w.threshold)
 	st.Float("suspicion", &w.suspicion)
 	st.Float("doubt", &w.doubt)
-	st.Float("confidence", &w.confidence)
+	st.Array("confidence", w.confidence[:])
+	st.Int("unpiloted", &w.unpiloted, pilotReach)
 	st.Int("searching", &w.searching, 1)
 	st.Int("last label", &w.lastLabel, s.silentLabel())
 	w.lastPoint = st.Samples("last point", s.codeDim)
@@ -55,7 +61,7 @@ func (w *watch) layout(st *store.Store, s *sizes) {
 
 func (w *watch) restart(dim int) {
 	w.threshold = (1 + 0.7/float64(dim)) * chanceLevel(float64(dim), 1.3)
-	w.suspicion, w.doubt, w.searching, w.grace = 0, 0, 0, 0
+	w.suspicion, w.doubt, w.searching, w.grace, w.unpiloted = 0, 0, 0, 0, 0
 	w.lastLabel, w.run = 0, 0
 	clear(w.lastPoint)
 }
@@ -85,11 +91,18 @@ func (e *Engine) alike(label int, point []float32) bool {
 
 // setConfidence follows the threshold and the distance between the means.
 func (e *Engine) setConfidence() {
-	c := robustCandidate
+	robust, white := &e.live.noise.cells[robustCandidate], &e.live.noise.cells[whiteCandidate]
 	if e.live.noise.chosen == whiteCandidate {
-		c = whiteCandidate
+		robust = white
 	}
-	e.confidence = max(e.threshold, confidentShare*e.live.noise.cells[c].depth)
+	e.confidence[0] = max(e.threshold, confidentShare*robust.depth)
+	e.confidence[1] = max(e.threshold, confidentShare*white.depth) / max(white.precision[0], forgotten)
+}
+
+// confident reports whether a decision lies within reach times the distance
+// that is beyond doubt. Plain distance serves too, as the metric may be stale.
+func (w *watch) confident(x *sample, reach float64) bool {
+	return x.q <= reach*w.confidence[0] || x.energy <= reach*w.confidence[1]
 }
 
 // guessing reports whether the pilots are decided little better than by chance.

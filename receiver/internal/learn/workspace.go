@@ -12,6 +12,7 @@ type sizes struct {
 	m       int  // codewords
 	codeDim int  // reals in one
 	dim     int  // reals in a received vector, with its window
+	span    int  // vectors in the window, and so symbols that one bad sample spoils
 	iq      bool // received vectors are I,Q pairs
 }
 
