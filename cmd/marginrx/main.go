@@ -17,13 +17,13 @@ import (
 // commands lists the subcommands in the order of the help text.
 func commands() []command {
 	return []command{
-		// demo
+		demoCommand(),
 
 		trainCommand(),
 		decodeCommand(),
 		receiveCommand(),
 
-		// compare
+		compareCommand(),
 
 		inspectCommand(),
 
@@ -31,7 +31,7 @@ func commands() []command {
 
 		// export
 
-		// paper
+		paperCommand(),
 
 		selftestCommand(),
 	}

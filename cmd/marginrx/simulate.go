@@ -1,9 +1,7 @@
 package main
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -11,14 +9,15 @@ import (
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/output"
 	"github.com/marginrx/marginrx/cmd/internal/sigmf"
 	"github.com/marginrx/marginrx/fixture"
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
 
 const (
-	simulatedBlock = 4096 // symbols drawn at a time
-	mostDecibels   = 200  // of an SNR, either way
+	simulatedSymbols = 100_000
+	simulatedBlock   = 4096 // symbols drawn at a time
 )
 
 type simulation struct {
@@ -28,11 +27,14 @@ type simulation struct {
 	symbols           int64
 	seed              uint64
 	out               *string
+	sweep             *sweep
 }
 
 func simulateCommand() command {
 	about := `Writes NAME.sigmf-meta and NAME.sigmf-data with one complex sample a symbol, and the sent
 symbols as NAME.tx.u8 (NAME.tx.u16 above 256 codewords). A real codebook is sent on I.
+
+With --sweep it trains the receivers of compare at each SNR, and writes their error rates.
 
 Channels:`
 	for _, channel := range fixture.Channels() {
@@ -40,18 +42,21 @@ Channels:`
 	}
 	return command{
 		name:    "simulate",
-		summary: "record a simulated link",
-		usage:   "[--codebook NAME|FILE] [--channel NAME] [--snr DB] [--symbols N] -o NAME",
-		about:   about,
-		example: "marginrx simulate --codebook qam64 --channel amplifier-64 --snr 25 -o link",
+		summary: "record a simulated link, or sweep its SNR",
+		usage: "[--codebook NAME|FILE] [--channel NAME] [--snr DB] [--symbols N] -o NAME\n" +
+			"[--codebook NAME|FILE] [--channel NAME] --sweep FROM:TO:STEP [-o CSV] [--plot FILE]",
+		about: about,
+		example: "marginrx simulate --codebook qam64 --channel amplifier-64 --snr 25 -o link\n" +
+			"marginrx simulate --channel impulses --sweep 8:16:4 --symbols 20000 -o curve.csv --plot curve.png",
 		define: func(flags *pflag.FlagSet) func(*env) error {
-			s := &simulation{flags: flags}
+			s := &simulation{flags: flags, symbols: simulatedSymbols}
 			flags.StringVar(&s.codebook, "codebook", "qam16", "send the codebook of this `NAME`, or in this file")
 			flags.StringVar(&s.channel, "channel", "coloured", "through the channel of this `NAME`")
-			flags.Float64Var(&s.snr, "snr", 0, "received codeword energy over noise energy, in `DB` (default: where errors are few, but not rare)")
-			flags.Int64Var(&s.symbols, "symbols", 100_000, "send `N` symbols")
+			flags.Var(checkedFlag{set: s.setSNR}, "snr", "received codeword energy over noise energy, in `DB` (default: where errors are few, but not rare)")
+			countFlag(flags, &s.symbols, "symbols", 1, fmt.Sprintf("send `N` symbols (default %d)", simulatedSymbols))
 			flags.Uint64Var(&s.seed, "seed", 1, "fix the random draws by `N`")
-			s.out = outFlag(flags, "write the recording `NAME`")
+			s.out = outFlag(flags, "the recording's `NAME`, or the file for a sweep's CSV")
+			s.sweep = addSweepFlags(flags)
 			return s.run
 		},
 	}
@@ -65,6 +70,9 @@ func (s *simulation) run(e *env) error {
 	if err != nil {
 		return err
 	}
+	if s.sweep.snrs != nil {
+		return s.runSweep(e, book, link)
+	}
 	snr := link.SNR()
 	if s.flags.Changed("snr") {
 		link, snr = link.Boost(s.snr-snr), s.snr
@@ -73,16 +81,21 @@ func (s *simulation) run(e *env) error {
 	return s.record(e, book, link, description)
 }
 
+func (s *simulation) setSNR(value string) (err error) {
+	s.snr, err = parseDecibels(value)
+	return err
+}
+
 func (s *simulation) check() error {
 	switch {
-	case s.symbols < 1:
-		return usagef("--symbols must be at least 1, not %d", s.symbols)
-	case !(math.Abs(s.snr) <= mostDecibels):
-		return usagef("--snr must be within ±%d dB, not %g", mostDecibels, s.snr)
+	case s.sweep.pilots > maxTrainingReals/2:
+		return usagef("--pilots is limited to %d", maxTrainingReals/2)
+	case s.sweep.snrs != nil:
+		return forbid(s.flags, "with --sweep", "snr")
 	case *s.out == files.Standard || *s.out == "":
 		return usagef("-o NAME is required: a recording is three files")
 	}
-	return nil
+	return forbid(s.flags, "without --sweep", "pilots", "trials", "plot")
 }
 
 // link sends the chosen codebook through the chosen channel.
@@ -113,25 +126,19 @@ func (s *simulation) link(e *env) (*codebook.Codebook, fixture.Link, error) {
 }
 
 func (s *simulation) record(e *env, book *codebook.Codebook, link fixture.Link, description string) error {
-	base, width := sigmf.Base(*s.out), 1
-	if book.Len() > math.MaxUint8+1 {
-		width = 2
-	}
+	base := sigmf.Base(*s.out)
 	rx, err := sigmf.Create(e.files, base, link.Dim, fmt.Sprintf("Simulated: %s, seed %d", description, s.seed))
 	if err != nil {
 		return err
 	}
-	tx, err := e.files.Create(fmt.Sprintf("%s.tx.u%d", base, 8*width))
+	tx, err := e.files.Create(base + ".tx" + output.SymbolExt(book.Len()))
 	if err != nil {
 		return err
 	}
-	var encoded []byte
+	symbols := output.NewWriter(tx, book.Len())
 	err = drawBlocks(link.Stream(s.seed), link.Dim, s.symbols, func(samples []float32, sent []uint16) error {
-		encoded = encoded[:0]
-		for _, symbol := range sent {
-			encoded = binary.LittleEndian.AppendUint16(encoded, symbol)[:len(encoded)+width]
-		}
-		if _, err := tx.Write(encoded); err != nil {
+		symbols.Symbols(sent)
+		if err := symbols.Flush(); err != nil {
 			return err
 		}
 		return rx.Write(samples)

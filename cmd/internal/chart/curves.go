@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,18 @@ type Series struct {
 	Y    []float64
 	// Guide marks a bound or a rate rather than a measurement. It is drawn dashed.
 	Guide bool
+}
+
+// Add adds y to point i of the named series. A new series starts with no points.
+func (cv *Curves) Add(name string, i int, y float64) {
+	k := slices.IndexFunc(cv.Series, func(s Series) bool { return s.Name == name })
+	if k < 0 {
+		k, cv.Series = len(cv.Series), append(cv.Series, Series{Name: name, Y: slices.Repeat([]float64{math.NaN()}, len(cv.X))})
+	}
+	if sum := cv.Series[k].Y[i]; !math.IsNaN(sum) {
+		y += sum
+	}
+	cv.Series[k].Y[i] = y
 }
 
 func (cv Curves) draw(c draw.Canvas) error {

@@ -34,15 +34,19 @@ const (
 	smallSize vg.Length = 9
 )
 
-// seriesStyle returns the line and marker of a panel's i-th curve.
+// seriesStyle returns the line and marker of a panel's i-th curve. Later markers
+// are larger, so that curves which coincide all stay in sight.
 func seriesStyle(i int) (draw.LineStyle, draw.GlyphStyle) {
-	colours := []color.Color{blue, vermilion, green, orange, purple, skyBlue, darkGrey}
-	shapes := []draw.GlyphDrawer{
-		draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{},
-		draw.SquareGlyph{}, draw.TriangleGlyph{}, cross{diagonal: true},
+	markers := []draw.GlyphStyle{
+		{Color: blue, Radius: 2, Shape: draw.CircleGlyph{}},
+		{Color: vermilion, Radius: 3, Shape: draw.BoxGlyph{}},
+		{Color: green, Radius: 4.5, Shape: draw.PyramidGlyph{}},
+		{Color: orange, Radius: 4, Shape: draw.RingGlyph{}},
+		{Color: purple, Radius: 5, Shape: draw.SquareGlyph{}},
+		{Color: darkGrey, Radius: 4.5, Shape: cross{}},
 	}
-	i %= len(colours)
-	return draw.LineStyle{Color: colours[i], Width: 1.2}, draw.GlyphStyle{Color: colours[i], Radius: 2.8, Shape: shapes[i]}
+	marker := markers[i%len(markers)]
+	return draw.LineStyle{Color: marker.Color, Width: 1.2}, marker
 }
 
 // guideStyle returns the line of a panel's i-th curve that was not measured.
@@ -59,7 +63,7 @@ func (g cross) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
 	if g.diagonal {
 		arm = vg.Point{X: style.Radius, Y: style.Radius}.Scale(0.75)
 	}
-	line := draw.LineStyle{Color: style.Color, Width: style.Radius / 3}
+	line := draw.LineStyle{Color: style.Color, Width: min(style.Radius/3, 1.1)}
 	for _, d := range []vg.Point{arm, {X: -arm.Y, Y: arm.X}} {
 		c.StrokeLine2(line, at.X-d.X, at.Y-d.Y, at.X+d.X, at.Y+d.Y)
 	}

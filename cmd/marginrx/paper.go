@@ -1,0 +1,157 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/pflag"
+
+	"github.com/marginrx/marginrx/cmd/internal/chart"
+	"github.com/marginrx/marginrx/cmd/internal/files"
+	"github.com/marginrx/marginrx/fixture/experiment"
+)
+
+const (
+	paperSeeds     = 31
+	mostPaperSeeds = 10_000
+)
+
+type reproduction struct {
+	folder *string
+	seeds  int
+	only   []string
+	format string
+}
+
+func paperCommand() command {
+	return command{
+		name:    "paper",
+		summary: "reproduce the two papers behind the learners",
+		usage:   "[--seeds N] [--only STUDY,...] -o FOLDER",
+		about: `Runs the four experiments of "Learning Maximum Margin Channel Decoders" beside the default
+learner, tries its theorems, and tries those of "Convergence of online learning algorithm with
+a parameterized loss". FOLDER gets each figure, its curves as CSV, and the printed findings as
+findings.txt.`,
+		example: "marginrx paper --seeds 3 --only table-2,kernel-outliers -o results",
+		define: func(flags *pflag.FlagSet) func(*env) error {
+			r := &reproduction{seeds: paperSeeds}
+			r.folder = outFlag(flags, "write into `FOLDER`, which is made if need be")
+			countFlag(flags, &r.seeds, "seeds", 1, fmt.Sprintf("repeat each table's experiment for `N` seeds (default %d)", paperSeeds))
+			flags.StringSliceVar(&r.only, "only", nil, "run only these `STUDIES`: "+strings.Join(studyNames(), ", "))
+			choiceFlag(flags, &r.format, "format", "the figures' `FORMAT`", string(chart.PNG), string(chart.SVG))
+			return r.run
+		},
+	}
+}
+
+func studyNames() []string {
+	var names []string
+	for _, study := range experiment.Studies() {
+		names = append(names, study.Name)
+	}
+	return names
+}
+
+func (r *reproduction) check() error {
+	if *r.folder == files.Standard || *r.folder == "" {
+		return usagef("-o FOLDER is required")
+	}
+	if r.seeds > mostPaperSeeds {
+		return usagef("--seeds is limited to %d", mostPaperSeeds)
+	}
+	for _, name := range r.only {
+		if !slices.Contains(studyNames(), name) {
+			return usagef("unknown study %q; choose from %s", name, strings.Join(studyNames(), ", "))
+		}
+	}
+	return nil
+}
+
+func (r *reproduction) run(e *env) error {
+	if err := r.check(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(*r.folder, 0o777); err != nil {
+		return err
+	}
+	record, err := e.files.Create(filepath.Join(*r.folder, "findings.txt"))
+	if err != nil {
+		return err
+	}
+	var printErr error // a reader that has gone away does not stop the files
+	for _, study := range experiment.Studies() {
+		if len(r.only) > 0 && !slices.Contains(r.only, study.Name) {
+			continue
+		}
+		text, err := r.runStudy(e, study)
+		if err != nil {
+			return fmt.Errorf("%s: %w", study.Name, err)
+		}
+		if _, err := record.Write([]byte(text)); err != nil {
+			return err
+		}
+		if printErr == nil {
+			printErr = e.printf("%s", text)
+		}
+	}
+	if err := record.Commit(); err != nil {
+		return err
+	}
+	return printErr
+}
+
+// runStudy writes a study's figures, and returns its findings.
+func (r *reproduction) runStudy(e *env, study experiment.Study) (string, error) {
+	outcome, err := study.Run(r.seeds)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, err = fmt.Fprintf(table, "%s\n  %s\n", outcome.Title, strings.Join(outcome.Findings, "\n  "))
+	if err := errors.Join(err, table.Flush()); err != nil {
+		return "", err
+	}
+	var names []string
+	for _, figure := range outcome.Figures {
+		if err := r.writeFigure(e, figure); err != nil {
+			return "", err
+		}
+		names = append(names, figure.Name+"."+r.format)
+	}
+	return fmt.Sprintf("%s  See %s.\n\n", &text, strings.Join(names, ", ")), nil
+}
+
+func (r *reproduction) writeFigure(e *env, f experiment.Figure) error {
+	base, figure := filepath.Join(*r.folder, f.Name), chart.Figure{Title: f.Title}
+	for _, s := range f.Scatters {
+		figure.Panels = append(figure.Panels, chart.Constellation{
+			Title: s.Title, Dim: s.Decoder.Dim, Means: s.Decoder.Means, Precision: s.Decoder.Precision,
+			Vectors: s.Samples, Wrong: appendWrong(nil, s.Decoder.Decode(s.Samples), s.Sent),
+		})
+	}
+	for i, s := range f.Sweeps {
+		curves := chart.Curves{Title: s.Title, XLabel: s.XLabel, YLabel: s.YLabel, LogX: s.LogX, X: s.X}
+		for _, series := range s.Series {
+			curves.Series = append(curves.Series, chart.Series(series))
+		}
+		figure.Panels = append(figure.Panels, curves)
+		name := base
+		if len(f.Sweeps) > 1 {
+			name += fmt.Sprintf("-%c", 'a'+i)
+		}
+		if err := e.files.WriteFile(name+".csv", curves.CSV()); err != nil {
+			return err
+		}
+	}
+	pic, err := createPicture(e, base+"."+r.format)
+	if err != nil {
+		return err
+	}
+	return pic.draw(figure)
+}
