@@ -148,8 +148,9 @@ func TestCompareStreamsInConstantMemory(t *testing.T) {
 		}
 		return after.TotalAlloc - before.TotalAlloc
 	}
-	if short, long := allocated(2), allocated(40); long > short+256<<10 {
-		t.Errorf("20 times the samples take %d bytes in place of %d", long, short)
+	// Both runs are long enough to fill every buffer.
+	if short, long := allocated(10), allocated(100); long > short+256<<10 {
+		t.Errorf("10 times the samples take %d bytes in place of %d", long, short)
 	}
 }
 

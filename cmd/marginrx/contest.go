@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -23,10 +24,12 @@ type contest struct {
 	drawn    []float32 // the first plotSymbols vectors, stacked
 }
 
+type decodeFunc func(dst []uint16, samples []float32) (symbols int, err error)
+
 type entrant struct {
 	name   string
 	model  *receiver.Model
-	decode func(dst []uint16, samples []float32) (int, error)
+	decode decodeFunc
 	tally  report.Tally
 	wrong  []bool // among those drawn
 }
@@ -42,11 +45,7 @@ func newContest(ours *receiver.Receiver, samples []float32, sent []uint16) (*con
 	for _, rival := range rivals {
 		model := ours.NewModel()
 		model.Means, model.Precision = rival.Means, rival.Precision
-		decoder, err := receiver.NewDecoder(model)
-		if err != nil {
-			return nil, fmt.Errorf("the %s receiver: %w", rival.Name, err)
-		}
-		c.entrants = append(c.entrants, &entrant{name: rival.Name, model: model, decode: decoder.Decode})
+		c.entrants = append(c.entrants, &entrant{name: rival.Name, model: model, decode: rivalDecoder(rival, model, samples)})
 	}
 	c.entrants = append(c.entrants, &entrant{name: "marginrx", model: ours.NewModel(), decode: ours.Decode})
 	return c, nil
@@ -66,6 +65,27 @@ func (c *contest) fitRivals(samples []float32, sent []uint16) ([]baseline.Receiv
 	}
 	textbook[baseline.Slicer].Name = "fitted slicer"
 	return slices.Insert(textbook, 0, plain), nil
+}
+
+// rivalDecoder returns the fast decoder for a textbook receiver if it makes the
+// plain one's decisions on the first pilots. Nearly singular noise needs the
+// float64 of the plain one, and a rival must not lose to our rounding.
+func rivalDecoder(rival baseline.Receiver, m *receiver.Model, pilots []float32) decodeFunc {
+	const checked = 1000
+	plain := func(dst []uint16, samples []float32) (int, error) {
+		return copy(dst, rival.Decode(baseline.Stack(samples, m.Dim, m.Before, m.After))), nil
+	}
+	fast, err := receiver.NewDecoder(m)
+	if err != nil {
+		return plain
+	}
+	pilots = pilots[:min(len(pilots), checked*m.Dim)]
+	want, got := make([]uint16, checked), make([]uint16, checked)
+	_, errPlain := plain(want, pilots)
+	if _, err := fast.Decode(got, pilots); errors.Join(err, errPlain) != nil || !slices.Equal(got, want) {
+		return plain
+	}
+	return fast.Decode
 }
 
 // score counts everyone's errors on a block of symbols with their neighbours.

@@ -126,7 +126,7 @@ func TestSweepLeavesOutWhatDoesNotExist(t *testing.T) {
 
 func TestSimulateRefuses(t *testing.T) {
 	t.Chdir(t.TempDir())
-	writeFile(t, "wide.csv", []byte("0.5,0,0,1\n-1,1.5,0,2\n"))
+	writeFile(t, "wide.csv", []byte("0.5,0.1,0.2,0.3\n-1,1.5,0.4,-2.5\n"))
 	for args, phrase := range map[string]string{
 		"":                            "-o NAME is required",
 		"-o a --channel fog":          "amplifier-64",
