@@ -9,6 +9,7 @@ import (
 	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/cmd/internal/input"
 	"github.com/marginrx/marginrx/cmd/internal/progress"
+	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
 
@@ -33,6 +34,9 @@ func addSampleFlags(flags *pflag.FlagSet) *sampleFlags {
 // open opens the samples for a new receiver, which takes its dimension from them.
 func (f *sampleFlags) open(e *env, book *codebook.Codebook) (*input.Samples, error) {
 	options := f.options
+	if options.Dim > receiver.MaxVectorDim {
+		return nil, fmt.Errorf("--dim %d is over the limit of %d reals for a vector", options.Dim, receiver.MaxVectorDim)
+	}
 	if options.Dim == 0 {
 		options.Dim, options.Widen = book.Dim(), true
 	}

@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -39,6 +41,9 @@ func addOutputFlags(flags *pflag.FlagSet) *outputFlags {
 }
 
 func (f *outputFlags) check() error {
+	if ext := strings.ToLower(filepath.Ext(*f.path)); ext == ".npy" || ext == ".wav" || strings.HasPrefix(ext, ".sigmf") {
+		return usagef("-o %s: the output is raw binary, or text in a .csv or .txt file, but never %s", *f.path, ext)
+	}
 	switch f.kind {
 	case outputLLR8:
 		return nil

@@ -28,6 +28,7 @@ func TestOutputsAgree(t *testing.T) {
 	if got := succeed(t, "train --codebook qam16 --rx rx.cf32 --tx symbols.csv -o again"); !strings.Contains(got.stderr, "500 pilots") {
 		t.Errorf("text output does not read back: %s", got.stderr)
 	}
+	refuse(t, exitUsage, decodeArgs+" -o symbols.npy", "never .npy")
 	refuse(t, exitUsage, decodeArgs+" --llr-positive 0", "no effect with --output symbols")
 	refuse(t, exitUsage, decodeArgs+" --output llr --llr8-scale 2", "it is for llr8")
 }

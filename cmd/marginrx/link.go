@@ -42,18 +42,18 @@ func addLinkFlags(flags *pflag.FlagSet) *linkFlags {
 	flags.Uint64Var(&c.Seed, "seed", 0, "seed `N` of the learner's random draws (default 0)")
 
 	const margin, twoBlocks, kernel = "additive nonlinear general", "nonlinear general", "kernel"
-	positiveFlag(flags, &f.lambda, f.only("lambda", margin+" kernel"), "the regulariser's weight `λ` (λ_H where there are two)")
-	positiveFlag(flags, &c.Margin.LambdaK, f.only("lambda-k", twoBlocks), "the weight `λ_K`")
+	positiveFlag(flags, &f.lambda, f.only("lambda", margin+" kernel"), "the regulariser's weight λ (λ_H where there are two) is `X`")
+	positiveFlag(flags, &c.Margin.LambdaK, f.only("lambda-k", twoBlocks), "the weight λ_K is `X`")
 	flags.BoolVar(&c.Margin.SharedStep, f.only("shared-step", twoBlocks), false, "step H and K alike, by 1/(t·min λ)")
 	flags.BoolVar(&c.Margin.Frobenius, f.only("frobenius", margin), false, "use the Frobenius gradient in place of dsym")
 	countFlag(flags, &c.Margin.Steps, f.only("steps", margin), 1, "take `N` steps")
 	countFlag(flags, &c.Margin.Batch, f.only("batch", margin), 1, "`N` samples a step")
-	flags.Var(checkedFlag{set: f.setTrainSNR}, f.only("train-snr", "additive general"), "the training SNR factor `Γ`, or auto to cross-validate it")
+	flags.Var(checkedFlag{set: f.setTrainSNR}, f.only("train-snr", "additive general"), "the training SNR factor Γ is `X`; auto cross-validates it")
 	flags.BoolVar(&c.Margin.LastIterate, f.only("last-iterate", margin), false, "keep the last iterate, not the best on held-out pilots")
 	countFlag(flags, &f.degree, f.only("degree", twoBlocks+" kernel"), 1, "degree `N` of the feature map, or of a polynomial kernel")
 	positiveFlag(flags, &c.Kernel.Width, f.only("width", kernel), "the Gaussian kernel's `WIDTH`")
-	positiveFlag(flags, &c.Kernel.Sigma, f.only("sigma", kernel), "the loss's scale `σ`")
-	positiveFlag(flags, &c.Kernel.Theta, f.only("theta", kernel), "the steps' decay `θ`")
+	positiveFlag(flags, &c.Kernel.Sigma, f.only("sigma", kernel), "the loss's scale σ is `X`")
+	positiveFlag(flags, &c.Kernel.Theta, f.only("theta", kernel), "the steps' decay θ is `X`")
 	flags.BoolVar(&c.Kernel.TheoremSteps, f.only("theorem-steps", kernel), false, "take the theorem's step sizes")
 	countFlag(flags, &c.Kernel.Passes, f.only("passes", kernel), 1, "make `N` passes over the pilots")
 	for _, s := range f.settings {

@@ -105,18 +105,28 @@ func (f *receiveFlags) run(e *env) error {
 	if err != nil && !stopped {
 		return err
 	}
-	if err := s.conclude(); err != nil || saved == nil {
+	if err := s.conclude(); err != nil {
 		return err
 	}
-	if s.r == nil || !s.r.Trained() {
-		return fmt.Errorf("%s was not saved: too few pilots arrived to learn from", saved.Name)
+	switch learned := s.r != nil && s.r.Trained(); {
+	case learned && saved != nil:
+		return save(s.r, saved)
+	case !learned && !stopped:
+		return errors.New("too few pilots arrived to learn from, so the output is not to be trusted; give more, or start from a --model")
+	case !learned && saved != nil:
+		e.logf("%s was not saved: nothing had been learned yet", saved.Name)
 	}
-	s.r.SetFrozen(false)
-	state, err := s.r.MarshalBinary()
+	return nil
+}
+
+// save writes the model and the learner's state. Freezing belongs to one run, and is left out.
+func save(r *receiver.Receiver, out *files.Output) error {
+	r.SetFrozen(false)
+	state, err := r.MarshalBinary()
 	if err != nil {
 		return err
 	}
-	return saved.Finish(state)
+	return out.Finish(state)
 }
 
 // start gives the session its codebook and, from --model, its receiver. It returns the model's file.

@@ -116,6 +116,9 @@ func (s *session) run() error {
 		if s.takenOver {
 			return readErr
 		}
+		if s.window.Position == 0 && s.pilots.tx == nil && s.r.Trained() {
+			warnOfLevel(s.e, s.r, s.rx, s.window.Samples(0, s.window.Len()))
+		}
 		if err := s.consume(readErr != nil); err != nil {
 			return err
 		}
@@ -239,6 +242,7 @@ func (s *session) conclude() error {
 	if s.flags.health.style == healthOff {
 		s.decider.warnOfSkipped(s.e, s.rx.Name)
 	}
+	s.watch.stillReading = s.e.stopping.Err() != nil
 	warning, failure := s.watch.verdict()
 	if warning != nil {
 		s.e.logf("warning: %v", warning)

@@ -116,6 +116,7 @@ func TestTrainNamesLikelyMistakes(t *testing.T) {
 		"--rx rx.cf32 --tx tx.u8 --learner additive --lambda 1": {"no better than guessing", "--learner auto"},
 		"--rx rx.cf32 --tx short.u8 --pilots 501":               {"only 500 symbols"},
 		"--rx rx.cf32 --tx tx.u8 --pilots 1":                    {"too few"},
+		"--rx rx.cf32 --tx tx.u8 --dim 1e8":                     {"limit of 64"},
 		"--rx rx.cf32 --tx tx.u8 --window 40,40":                {"limit of 64"},
 	} {
 		refuse(t, exitFailed, "train --codebook qam16 -o m "+inputs, phrases...)

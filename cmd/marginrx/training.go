@@ -154,16 +154,16 @@ func noBetterThanGuessing(wrong float64, pilots input.Pilots, c receiver.Config)
 }
 
 func (t *training) examine() diagnose.Finding {
-	evidence := newEvidence(t.config, t.rx, t.samples)
+	evidence := newEvidence(t.config, t.samples, t.rx.OtherReadings())
 	first := t.pilots.Slice(0, min(t.pilots.Len(), diagnose.Pilots))
 	evidence.Points, evidence.Symbols = first.AsPoints(t.config.Codebook), first.Symbols
 	evidence.ShiftAdvice = func(shift int) string { return skipAdvice(t.rx.Skipped(), t.flags.skip, shift) }
 	return diagnose.Examine(evidence)
 }
 
-func newEvidence(c receiver.Config, rx *input.Samples, samples []float32) diagnose.Evidence {
+func newEvidence(c receiver.Config, samples []float32, others []input.Reading) diagnose.Evidence {
 	return diagnose.Evidence{
-		Samples: samples, Dim: c.Dim, Before: c.Before, After: c.After, Others: rx.OtherReadings(),
+		Samples: samples, Dim: c.Dim, Before: c.Before, After: c.After, Others: others,
 		CodeDim: c.Codebook.Dim(), Codewords: c.Codebook.Len(),
 	}
 }

@@ -13,6 +13,8 @@ const (
 	maxEvidenceReals = 1 << 17
 	// settlingPilots is how many pilots it takes for a saved receiver's health to be this run's.
 	settlingPilots = 64
+	// weakLink is the share of guessing's errors below which pilots fit, though the receiver cannot lock.
+	weakLink = 0.7
 )
 
 // A pilotWatch keeps the start of a stream, to name the mistake if the pilots do not fit it.
@@ -25,21 +27,24 @@ type pilotWatch struct {
 	symbols         []uint16
 	positions       []int
 	fitted          bool // at the last of the kept pilots
-	everLocked      bool
+	everFitted      bool
 	pilots          int64
 	examined        bool
+	stillReading    bool // another goroutine is blocked on rx
 	finding         diagnose.Finding
 }
 
 // addPilots notes pilots that start at position, and that r has just observed.
 func (w *pilotWatch) addPilots(position int64, pilots input.Pilots, r *receiver.Receiver) {
 	keep := !w.examined && len(w.positions) < diagnose.Pilots
-	if w.everLocked && !keep {
+	if w.everFitted && !keep {
 		return
 	}
 	health := r.Health()
 	w.pilots += int64(pilots.Len())
-	w.everLocked = w.everLocked || health.Locked && w.pilots >= settlingPilots
+	guessing := 1 - 1/float64(w.config.Codebook.Len())
+	w.everFitted = w.everFitted || w.pilots >= settlingPilots && health.Locked ||
+		w.pilots >= diagnose.Pilots && r.Trained() && pilots.Points == nil && health.PilotErrorRate < weakLink*guessing
 	if keep {
 		w.fitted = health.Locked && health.PilotErrorRate <= poorFit
 		w.points, w.symbols = append(w.points, pilots.AsPoints(w.config.Codebook)...), append(w.symbols, pilots.Symbols...)
@@ -69,7 +74,10 @@ func (w *pilotWatch) examine() error {
 	if w.examined = true; w.fitted || len(w.positions) == 0 {
 		return nil
 	}
-	evidence := newEvidence(w.config, w.rx, w.samples)
+	evidence := newEvidence(w.config, w.samples, nil)
+	if !w.stillReading {
+		evidence.Others = w.rx.OtherReadings()
+	}
 	evidence.Points, evidence.Symbols, evidence.Positions = w.points, w.symbols, w.positions
 	evidence.ShiftAdvice = func(shift int) string { return w.plan.shiftAdvice(w.rx, shift) }
 	switch w.finding = diagnose.Examine(evidence); {
@@ -86,7 +94,7 @@ func (w *pilotWatch) verdict() (warning, failure error) {
 	if !w.examined {
 		warning = w.examine()
 	}
-	if w.finding.Unrelated && !w.everLocked {
+	if w.finding.Unrelated && !w.everFitted {
 		return nil, w.finding.Mismatch(w.plan.tx.Name, w.rx.Name)
 	}
 	return warning, nil

@@ -51,7 +51,7 @@ type Finding struct {
 // Mismatch describes pilots from the file tx that do not fit the samples of rx.
 func (f Finding) Mismatch(tx, rx string) error {
 	return fmt.Errorf("the pilots in %s do not match the samples in %s; %s", tx, rx, cmp.Or(f.Cause,
-		"check that both start at the same symbol, that there is one sample a symbol, and the codebook, --format and --dim"))
+		"check that both start at the same symbol, that there is one sample a symbol and no carrier offset, and the codebook, --format and --dim"))
 }
 
 // PoorFit is Mismatch for pilots that fit in part, and a Finding with a Cause.
@@ -73,7 +73,8 @@ func Examine(e Evidence) Finding {
 			e.Positions = append(e.Positions, i)
 		}
 	}
-	if n = min(n, len(e.Positions)); n == 0 {
+	reached, _ := slices.BinarySearch(e.Positions, len(e.Samples)/e.Dim)
+	if n = min(n, reached); n == 0 {
 		return Finding{}
 	}
 	e.Positions = e.Positions[:n]

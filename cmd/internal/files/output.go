@@ -25,7 +25,8 @@ type Output struct {
 	set     *Set
 	target  string      // absolute, with links resolved; "" unless it is or will be a regular file
 	info    fs.FileInfo // of the regular file that is there now
-	w       io.Writer   // nil until a live file is first written
+	w       io.Writer   // nil until a regular file is first written
+	atomic  bool
 	pending *renameio.PendingFile
 	direct  *os.File
 }
@@ -37,15 +38,21 @@ func (s *Set) Create(path string) (*Output, error) {
 	if err != nil || out.w != nil {
 		return out, err
 	}
+	// A trial shows now that the folder can be written to. The real temporary file
+	// waits for the first byte, so that a long run which is killed leaves none.
+	out.atomic = true
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	out.pending, err = renameio.NewPendingFile(out.target, renameio.WithTempDir(filepath.Dir(out.target)),
-		renameio.WithPermissions(newFileMode), renameio.WithExistingPermissions())
-	if err != nil {
-		return nil, Describe(path, err)
+	trial, err := out.newTemporary()
+	if err == nil {
+		err = trial.Cleanup()
 	}
-	out.w = out.pending
-	return out, nil
+	return out, Describe(path, err)
+}
+
+func (o *Output) newTemporary() (*renameio.PendingFile, error) {
+	return renameio.NewPendingFile(o.target, renameio.WithTempDir(filepath.Dir(o.target)),
+		renameio.WithPermissions(newFileMode), renameio.WithExistingPermissions())
 }
 
 // CreateLive starts an output that others can read while it is written. An old
@@ -146,13 +153,25 @@ func resolve(path string) (string, error) {
 	return "", syscall.ELOOP
 }
 
+// begin opens the regular file that the output goes to.
+func (o *Output) begin() (err error) {
+	o.set.mu.Lock()
+	defer o.set.mu.Unlock()
+	if o.atomic {
+		if o.pending, err = o.newTemporary(); err == nil {
+			o.w = o.pending
+		}
+	} else if o.direct, err = os.OpenFile(o.target, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, newFileMode); err == nil {
+		o.w = o.direct
+	}
+	return err
+}
+
 func (o *Output) Write(p []byte) (int, error) {
 	if o.w == nil {
-		f, err := os.OpenFile(o.target, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, newFileMode)
-		if err != nil {
+		if err := o.begin(); err != nil {
 			return 0, Describe(o.Name, err)
 		}
-		o.w, o.direct = f, f
 	}
 	n, err := o.w.Write(p)
 	return n, Describe(o.Name, err)

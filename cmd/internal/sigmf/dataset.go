@@ -52,7 +52,7 @@ func (m *metadata) spans(size, sampleSize int64) ([]span, error) {
 	if len(m.Captures) > 0 && m.Captures[0].Start >= m.Global.Offset {
 		at = m.Global.Offset
 	}
-	spans := make([]span, 1, len(m.Captures)+2)
+	spans := make([]span, 1, min(int64(len(m.Captures)), left)+2) // a header has a byte at least
 	for _, c := range m.Captures {
 		if c.HeaderBytes == 0 {
 			continue

@@ -51,6 +51,7 @@ type capture struct {
 type captures []capture
 
 func (c *captures) UnmarshalJSON(data []byte) error {
+	*c = make(captures, 0, 1+bytes.Count(data, []byte("core:header_bytes")))
 	return eachElement(data, func(next capture) error {
 		if next.Start < 0 || next.HeaderBytes < 0 || len(*c) > 0 && next.Start < (*c)[len(*c)-1].Start {
 			return errors.New("the captures are not sorted by core:sample_start, or hold a negative number")

@@ -31,7 +31,7 @@ type lineScanner struct {
 	cut       bool // of the last piece
 	inComment bool
 	afterCR   bool
-	more      bool // another whole line has arrived
+	rest      []byte // what has arrived after the last line
 }
 
 func newLineScanner(r io.Reader) *lineScanner {
@@ -50,7 +50,7 @@ func (s *lineScanner) split(data []byte, atEOF bool) (advance int, token []byte,
 	switch {
 	case end >= 0:
 		s.cut, s.afterCR = false, data[end] == '\r'
-		s.more = bytes.ContainsAny(bytes.TrimLeft(data[end:], "\r\n"), "\r\n")
+		s.rest = data[end:]
 		return advance + end + 1, data[:end], nil
 	case len(data) >= maxPiece:
 		end = lastBreak(data[:maxPiece])
@@ -61,6 +61,11 @@ func (s *lineScanner) split(data []byte, atEOF bool) (advance int, token []byte,
 		return advance + len(data), data, nil
 	}
 	return 0, nil, nil
+}
+
+// ready reports whether another whole line has arrived.
+func (s *lineScanner) ready() bool {
+	return bytes.ContainsAny(bytes.TrimLeft(s.rest, "\r\n"), "\r\n")
 }
 
 // lastBreak returns the length of the longest start of data that ends between two numbers.
@@ -85,6 +90,7 @@ func lastBreak(data []byte) int {
 // next returns the next line, or io.EOF.
 func (s *lineScanner) next() (line, error) {
 	continued := s.cut
+	s.rest = nil
 	if !s.scanner.Scan() {
 		if err := s.scanner.Err(); err != nil {
 			return line{}, err

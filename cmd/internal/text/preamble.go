@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -35,8 +36,8 @@ func (r *Reader) start() (recordSource, error) {
 		}
 		switch s := strings.Trim(l.text, ",;\t "); {
 		case s == "":
-			if inComment := parseHeader(strings.TrimLeft(l.comment, "#%/ "), r.want); inComment != nil && inComment.named && len(above) == 0 {
-				h = inComment
+			if l.comment != "" && len(above) == 0 && l.number <= maxPreamble {
+				h = cmp.Or(headerInComment(l.comment, r.want), h)
 			}
 			continue
 		case l.text == emptyCell:
@@ -59,6 +60,14 @@ func (r *Reader) start() (recordSource, error) {
 		above = append(above, l)
 	}
 	return nil, noRows(above)
+}
+
+// headerInComment returns the header in a comment, where numpy.savetxt puts it, or nil.
+func headerInComment(comment string, want Content) *header {
+	if h := parseHeader(strings.TrimLeft(comment, "#%/ "), want); h != nil && h.named {
+		return h
+	}
+	return nil
 }
 
 // checkAbove makes sure that no row of numbers was passed over as a title, and

@@ -94,7 +94,7 @@ func (r *Reader) Next() (Row, error) {
 
 // Ready reports whether the next row seems to have arrived, so that Next would not wait for it.
 func (r *Reader) Ready() bool {
-	return len(r.current.fields) > 0 || r.ahead != nil || r.lines.more
+	return len(r.current.fields) > 0 || r.ahead != nil || r.lines.ready()
 }
 
 // begin reads the first two records, which tell a table from a single row.
