@@ -25,6 +25,7 @@ type Eigen struct {
 
 	work    Matrix // the scaled argument in the basis Vectors
 	product Matrix
+	round   []rotation
 }
 
 // NewEigen returns a workspace for n×n matrices, with n from 1 to 1024.
@@ -37,13 +38,14 @@ func NewEigen(n int) (*Eigen, error) {
 		Vectors: NewMatrix(n, n),
 		work:    NewMatrix(n, n),
 		product: NewMatrix(n, n),
+		round:   make([]rotation, n/2),
 	}, nil
 }
 
 // EigenFootprint returns the bytes that NewEigen(n) allocates, apart from the
 // allocator's rounding.
 func EigenFootprint(n int) int {
-	return headerBytes + floatBytes*(3*n*n+n)
+	return headerBytes + floatBytes*(3*n*n+n) + rotationBytes*(n/2)
 }
 
 // Reset forgets the warm start: the next result depends on its argument alone.
@@ -64,7 +66,7 @@ func (e *Eigen) Decompose(a Matrix) error {
 		return ErrNotFinite
 	}
 	// At order 2 one rotation is exact from any start.
-	if n > 2 && orthonormalise(e.Vectors) {
+	if n > 2 && e.startIsNear() && orthonormalise(e.Vectors) {
 		e.changeBasis()
 	} else {
 		e.Vectors.SetIdentity()
@@ -105,6 +107,21 @@ func (e *Eigen) load(a Matrix) (unit float64, finite bool) {
 	}
 	e.work.mirror()
 	return unit, true
+}
+
+// startIsNear reports whether the first of Vectors is still nearly an eigenvector
+// of work. If not, the change of basis would cost more than it saves.
+func (e *Eigen) startIsNear() bool {
+	// nearShare is the most that it may miss by, as a share of the mean squared eigenvalue.
+	const nearShare = 0.1
+	v := e.Vectors.Row(0)
+	var along, square, total float64
+	for i, x := range v {
+		row := e.work.Row(i)
+		image := Dot(row, v)
+		along, square, total = along+x*image, square+image*image, total+Dot(row, row)
+	}
+	return square-along*along <= nearShare*total/float64(len(v))
 }
 
 // orthonormalise removes the rounding that rotations leave in a basis, which
@@ -148,42 +165,4 @@ func mulTransposed(dst, a, b Matrix) {
 			out[j] = Dot(row, b.Row(j))
 		}
 	}
-}
-
-// sweep annihilates each off-diagonal entry in turn, and reports whether any
-// was above rounding.
-func (e *Eigen) sweep() (rotated bool) {
-	n := e.work.Rows
-	for p := range n {
-		for q := p + 1; q < n; q++ {
-			if math.Abs(e.work.Data[p*n+q]) > epsilon {
-				e.rotate(p, q)
-				rotated = true
-			}
-		}
-	}
-	return rotated
-}
-
-// rotate applies the smaller of the plane rotations that zero entry (p, q).
-func (e *Eigen) rotate(p, q int) {
-	n, data := e.work.Rows, e.work.Data
-	rowP, rowQ := e.work.Row(p), e.work.Row(q)
-	pp, qq, pq := rowP[p], rowQ[q], rowP[q]
-	half := (qq - pp) / 2
-	tan := pq / (half + math.Copysign(math.Sqrt(half*half+pq*pq), half))
-	cos := 1 / math.Sqrt(1+tan*tan)
-	sin := tan * cos
-
-	vecP, vecQ := e.Vectors.Row(p)[:len(rowP)], e.Vectors.Row(q)[:len(rowP)]
-	for k, x := range rowP {
-		y := rowQ[k]
-		x, y = cos*x-sin*y, sin*x+cos*y
-		rowP[k], rowQ[k] = x, y
-		data[k*n+p], data[k*n+q] = x, y
-		x, y = vecP[k], vecQ[k]
-		vecP[k], vecQ[k] = cos*x-sin*y, sin*x+cos*y
-	}
-	rowP[p], rowQ[q] = pp-tan*pq, qq+tan*pq
-	rowP[q], rowQ[p] = 0, 0
 }

@@ -42,7 +42,7 @@ func (w *twin) step(batch []sample, t float64) {
 	if w.s != nil {
 		w.s = w.AdditiveStep(w.s, w.h, pairs, t)
 	}
-	if w.h != nil {
+	if w.k != nil {
 		w.h, w.k = w.NonlinearStep(w.h, w.k, pilots, t)
 	}
 }
@@ -57,7 +57,7 @@ func (w *twin) objective(data *Samples) (sum float64) {
 	if w.s != nil {
 		sum += w.AdditiveObjective(w.s, w.h, noise)
 	}
-	if w.h != nil {
+	if w.k != nil {
 		sum += w.NonlinearObjective(w.h, w.k, pilots)
 	}
 	return sum
@@ -101,6 +101,20 @@ func TestFeatureMapFollowsReference(t *testing.T) {
 	c, data := problem(General, 8, 2, 2)
 	c.Codebook = must(Monomials(c.Codebook, 2))
 	assertFollowsReference(t, c, data)
+}
+
+func TestKnownHFollowsReference(t *testing.T) {
+	c, data := problem(General, 6, 2, 3)
+	c.Model, c.KnownH = Additive, true
+	l, h := must(New(c)), randomMatrix(9, 3, 2)
+	noError(t, l.SetState(State{H: h, S: l.State().S}))
+	w := newTwin(l)
+	for n := range 30 {
+		noError(t, l.Step(data))
+		w.step(l.batch, float64(n+1))
+		assertClose(t, "S", l.State().S, w.s)
+	}
+	assertClose(t, "H", l.State().H, toRows(h))
 }
 
 func TestPlanarStepMatchesPlainStep(t *testing.T) {

@@ -118,6 +118,10 @@ func (f *fit) solve() bool {
 	return true
 }
 
+func (f *fit) samples() float64 {
+	return f.count + f.noiseCount
+}
+
 // freedom is the number of degrees of freedom in the residuals.
 func (f *fit) freedom() float64 {
 	return max(0, f.count-float64(f.features.Cols+1))

@@ -1,8 +1,6 @@
 package paper
 
 import (
-	"math"
-
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/pegasos"
 )
@@ -60,7 +58,7 @@ func (f *frame) whiten(centre []float64, covariance linalg.Matrix) bool {
 func (f *frame) setUnit(length float64) {
 	linalg.Scale(f.into.Data, 1/length)
 	linalg.Scale(f.back.Data, length)
-	f.noise = math.Min(f.noise/(length*length), math.MaxFloat64)
+	f.noise /= length * length
 }
 
 // enter moves a sample into the frame. Noise alone holds no offset.

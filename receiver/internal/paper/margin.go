@@ -21,6 +21,8 @@ type margin struct {
 	gamma   float64
 	frame   *frame
 	fit     *fit
+	// nextRestart is the number of samples at which to start again from the fit.
+	nextRestart float64
 
 	// The additive model's means, as a map of the features, until pilots give one.
 	priorSlope  linalg.Matrix
@@ -84,6 +86,7 @@ func (m *margin) reset() {
 	m.learner.Reset()
 	m.frame.reset()
 	m.fit.reset()
+	m.nextRestart = warmUp
 	m.setTrainSNR(cmp.Or(m.config.TrainSNR, 1))
 }
 
@@ -173,7 +176,7 @@ func (m *margin) startAt(h linalg.Matrix, steps uint64) bool {
 }
 
 func (m *margin) transfer(c *codec) bool {
-	c.amounts(&m.gamma)
+	c.amounts(&m.gamma, &m.nextRestart)
 	if !m.exact() {
 		m.fit.transfer(c)
 		m.frame.transfer(c)

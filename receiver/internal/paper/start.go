@@ -1,8 +1,6 @@
 package paper
 
 import (
-	"math"
-
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/pegasos"
 )
@@ -11,14 +9,14 @@ import (
 // inverse covariance. It works in a frame where the noise is white (for Nonlinear,
 // only scaled) and neighbouring means lie a unit apart, so that one set of step
 // lengths suits every link.
-var (
+const (
 	// startLead is the lead in score of a mean over its neighbour at the start. The
 	// hinge acts below a lead of 1, so a larger one heeds only larger noise.
-	startLead = 3.0
+	startLead = 5
 	// kickS and kickH are about the relative change that one term of the hinge makes.
 	// They trade how far the steps can go against the noise they leave.
-	kickS = 0.02
-	kickH = 0.0002
+	kickS = 0.03
+	kickH = 5e-5
 	// stepsPerExtent times the codebook's squared extent, in spacings, is the step
 	// count at the start. A larger one means a smaller λ, and slower decay of the steps.
 	stepsPerExtent = 1e6
@@ -28,10 +26,14 @@ var (
 // steps are short.
 const shortStepsPerCheck = 16
 
-// lastRestart is the last sample count at which an online learner starts again from
-// the least-squares fit. It does so at each power of two, while that fit improves
-// faster than its steps can.
-const lastRestart = adoptedCount
+// Online, a learner starts again from the least-squares fit whenever its samples have
+// doubled, up to lastRestart of them: till then that fit improves faster than steps
+// can. What Train has learned is worth keeping for longer.
+const (
+	lastRestart   = 1024
+	onlineGrowth  = 2
+	trainedGrowth = 4
+)
 
 // setDefaultProblem standardises the features and chooses each λ. It returns the
 // number of features that are linear in the codeword.
@@ -55,9 +57,7 @@ func startSteps(features linalg.Matrix) uint64 {
 }
 
 func (m *margin) restartDue() bool {
-	count := m.fit.count + m.fit.noiseCount
-	fraction, _ := math.Frexp(count)
-	return count >= warmUp && (!m.started() || count <= lastRestart && fraction == 0.5)
+	return m.fit.samples() >= m.nextRestart && (!m.started() || m.nextRestart <= lastRestart)
 }
 
 // restart starts from the least-squares fit, if there is one.
@@ -92,6 +92,7 @@ func (m *margin) enterFrame(slope linalg.Matrix, offset []float64, covariance li
 		return false
 	}
 	m.frame.setUnit(unit)
+	m.nextRestart = onlineGrowth * m.fit.samples()
 	linalg.Scale(m.slope.Data, 1/unit)
 	clear(m.saved.S.Data)
 	addToDiagonal(m.saved.S, 2*startLead)

@@ -27,7 +27,7 @@ type fold struct {
 	data  Data
 	frame *frame // nil for none
 	parts uint   // bit i is set if part i belongs
-	// Only every stride-th sample is dealt into parts. The others are for training.
+	// One sample of each run of stride is dealt into parts. The others are for training.
 	stride   int
 	training bool
 }
@@ -40,10 +40,16 @@ func (f *fold) Len() int {
 }
 
 func (f *fold) At(i int, y []float64) (sent int, ok bool) {
-	if !f.training {
-		i *= f.stride
+	run := i
+	if f.training {
+		run = i / f.stride
 	}
-	if i%f.stride == 0 && f.parts>>part(i/f.stride)&1 == 0 {
+	dealt := run*f.stride + scramble(run)%f.stride
+	if !f.training {
+		i = dealt
+	}
+	// Each three dealt samples go one to each part.
+	if part := (run%folds + scramble(run/folds)) % folds; i == dealt && f.parts>>part&1 == 0 {
 		return 0, false
 	}
 	if sent, ok = f.data.At(i, y); ok && f.frame != nil {
@@ -52,13 +58,11 @@ func (f *fold) At(i int, y []float64) (sent int, ok bool) {
 	return sent, ok
 }
 
-// part deals each run of three samples out in a scrambled order, so that a part of
-// periodic pilots still holds every codeword.
-func part(i int) uint {
+// scramble hashes i, so that a part of periodic pilots still holds every codeword.
+func scramble(i int) int {
 	const golden = 0x9e3779b9
-	hash := uint32(i/folds) * golden
-	hash = (hash ^ hash>>15) * golden
-	return (uint(i%folds) + uint(hash>>16)) % folds
+	hash := uint32(i) * golden
+	return int((hash ^ hash>>15) * golden >> 8)
 }
 
 // view sets up one of m.folds, of which the first is for training.
@@ -76,7 +80,7 @@ const allParts = 1<<folds - 1
 func (m *margin) train(d Data) error {
 	defer func() { m.folds = [folds]fold{} }() // keep nothing of the caller's
 	eachSample(d, m.y, func(sent int) { m.record(m.y, sent) })
-	count := m.fit.count + m.fit.noiseCount
+	count := m.fit.samples()
 	if count < 2 {
 		return ErrTooFewPilots
 	}
@@ -84,7 +88,9 @@ func (m *margin) train(d Data) error {
 	if m.config.AutoTrainSNR && plenty {
 		m.setTrainSNR(m.chooseTrainSNR(d))
 	}
-	return m.run(d, allParts, 0, plenty)
+	err := m.run(d, allParts, 0, plenty)
+	m.nextRestart = trainedGrowth * count
+	return err
 }
 
 // run trains from the start on those parts of d, holding one of them out if it may.
