@@ -10,7 +10,7 @@ const benchBlock = 4096
 // benchShapes are planar codebooks, windows over them, and full-rank ones.
 func benchShapes() []shape {
 	return []shape{
-		{4, 2, 2, 2}, {16, 2, 2, 2}, {32, 2, 2, 2}, {64, 2, 2, 2}, {256, 2, 2, 2}, {4096, 2, 2, 2},
+		{4, 1, 1, 1}, {4, 2, 2, 2}, {16, 2, 2, 2}, {32, 2, 2, 2}, {64, 2, 2, 2}, {256, 2, 2, 2}, {4096, 2, 2, 2},
 		{16, 2, 16, 2}, {256, 2, 16, 16}, {16, 16, 16, 2}, {256, 8, 8, 8},
 	}
 }

@@ -6,19 +6,19 @@ package score
 // Go. They branch rather than call through a variable, which would move every
 // caller's slices to the heap. Each takes a whole number of tiles.
 
-func (t *Table) filter(z *[2]row, at, n int, samples []float32, stride int, taps []quad) float32 {
-	dim := max(t.dim, plane)
+func (t *Table) filter(z *[2]row, n int, samples []float32, stride int, taps []quad) float32 {
+	dim := t.dim
 	samples = samples[:(n-1)*stride+dim]
 	e := &t.energy
 	switch {
 	case !t.vector:
-		return filterGo(z, at, n, samples, stride, dim, taps)
+		return filterGo(z, n, samples, stride, dim, taps)
 	case stride != 2:
-		filterVector(&samples[0], n, &z[0][at], 4*stride, dim, &taps[0], e)
+		filterVector(&samples[0], n, &z[0], 4*stride, dim, &taps[0], e)
 	case dim != 2:
-		filterPackedVector(&samples[0], n, &z[0][at], 4*stride, dim, &taps[0], e)
+		filterPackedVector(&samples[0], n, &z[0], 4*stride, dim, &taps[0], e)
 	default:
-		filterPlaneVector(&samples[0], n, &z[0][at], 4*stride, dim, &taps[0], e)
+		filterPlaneVector(&samples[0], n, &z[0], 4*stride, dim, &taps[0], e)
 	}
 	return (e[0] + e[1]) + (e[2] + e[3]) + ((e[4] + e[5]) + (e[6] + e[7]))
 }

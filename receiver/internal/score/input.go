@@ -61,13 +61,13 @@ func (t *Table) fold() {
 // leading columns of z. It returns those of them that are not finite.
 func (t *Table) project(samples []float32, stride, n int) []uint16 {
 	var energy float32
-	if n < tile || t.dim == 1 {
-		for at := 0; at < n; at += tile {
-			step := t.stage(samples[at*stride:], stride, min(n, tile))
-			energy += t.filterAll(at, tile, t.staged, step)
-		}
-	} else {
-		energy = t.filterAll(0, n, samples, stride)
+	switch {
+	case t.dim == 1:
+		energy = filterLine((*[2]row)(t.z), n, samples, stride, t.taps)
+	case n < tile:
+		energy = t.filterAll(tile, t.staged, t.stage(samples, stride, n))
+	default:
+		energy = t.filterAll(n, samples, stride)
 	}
 	if energy <= math.MaxFloat32 {
 		return nil
@@ -75,26 +75,20 @@ func (t *Table) project(samples []float32, stride, n int) []uint16 {
 	return t.repair(samples, stride, n)
 }
 
-// filterAll fills n columns of z, from column at, and returns their energy.
-func (t *Table) filterAll(at, n int, samples []float32, stride int) (energy float32) {
+// filterAll fills n columns of z, and returns their energy.
+func (t *Table) filterAll(n int, samples []float32, stride int) (energy float32) {
 	count := t.tapCount()
 	for k := 0; k < t.rank; k += 2 {
-		energy += t.filter((*[2]row)(t.z[k:]), at, n, samples, stride, t.taps[k/2*count:][:count])
+		energy += t.filter((*[2]row)(t.z[k:]), n, samples, stride, t.taps[k/2*count:][:count])
 	}
 	return energy
 }
 
-// stage copies n ≤ tile vectors to a whole tile, so that they meet the same
+// stage copies n < tile vectors to a whole tile, so that they meet the same
 // arithmetic as all others, and returns their stride there.
 func (t *Table) stage(samples []float32, stride, n int) int {
 	clear(t.staged)
-	switch {
-	case t.dim == 1: // a lone real becomes the second of a pair
-		for i := range n {
-			t.staged[2*i+1] = samples[i*stride]
-		}
-		return 2
-	case stride <= t.dim:
+	if stride <= t.dim {
 		copy(t.staged, samples[:(n-1)*stride+t.dim])
 		return stride
 	}

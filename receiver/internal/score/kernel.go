@@ -9,10 +9,10 @@ import (
 // same, apart from rounding where it fuses a multiplication with an addition.
 
 // filterGo maps n vectors of dim ≥ 2 reals to two coordinates, by taps as fold
-// lays them out, and writes them to z from column at. It returns the sum of
+// lays them out, and writes them to z. It returns the sum of
 // their squares, which is not finite if any of them is wild.
-func filterGo(z *[2]row, at, n int, samples []float32, stride, dim int, taps []quad) (energy float32) {
-	as, bs := z[0][at:][:n], z[1][at:][:n]
+func filterGo(z *[2]row, n int, samples []float32, stride, dim int, taps []quad) (energy float32) {
+	as, bs := z[0][:n], z[1][:n]
 	for p := 0; p < dim; p += 2 {
 		energy = filterPair(as, bs, samples[min(p, dim-2):], stride, taps, p)
 	}
@@ -34,6 +34,21 @@ func filterPair(as, bs, samples []float32, stride int, taps []quad, p int) (ener
 		as[i], bs[i] = a, b
 		energy += a*a + b*b
 	}
+	return energy
+}
+
+// filterLine is filterGo for lone reals, each the second of its pair in taps.
+// It has no assembly, and fills z with zeros up to a whole tile.
+func filterLine(z *[2]row, n int, samples []float32, stride int, taps []quad) (energy float32) {
+	a0, y0, ay := taps[0][0], taps[1][1], taps[2][2]
+	as := z[0][:n]
+	for i := range as {
+		a := a0 + ay*(samples[i*stride]-y0)
+		as[i] = a
+		energy += a * a
+	}
+	clear(z[0][n:wholeTiles(n)])
+	clear(z[1][:wholeTiles(n)])
 	return energy
 }
 

@@ -10,7 +10,7 @@
 // vector. The hard, grid or soft kernel searches those columns, so that a
 // vector register holds one coordinate of several received vectors and no
 // kernel needs a horizontal operation. Each kernel is defined by its Go
-// version in kernel.go.
+// version, in kernel.go or kernel_soft.go; gen writes the assembly.
 package score
 
 import (

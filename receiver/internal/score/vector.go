@@ -9,20 +9,20 @@ package score
 // The generator takes a row to have this length.
 var _ [496]float32 = row{}
 
-// filterVector is filterGo. z points at the first column to write.
+// filterVector is filterGo. It writes the row z and the one after it.
 //
 //go:noescape
-func filterVector(samples *float32, n int, z *float32, stride, dim int, taps *quad, energy *[tile]float32)
+func filterVector(samples *float32, n int, z *row, stride, dim int, taps *quad, energy *[tile]float32)
 
 // filterPackedVector is filterVector for a stride of two reals.
 //
 //go:noescape
-func filterPackedVector(samples *float32, n int, z *float32, stride, dim int, taps *quad, energy *[tile]float32)
+func filterPackedVector(samples *float32, n int, z *row, stride, dim int, taps *quad, energy *[tile]float32)
 
 // filterPlaneVector is filterPackedVector for a dim of 2.
 //
 //go:noescape
-func filterPlaneVector(samples *float32, n int, z *float32, stride, dim int, taps *quad, energy *[tile]float32)
+func filterPlaneVector(samples *float32, n int, z *row, stride, dim int, taps *quad, energy *[tile]float32)
 
 // hardVector is hardGo.
 //

@@ -1,6 +1,7 @@
 # Reads qemu's trace of main.go, which has a line for each instruction that ends
 # in its function's name, and prints the instructions a symbol as a table.
 
+$1 == "done" { done = 1 }
 $1 == "begin" { count = 0 }
 $1 == "Trace" && $NF ~ /internal\/score\./ { count++ }
 $1 == "end" && count > 0 {
@@ -17,8 +18,8 @@ function pair(size, work, go, fast) {
 }
 
 END {
-	if (neon == 0 || neon != 2 * n) {
-		print "count.awk: the trace lacks some of the NEON kernels" > "/dev/stderr"
+	if (!done || neon == 0) {
+		print "count.awk: the trace ends early, or has no NEON kernels" > "/dev/stderr"
 		exit 1
 	}
 	print "| " target " | Points | Reals | Hard, Go | Hard, NEON | Ratio | Soft, Go | Soft, NEON | Ratio |"

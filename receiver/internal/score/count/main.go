@@ -24,4 +24,5 @@ func main() {
 			}
 		}
 	}
+	fmt.Fprintln(os.Stderr, "\ndone")
 }
