@@ -11,9 +11,9 @@ func hasVector() bool { return false }
 
 // This build has no assembly, so nothing calls these.
 
-func filterVector(*float32, int, *row, int, int, *quad, *[tile]float32)         {}
-func filterPackedVector(*float32, int, *row, int, int, *quad, *[tile]float32)   {}
-func filterPlaneVector(*float32, int, *row, int, int, *quad, *[tile]float32)    {}
+func filterVector(*float32, int, *row, int, int, *quad, *[tile]float32)             {}
+func filterPackedVector(*float32, int, *row, int, int, *quad, *[tile]float32)       {}
+func filterPlaneVector(*float32, int, *row, int, int, *quad, *[tile]float32)        {}
 func hardVector(*uint16, int, *row, *quad, int, int)                                {}
 func hardPlaneVector(*uint16, int, *row, *quad, int, int)                           {}
 func hardFourVector(*uint16, int, *row, *quad)                                      {}
