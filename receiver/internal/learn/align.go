@@ -7,21 +7,21 @@ const (
 )
 
 // gainFit finds the gain h for which h·x − target is uncorrelated, in a metric,
-// with the means. As the means carry no noise, noise in x does not bias it.
+// with a mean and with a probe turned by a right angle. As means carry no
+// noise, noise in x does not bias it.
 type gainFit struct {
 	matrix [4]float64
 	right  [2]float64
 }
 
-func (f *gainFit) add(w *workspace, metric, mean, x, target []float64, weight float64) {
+func (f *gainFit) add(w *workspace, metric, mean, probe, x, target []float64, weight float64) {
 	turned, pull := w.vector[0], w.vector[1]
-	copy(turned, mean)
-	for k := range 2 {
-		apply(pull, metric, turned)
+	rotate(turned, probe, 1i)
+	for k, instrument := range [2][]float64{mean, turned} {
+		apply(pull, metric, instrument)
 		f.matrix[2*k] += weight * dot(x, pull)
 		f.matrix[2*k+1] += weight * turnedDot(x, pull)
 		f.right[k] += weight * dot(target, pull)
-		rotate(turned, mean, 1i)
 	}
 }
 
@@ -50,10 +50,13 @@ func (s *shape) realigned(x *sample, p *Pilots, rounds int) (gain complex128, ok
 			}
 			label, point := p.label(i, s.basis)
 			s.read(x, vector, label, point, inverse)
+			probe := x.mean
 			if round == 0 {
 				x.weight = 1
+			} else if s.span > 1 { // the neighbours show the phase too, once it is roughly right
+				probe = x.y
 			}
-			fit.add(s.workspace, s.noise.metric(), x.mean, x.y, x.mean, x.weight)
+			fit.add(s.workspace, s.noise.metric(), x.mean, probe, x.y, x.mean, x.weight)
 		}
 		if gain *= reciprocal(fit.solve(s.iq)); !inRange(gain) {
 			return 0, false
@@ -90,7 +93,7 @@ func (e *Engine) Align(p *Pilots) error {
 	e.dropPending()
 	e.turn *= gain / s.gain
 	e.jump(gain, signal)
-	e.searching, e.suspicion = 0, 0
+	e.searching, e.provisional, e.suspicion = 0, 0, 0
 	return nil
 }
 

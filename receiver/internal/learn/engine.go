@@ -67,6 +67,7 @@ type Engine struct {
 	meter
 	phase, amplitude         loop
 	phaseInfo, amplitudeInfo float64 // in an average symbol
+	echoInfo                 float64 // the part of phaseInfo that comes from a window's other symbols
 	leak                     float64 // bias of the amplitude loop
 }
 
@@ -96,6 +97,7 @@ func (e *Engine) layout(c Config, measuring bool) {
 	st.Complex("turn", &e.turn)
 	st.Float("phase information", &e.phaseInfo)
 	st.Float("amplitude information", &e.amplitudeInfo)
+	st.Float("echo information", &e.echoInfo)
 	st.Float("leak", &e.leak)
 	e.choice.layout(st)
 	e.calibrator.layout(st)
@@ -195,7 +197,8 @@ func (e *Engine) publish() {
 func (e *Engine) survey() {
 	s, centre := &e.live, e.vector[1]
 	spread := s.means.centre(centre)
-	e.amplitudeInfo, e.phaseInfo = 0, 0
+	e.echoInfo = e.echoInformation()
+	e.amplitudeInfo, e.phaseInfo = 0, e.echoInfo
 	for j := range e.m {
 		amplitude, phase := e.information(s.noise.metric(), s.means.of(j))
 		e.amplitudeInfo += amplitude / float64(e.m)

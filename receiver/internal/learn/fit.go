@@ -16,6 +16,7 @@ const (
 	minPilots     = 3  // a gain and a noise level need this many
 	fitRounds     = 10 // of reweighting; the last ones change little
 	quickRounds   = 6  // enough for a start that tracking improves
+	levelMemory   = 1024
 	codebookTrust = 64 // pilots' worth of trust in the codebook, when only noise was seen
 )
 
@@ -116,12 +117,15 @@ func (s *shape) fitMeans(x *sample, p *Pilots, rounds int) {
 
 // addMean takes a sample into the sums for the means.
 func (s *shape) addMean(x *sample, point []float32, keep float64) {
-	switch x.label {
-	case s.silentLabel():
-	case s.pointLabel():
-		s.means.addPoint(s.basis.at(point), x.y, s.meanWeight(x.q))
-	default:
-		s.means.addSymbol(x.label, x.y, s.meanWeight(x.q), keep)
+	if x.label == s.silentLabel() {
+		return
+	}
+	weight := s.meanWeight(x.q)
+	s.means.level.add(weight*weight*x.q/float64(s.dim), 1, levelMemory)
+	if x.label == s.pointLabel() {
+		s.means.addPoint(s.basis.at(point), x.y, weight)
+	} else {
+		s.means.addSymbol(x.label, x.y, weight, keep)
 	}
 }
 

@@ -51,6 +51,11 @@ func (e *Engine) Choice() Choice { return e.choice }
 // average is a mean that forgets beyond a given number of samples.
 type average struct{ value, samples float64 }
 
+func (a *average) layout(st *store.Store, value, samples string) {
+	st.Float(value, &a.value)
+	st.Float(samples, &a.samples)
+}
+
 func (a *average) add(sum, samples, memory float64) {
 	if samples > 0 {
 		a.samples = min(a.samples+samples, memory)
@@ -70,10 +75,8 @@ type meter struct {
 func (m *meter) layout(st *store.Store) {
 	st.Part("meter")
 	st.Float("signal power", &m.signalPower)
-	st.Float("error power", &m.errorPower.value)
-	st.Float("error power samples", &m.errorPower.samples)
-	st.Float("pilot errors", &m.pilotErrors.value)
-	st.Float("pilot error samples", &m.pilotErrors.samples)
+	m.errorPower.layout(st, "error power", "error power samples")
+	m.pilotErrors.layout(st, "pilot errors", "pilot error samples")
 }
 
 // errorPowerOf returns a residual's power for the MER. Where the vector is

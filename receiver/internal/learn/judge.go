@@ -115,15 +115,13 @@ func (j *judge) fade(keep float64) {
 	j.settled = j.count
 }
 
-// forget fades the record by what has come since it was last faded.
-func (j *judge) forget(memory float64) { j.fade(math.Exp(-(j.count - j.settled) / memory)) }
-
-// best returns the simplest of the first n candidates that none clearly beats.
-func (j *judge) best(n int) (best int) {
-	for c := 1; c < n; c++ {
+// best returns the simplest candidate that none clearly beats. A margin learner
+// must beat the others by the given deviations.
+func (j *judge) best(marginDeviations float64) (best int) {
+	for c := 1; c < candidates; c++ {
 		deviations := judgeDeviations
 		if c >= plainMarginCandidate && best < plainMarginCandidate {
-			deviations = 0 // averaged steps stay close to their start, so they risk little
+			deviations = marginDeviations
 		}
 		if j.errors[best]-j.errors[c] > deviations*math.Sqrt(j.variance[c*candidates+best]+0.25) {
 			best = c

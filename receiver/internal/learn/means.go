@@ -15,6 +15,9 @@ type means struct {
 	gram, cross               []float64
 	pointWeight, pointWeight2 float64
 
+	// The variance of a weighted residual in the metric, which heavy tails raise above 1.
+	level average
+
 	// The residuals' correlation with the affine features since the last look.
 	drift       []float64
 	driftWeight float64
@@ -35,6 +38,7 @@ func (e *means) layout(st *store.Store, w *workspace) {
 	e.cross = st.Floats("cross", w.maxWidth()*w.dim)
 	st.Float("point weight", &e.pointWeight)
 	st.Float("squared point weight", &e.pointWeight2)
+	e.level.layout(st, "level", "level samples")
 	e.drift = st.Floats("drift", (1+w.codeDim)*w.dim)
 	st.Float("drift weight", &e.driftWeight)
 	e.coefficients = st.Floats("coefficients", w.maxWidth()*w.dim)
@@ -108,6 +112,7 @@ func (e *means) fade(keep float64) {
 	scale(e.weight2, keep*keep)
 	scale(e.sums, keep)
 	e.fadePoints(keep)
+	e.level.samples *= keep
 }
 
 // total returns the weight of all samples and the sum of its squares.
@@ -166,7 +171,7 @@ func (e *means) checkDrift(metric []float64) {
 	for k := range e.basis.affine {
 		energy += quadratic(metric, row(e.drift, k, e.dim)) / e.driftWeight
 	}
-	if level := e.changeLevel(float64(e.basis.affine * e.dim)); energy > level {
+	if level := e.changeLevel(float64(e.basis.affine * e.dim)); energy/max(e.level.value, 1) > level {
 		e.limit(e.driftWeight * (1 + level/energy))
 	}
 	clear(e.drift)

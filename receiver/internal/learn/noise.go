@@ -1,6 +1,10 @@
 package learn
 
-import "github.com/marginrx/marginrx/receiver/internal/store"
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
 
 // PrecisionKind names where a precision came from.
 type PrecisionKind int
@@ -19,6 +23,10 @@ const (
 	// marginMinSamples is the fewest residuals on which the margin steps can
 	// beat their start other than by luck.
 	marginMinSamples = 100
+
+	// The deviations by which the margin steps must beat their start: if the
+	// noise looks elliptical, and otherwise for each dimension beyond the plane.
+	ellipticalDeviations, marginDeviations = 2.5, 0.25
 
 	// A residual counts in the plain covariance with at most this energy, or
 	// this many times the robust one, so that a burst does not linger.
@@ -40,6 +48,7 @@ type noise struct {
 	cells         [candidates]cell
 	margins       [starts]margin
 	judge         judge
+	ellipse       ellipseTest
 	anchor        int
 	chosen        int
 	structure     int     // the plain covariance's PrecisionKind
@@ -57,6 +66,7 @@ func (n *noise) layout(st *store.Store, w *workspace, e *means) {
 	n.margins[plainCandidate].layout(st, "plain steps", w)
 	n.margins[robustCandidate].layout(st, "robust steps", w)
 	n.judge.layout(st)
+	n.ellipse.layout(st, w.dim)
 	st.Part("noise")
 	st.Int("anchor", &n.anchor, w.m-1)
 	st.Int("chosen", &n.chosen, candidates-1)
@@ -155,11 +165,20 @@ func (n *noise) aim() {
 }
 
 func (n *noise) choose() {
-	field := candidates
-	if n.judge.count < marginMinSamples {
-		field = plainMarginCandidate
+	deviations := math.Inf(1)
+	if n.judge.count >= marginMinSamples {
+		deviations = ellipticalDeviations
+		if n.ellipse.fails(n.workspace, n.metric()) {
+			deviations = min(marginDeviations*float64(n.dim-2), judgeDeviations)
+		}
 	}
-	n.chosen = n.judge.best(field)
+	n.chosen = n.judge.best(deviations)
+}
+
+// forgetRecord fades the evidence on which the choice is made.
+func (n *noise) forgetRecord(keep float64) {
+	n.judge.fade(keep)
+	n.ellipse.fade(keep)
 }
 
 // fade forgets by the given share of the memory.

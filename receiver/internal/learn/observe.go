@@ -50,7 +50,7 @@ func (e *Engine) endPilotBlock() (err error) {
 		}
 	case e.named != nil:
 		err = e.observeNamed(&p)
-	case !e.Trained() || !e.observeBlock(&p):
+	case !e.Trained() || e.provisional == 1 || !e.observeBlock(&p):
 		if e.search() {
 			return nil // the queue grows until the signal is found
 		}
@@ -84,6 +84,7 @@ func (r *reading) fits() bool { return 2*r.strays <= max(r.signals, 2) }
 
 func (e *Engine) assess(n int) (r reading) {
 	var amplitude, phase float64
+	r.reliable = true
 	metric := e.live.noise.metric()
 	for i := range e.block[:n] {
 		x := &e.block[i]
@@ -94,13 +95,13 @@ func (e *Engine) assess(n int) (r reading) {
 		if !(x.q <= e.threshold) {
 			r.strays++
 		}
-		along, across := dot(x.mean, x.pull), turnedDot(x.mean, x.pull)
+		along, across := dot(x.mean, x.pull), e.phaseScore(x)
 		amplitudeInfo, phaseInfo := e.information(metric, x.mean)
 		amplitude, phase = amplitude+along, phase+across
 		r.amplitude += x.weight * along
 		r.phase += x.weight * across
 		r.amplitudeInfo += amplitudeInfo
-		r.phaseInfo += phaseInfo
+		r.phaseInfo += phaseInfo + e.echoInfo
 		r.energy += x.q
 	}
 	r.mismatch = amplitude * amplitude / r.amplitudeInfo
@@ -113,7 +114,7 @@ func (e *Engine) assess(n int) (r reading) {
 // tryJump refits the gain to the block, and keeps it if the block then fits,
 // and clearly better than before.
 func (e *Engine) tryJump(p *Pilots, before *reading) {
-	gain, ok := e.live.realigned(&e.block[0], p, 1)
+	gain, ok := e.live.realigned(&e.block[0], p, min(e.span, alignRounds))
 	if ok {
 		e.readBlockAt(p, gain)
 		after := e.assess(p.Len)
@@ -177,6 +178,7 @@ func (e *Engine) learnPilot(x *sample, point []float32) {
 	e.grace, e.unpiloted = max(e.grace-1, 0), 0
 	n.gauge(gauges, x.residual)
 	n.judge.survey(gauges)
+	n.ellipse.add(x.residual, x.q)
 	n.try(gauges, x.residual)
 	n.step(gauges, x.residual)
 	e.rehearse(x.residual, gauges)

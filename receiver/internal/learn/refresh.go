@@ -11,9 +11,9 @@ const (
 	// fast and an old one costs little.
 	minPeriod, maxPeriod = 8, 256
 
-	lookSpacing = 1.3 // between looks for a change, over the least that can show one
+	staleHandicap = 1.5 // on the errors of a precision that will not last
 
-	youth = 512 // the age up to which every decision is learned from
+	lookSpacing = 1.3 // between looks for a change, over the least that can show one
 )
 
 // schedule counts towards the next refresh.
@@ -83,12 +83,17 @@ func (e *Engine) refresh(changed bool) {
 		}
 	}
 	n.choose()
+	// Pilots score a precision while it is fresh. If the noise keeps changing and
+	// decisions are too poor to follow it, it will be stale for the payload.
+	if j := &n.judge; e.age < maxPeriod && e.seen > 4*e.age && !e.reliable() && j.errors[whiteCandidate] < staleHandicap*j.errors[n.chosen] {
+		n.chosen = whiteCandidate
+	}
 	n.judge.setGamma()
 	n.aim()
 
 	keep := math.Exp(-e.learned / e.memory)
 	n.fade(keep, e.memory)
-	n.judge.forget(e.memory)
+	n.forgetRecord(math.Exp((n.judge.settled - n.judge.count) / e.memory))
 	s.means.fadePoints(keep)
 	e.calibrator.solve()
 	e.calibrator.fade(keep)

@@ -12,6 +12,8 @@ const (
 	centroidDeviations = 2.5 // higher, as centroids cost the most freedom
 	outsideDeviations  = 4   // leaving the linear terms' span also costs decoding time
 
+	windowRepeats, windowPilots = 16, 256 // see mayLeaveSpan
+
 	// Ridges, in samples: they settle what the pilots leave open.
 	affineRidge    = 1e-4
 	nonlinearRidge = 0.2
@@ -38,7 +40,7 @@ func (e *means) solve(metric []float64) {
 		return
 	}
 	r := &e.regression
-	r.variance, r.available = weight2/weight, weight*weight/weight2
+	r.variance, r.available = max(e.level.value, 1)*weight2/weight, weight*weight/weight2
 	e.gather()
 	if !e.factorGram() {
 		return
@@ -250,6 +252,16 @@ func (e *means) spend(vectors float64, keep split, kind MeansKind) {
 	}
 }
 
+// mayLeaveSpan reports whether there are pilots enough to fit so many vectors
+// outside the linear terms' span. In a window it takes many: the neighbours in
+// a short or patterned preamble depend on the symbol, as those of data do not.
+func (e *means) mayLeaveSpan(vectors float64) bool {
+	if e.span > 1 {
+		return e.regression.available >= windowRepeats*vectors+windowPilots
+	}
+	return e.regression.available >= 2*(vectors+float64(e.dim))
+}
+
 // weigh keeps as much of a group's effect as stands out from the noise.
 func (e *means) weigh(g group, metric []float64) {
 	r := &e.regression
@@ -268,7 +280,7 @@ func (e *means) weigh(g group, metric []float64) {
 	if r.available >= needed {
 		dims := e.dimensions()
 		keep.inside = evidence(energy.inside, chanceLevel(size*dims.inside, groupDeviations))
-		if dims.outside > 0 {
+		if dims.outside > 0 && (g.kind == AffineMeans || e.mayLeaveSpan(e.fitted+size)) {
 			keep.outside = evidence(energy.outside, chanceLevel(size*dims.outside, outsideDeviations))
 		}
 	}
@@ -299,17 +311,17 @@ func (e *means) addCentroids(metric []float64) {
 			weight += w
 		}
 	}
-	if r.available < 1.5*seen+2 { // too few repeats to tell misfit from noise
+	if r.available < 1.5*seen+float64(e.dim) { // too few repeats to tell misfit from noise
 		return
 	}
 	dims, freedom := e.dimensions(), max(seen-e.fitted, 1)
 	excess := func(energy, dims, deviations float64) float64 { // misfit over noise, for unit weight
-		if dims == 0 {
-			return 0
-		}
 		return evidence(energy, chanceLevel(freedom*dims, deviations)) * (energy/(freedom*dims) - 1) * seen / weight
 	}
-	stray := split{excess(energy.inside, dims.inside, centroidDeviations), excess(energy.outside, dims.outside, outsideDeviations)}
+	stray := split{inside: excess(energy.inside, dims.inside, centroidDeviations)}
+	if dims.outside > 0 && e.mayLeaveSpan(seen) {
+		stray.outside = excess(energy.outside, dims.outside, outsideDeviations)
+	}
 	if stray.inside <= 0 && stray.outside <= 0 {
 		return
 	}

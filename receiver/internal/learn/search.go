@@ -1,10 +1,22 @@
 package learn
 
+import (
+	"math"
+	"math/cmplx"
+)
+
 const (
 	// A search runs on every block of a dead link, so a false find must be very
 	// rare, the more so as few pilots show the noise level poorly.
 	findDeviations = 9
 	findCaution    = 24
+
+	// Running sums improve on a start only slowly, so a start is refitted until
+	// it has this many pilots for each dimension.
+	settledPilots = 6
+
+	// Beyond this many radians from the old phase, the loop may have lost the frequency.
+	slipAngle = 0.3
 
 	// The old means are kept if they leave no more than this share of the
 	// residual energy that fresh ones leave.
@@ -15,30 +27,34 @@ const (
 // learned is touched. It reports whether the queue should go on growing.
 func (e *Engine) search() (grow bool) {
 	length := e.queue.len
-	if length < pilotBlock || e.Trained() && length < 2*e.dim { // a poor start must not replace a good one
+	if length < pilotBlock || e.searching == 1 && length < 2*e.dim { // a poor start must not replace a good one
 		return true
 	}
 	// Try the whole queue each time it has doubled, and else its latest part, as
 	// the earlier one may be from before the signal came back.
 	n := 2 * pilotBlock * (1 + e.dim/16)
 	full := length > e.queueSize()-pilotBlock-1
-	if blocks := length / pilotBlock; blocks&(blocks-1) == 0 || full {
+	if blocks := length / pilotBlock; blocks&(blocks-1) == 0 || full || e.provisional == 1 {
 		n = length
 	}
 	p, x := e.queue.last(n), &e.block[0]
 	usable, signal, err := e.spare.fit(x, &p, quickRounds)
 	level := chanceLevel(float64(e.codeDim*e.dim), findDeviations) * (1 + findCaution/float64(p.Len))
 	if err != nil || !(signal > level) {
+		e.provisional = 0
 		return !full
 	}
-	if e.Trained() {
+	if e.searching == 1 {
 		e.Restarts++
 	}
-	if !e.Trained() || !e.keepMeans(&p) {
+	if e.searching == 0 || !e.keepMeans(&p) {
 		e.takeSpare(usable)
+		if p.Len == length && length < settledPilots*e.dim && !full {
+			e.provisional, e.queue.len = 1, length
+		}
 	}
 	e.grace = youth
-	return false
+	return e.provisional == 1
 }
 
 // keepMeans tries the old means, at a new gain, on the pilots that the spare
@@ -57,7 +73,7 @@ func (e *Engine) keepMeans(p *Pilots) bool {
 	}
 	for i := range p.Len {
 		if read(i) {
-			fit.add(&e.workspace, metric, old.mean, old.mean, old.y, x.weight)
+			fit.add(&e.workspace, metric, old.mean, old.mean, old.mean, old.y, x.weight)
 		}
 	}
 	turn := fit.solve(e.iq)
@@ -75,6 +91,7 @@ func (e *Engine) keepMeans(p *Pilots) bool {
 		return false
 	}
 
+	moved := gain / s.gain
 	s.gain = gain
 	n := &s.noise
 	setIdentity(n.metric(), e.dim, float64(e.dim)*power(turn)/(fresh.noise.robust.power(e.dim)+absoluteFloor))
@@ -86,7 +103,12 @@ func (e *Engine) keepMeans(p *Pilots) bool {
 	n.solve(0)
 	n.aim()
 	e.publish()
-	e.jump(gain, float64(p.Len)*e.amplitudeInfo)
+	if math.Abs(cmplx.Phase(moved)) > slipAngle {
+		e.jump(gain, float64(p.Len)*e.amplitudeInfo)
+	} else {
+		e.phase.loosen(1 / max(float64(p.Len)*e.phaseInfo, 1))
+		e.amplitude.loosen(1 / max(float64(p.Len)*e.amplitudeInfo, 1))
+	}
 	e.watch.restart(e.dim)
 	e.age, e.pilotErrors = float64(p.Len), average{}
 	return true

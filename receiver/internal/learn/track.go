@@ -15,6 +15,10 @@ const (
 	// one in so many: a prime, which no frame keeps step with. Longer vectors
 	// have more to learn, and take every one.
 	planarStride = 13
+	denseAge     = 2048 // until which the noise may still be moving, and every decision counts
+
+	// Decisions that are often wrong show the phase with a bias, and count for less.
+	weakTrust = 0.2
 
 	// A decision teaches the shape up to this many times the distance within
 	// which it is beyond doubt.
@@ -60,6 +64,9 @@ func (e *Engine) Room() int {
 	if e.queue.fresh > 0 && e.endPilotBlock() != nil {
 		e.Skipped++ // a named learner refused a step, and there is no caller to tell
 	}
+	if e.provisional == 1 { // later pilots will come at another phase
+		e.provisional, e.queue.len = 0, 0
+	}
 	return TrackBlock - e.followed
 }
 
@@ -71,7 +78,7 @@ func (e *Engine) Follow(decisions []uint16, samples []float32, stride int) {
 		e.gather(decisions, samples, stride)
 	}
 	step := 1
-	if e.dim <= 2 && e.age >= youth {
+	if e.dim <= 2 && e.age >= denseAge {
 		step = planarStride
 	}
 	i := e.skip
@@ -93,7 +100,7 @@ func (e *Engine) gather(decisions []uint16, samples []float32, stride int) {
 		}
 		e.counted++
 		e.scores[0] += x.weight * dot(x.mean, x.pull)
-		e.scores[1] += x.weight * turnedDot(x.mean, x.pull)
+		e.scores[1] += x.weight * e.phaseScore(x)
 		e.powerSum += e.errorPowerOf(x)
 		if !e.confident(x, 1) {
 			e.strays++
@@ -133,6 +140,9 @@ func (e *Engine) gatherPlanar(decisions []uint16, samples []float32, stride int)
 	e.counted += float64(counted)
 	e.strays += float64(strays)
 }
+
+// reliable reports whether the pilots say that decisions are seldom wrong.
+func (e *Engine) reliable() bool { return e.pilotErrors.value < vetoErrorRate/2 }
 
 // vetoed reports whether the pilots say that the decisions are not to be learned from.
 func (e *Engine) vetoed() bool { return e.pilotErrors.value > vetoErrorRate }
@@ -182,9 +192,13 @@ func (e *Engine) endTrackBlock() {
 	e.errorPower.add(e.powerSum, e.counted, powerMemory)
 	if e.named == nil {
 		e.doubt = clamp(e.doubt+e.strays+n-e.counted-doubtRelief*n, 0, maxDoubt)
-		var block evidenceOfGain
+		block := evidenceOfGain{reliable: e.reliable()}
 		if e.doubt < doubtLimit && !e.guessing() {
-			block.phase, block.phaseInfo = e.scores[1], e.counted*e.phaseInfo
+			trust := 1.0
+			if !block.reliable {
+				trust = weakTrust
+			}
+			block.phase, block.phaseInfo = trust*e.scores[1], trust*e.counted*e.phaseInfo
 			if !e.vetoed() {
 				block.amplitude, block.amplitudeInfo = e.scores[0], e.counted*e.amplitudeInfo
 			}

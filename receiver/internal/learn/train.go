@@ -39,7 +39,7 @@ func (e *Engine) takeSpare(pilots int) {
 	s.state.CopyFrom(&e.spare.state)
 	s.means.limit(max(e.memory, float64(e.m)))
 	s.noise.fade(min(1, e.memory/float64(pilots)), e.memory)
-	s.noise.judge.fade(min(1, e.memory/float64(pilots)))
+	s.noise.forgetRecord(min(1, e.memory/float64(pilots)))
 	e.calibrator.restart()
 	e.publish()
 	e.begin(float64(pilots))

@@ -39,7 +39,10 @@ func (s *shape) validate(x *sample, p *Pilots, usable int) {
 		return
 	}
 	n := &s.noise
-	s.sweep(x, p, fold{0, 1}, func(gauges *[candidates]float64) { n.judge.survey(gauges) })
+	s.sweep(x, p, fold{0, 1}, func(gauges *[candidates]float64) {
+		n.judge.survey(gauges)
+		n.ellipse.add(x.residual, quadratic(n.metric(), x.residual))
+	})
 	n.judge.setGamma()
 	for index := range folds {
 		f := fold{index, folds}

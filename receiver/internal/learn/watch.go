@@ -27,17 +27,19 @@ const (
 	// only when no pilot has for so many symbols.
 	pilotReach = 2048
 
-	alikeRun = 8 // equal codewords in a row that are no longer taken for chance
+	youth    = 512 // residuals after a start that teach the noise even if the pilots are alike
+	alikeRun = 8   // equal codewords in a row that are no longer taken for chance
 )
 
 // watch notices when the samples stop fitting the shape.
 type watch struct {
-	threshold  float64
-	suspicion  float64    // of the shape, from pilots
-	doubt      float64    // of the decisions, from themselves
-	confidence [2]float64 // the q, and the energy, within which a decision is beyond doubt
-	unpiloted  int        // decisions since a pilot last scored the candidates
-	searching  int
+	threshold   float64
+	suspicion   float64    // of the shape, from pilots
+	doubt       float64    // of the decisions, from themselves
+	confidence  [2]float64 // the q, and the energy, within which a decision is beyond doubt
+	unpiloted   int        // decisions since a pilot last scored the candidates
+	provisional int        // the shape rests on so few pilots that the next ones refit it
+	searching   int
 
 	lastLabel int
 	lastPoint []float32
@@ -53,6 +55,7 @@ func (w *watch) layout(st *store.Store, s *sizes) {
 	st.Array("confidence", w.confidence[:])
 	st.Int("unpiloted", &w.unpiloted, pilotReach)
 	st.Int("searching", &w.searching, 1)
+	st.Int("provisional", &w.provisional, 1)
 	st.Int("last label", &w.lastLabel, s.silentLabel())
 	w.lastPoint = st.Samples("last point", s.codeDim)
 	st.Int("run", &w.run, alikeRun)
@@ -62,7 +65,7 @@ func (w *watch) layout(st *store.Store, s *sizes) {
 func (w *watch) restart(dim int) {
 	w.threshold = (1 + 0.7/float64(dim)) * chanceLevel(float64(dim), 1.3)
 	w.suspicion, w.doubt, w.searching, w.grace, w.unpiloted = 0, 0, 0, 0, 0
-	w.lastLabel, w.run = 0, 0
+	w.provisional, w.lastLabel, w.run = 0, 0, 0
 	clear(w.lastPoint)
 }
 

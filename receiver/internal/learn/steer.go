@@ -1,0 +1,67 @@
+package learn
+
+// evidenceOfGain is what a block of symbols says about amplitude and phase.
+type evidenceOfGain struct {
+	amplitude, phase         float64 // scores
+	amplitudeInfo, phaseInfo float64 // Fisher information
+	reliable                 bool    // it rests on pilots, or on decisions that are seldom wrong
+}
+
+// steer moves the gain by a block of n symbols. A zero information lets that
+// loop coast.
+func (e *Engine) steer(n int, block *evidenceOfGain) {
+	if !e.phaseLoop || !e.iq {
+		return
+	}
+	growth := e.amplitude.measure(block.amplitude+e.leak*block.amplitudeInfo, block.amplitudeInfo, block.reliable)
+	growth += e.amplitude.advance(float64(n), e.amplitudeInfo)
+	half := (e.phase.measure(block.phase, block.phaseInfo, block.reliable) + e.phase.advance(float64(n), e.phaseInfo)) / 2
+	// The Cayley form has exactly unit length, with no sine to pay for.
+	size := (1 + clamp(growth, -0.5, 1)) / (1 + half*half)
+	e.setGain(e.live.gain * complex(size*(1-half*half), size*2*half))
+}
+
+func (e *Engine) setGain(gain complex128) {
+	if inRange(gain) {
+		e.live.gain = gain
+		e.Table.SetInput(e.live.pivot, gain)
+	}
+}
+
+// information returns the Fisher information about amplitude and phase in one
+// sample of the given mean.
+func (w *workspace) information(metric, mean []float64) (amplitude, phase float64) {
+	if len(mean) == 2 {
+		m, a, b := (*[4]float64)(metric), mean[0], mean[1]
+		cross := 2 * m[2] * a * b
+		return m[0]*a*a + m[3]*b*b + cross, m[0]*b*b + m[3]*a*a - cross
+	}
+	rotate(w.vector[0], mean, 1i)
+	return quadratic(metric, mean), quadratic(metric, w.vector[0])
+}
+
+// phaseScore returns the slope of a sample's likelihood against the phase. In a
+// window the residual is mostly the neighbouring symbols, which turn with the
+// carrier and may show its phase far better than the symbol itself; each counts
+// once over all the windows that hold it. Other noise may not turn with the
+// carrier, and is left out.
+func (s *sizes) phaseScore(x *sample) float64 {
+	score := turnedDot(x.mean, x.pull)
+	if s.span > 1 {
+		score += turnedDot(x.residual, x.pull) / float64(s.span)
+	}
+	return score
+}
+
+// echoInformation returns the Fisher information of the second part of
+// phaseScore, which is as large as the residuals are improper.
+func (e *Engine) echoInformation() float64 {
+	if e.span == 1 || !e.iq || e.named != nil {
+		return 0
+	}
+	n, covariance := &e.live.noise, e.matrix[0]
+	n.robust.covariance(covariance, e.dim)
+	whole := dot(covariance, n.metric())
+	circularise(covariance, e.dim)
+	return max(0, 2*(dot(covariance, n.metric())-whole)/float64(e.span))
+}
