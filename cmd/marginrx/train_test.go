@@ -125,6 +125,9 @@ func TestTrainNamesLikelyMistakes(t *testing.T) {
 		t.Error("a failed run changed the old model")
 	}
 	wantFiles(t, 11)
+	if got := invoke(nil, "train"+linkArgs+" --codebook qam64 -o m"); !strings.Contains(got.stderr, "from 0 to 15 and no other") {
+		t.Errorf("too large a codebook: %s", got.stderr)
+	}
 	succeed(t, "train --codebook qam16 -o m --rx early.cf32 --tx tx.u8 --tx-skip 5 --pilots 200")
 }
 

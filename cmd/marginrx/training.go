@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/marginrx/marginrx/cmd/internal/diagnose"
 	"github.com/marginrx/marginrx/cmd/internal/input"
@@ -100,7 +101,25 @@ func (t *training) train(e *env, r *receiver.Receiver) error {
 		}
 		return fmt.Errorf("training on %d pilots of %s: %w", pilots.Len(), t.tx.Name, err)
 	}
+	if used := smallerAlphabet(pilots.Symbols, t.config.Codebook.Len()); used > 0 {
+		e.logf("warning: %s has every symbol from 0 to %d and no other, but the codebook has %d codewords; is it the right one?",
+			t.tx.Name, used-1, t.config.Codebook.Len())
+	}
 	return t.judge(e, r)
+}
+
+// smallerAlphabet returns the size of a smaller codebook that the symbols fill, or 0.
+func smallerAlphabet(symbols []uint16, codewords int) int {
+	const least = 4 // two symbols may well be a preamble
+	seen := make([]bool, codewords)
+	for _, symbol := range symbols {
+		seen[symbol] = true
+	}
+	used := slices.Index(seen, false)
+	if used < least || used > codewords/2 || slices.Contains(seen[used:], true) {
+		return 0
+	}
+	return used
 }
 
 func (t *training) judge(e *env, r *receiver.Receiver) error {
