@@ -29,7 +29,7 @@ func commands() []command {
 
 		simulateCommand(),
 
-		// export
+		exportCommand(),
 
 		paperCommand(),
 
