@@ -51,6 +51,8 @@ dist: ## pack the last commit as .build/marginrx-VERSION.tar.gz
 	name=marginrx-$$(cat $(BUILD)/.version) && \
 		git archive --prefix=$$name/ --add-file=$(BUILD)/.version -o $(BUILD)/$$name.tar.gz HEAD
 
+include cmd/libmarginrx/library.mk
+
 clean: ## remove everything built
 	rm -rf $(BUILD)
 

@@ -1,0 +1,224 @@
+/*
+ * marginrx: a demapper that learns the channel.
+ *
+ * It sits between a receiver's synchronisers and its error correction. Give it
+ * the samples of known pilots to learn from, and it turns the other samples
+ * into symbols or soft bits:
+ *
+ *     marginrx_config config = {.codebook = "qam16"};
+ *     marginrx_receiver rx;
+ *     marginrx_create(&rx, &config, sizeof config, NULL, 0);
+ *     for (each frame) {
+ *         marginrx_observe(rx, pilot_samples, 2 * 64, pilots, 64);
+ *         marginrx_track_soft(rx, llr, 4 * 960, payload_samples, 2 * 960);
+ *     }
+ *     marginrx_destroy(rx);
+ *
+ * Build with `pkg-config --cflags --libs marginrx`.
+ *
+ * Samples. One vector of `dim` floats for each symbol. A complex sample is two
+ * floats, I then Q, so a `float complex *` may be cast; several antennas go side
+ * by side in one vector. With a window, n vectors give n - before - after
+ * symbols, and symbol i belongs to vector i + before. Calls keep no samples: to
+ * stream, advance by the count returned.
+ *
+ * Buffers. Each pointer is followed by its length in elements of its own type.
+ * It may be NULL if that length is 0. The library keeps no pointer. An output
+ * must not overlap an input.
+ *
+ * Errors. Every failure is a negative marginrx_status. It writes no samples,
+ * symbols or bits, and leaves the receiver as it was.
+ *
+ * Memory. Only marginrx_create, marginrx_load and marginrx_get_codebook allocate.
+ *
+ * Threads. Any thread may call. Calls on one receiver take turns; calls on
+ * different receivers run in parallel.
+ *
+ * The Go runtime inside starts a few threads when the library is loaded. So the
+ * library cannot be unloaded, called from a signal handler, used in the child of
+ * a fork() that does not exec, or opened under musl. Install signal handlers of
+ * your own with SA_ONSTACK.
+ */
+#ifndef MARGINRX_H
+#define MARGINRX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A receiver's handle. 0 is never valid, and no value is ever given out twice. */
+typedef uint64_t marginrx_receiver;
+
+enum marginrx_status {
+    MARGINRX_OK = 0,
+    MARGINRX_ERR_HANDLE = -1,          /* the handle is 0, destroyed or made up */
+    MARGINRX_ERR_POINTER = -2,         /* a pointer is NULL or misaligned */
+    MARGINRX_ERR_SIZE = -3,            /* a length is impossible, or is not the struct's size */
+    MARGINRX_ERR_SHORT_BUFFER = -4,    /* the output is too short */
+    MARGINRX_ERR_PARTIAL_VECTOR = -5,  /* the samples end inside a vector */
+    MARGINRX_ERR_LENGTH = -6,          /* samples and pilots, or weights, differ in number */
+    MARGINRX_ERR_SYMBOL = -7,          /* a pilot is outside the codebook */
+    MARGINRX_ERR_NOT_FINITE = -8,      /* a NaN or infinity where none may be */
+    MARGINRX_ERR_TOO_FEW_PILOTS = -9,  /* too few to learn from */
+    MARGINRX_ERR_NO_SIGNAL = -10,      /* the pilots do not match the samples */
+    MARGINRX_ERR_UNTRAINED = -11,      /* there is no model yet */
+    MARGINRX_ERR_NOT_BINARY = -12,     /* soft bits need a power-of-two codebook */
+    MARGINRX_ERR_NOT_IQ = -13,         /* the call needs vectors of I,Q pairs */
+    MARGINRX_ERR_UNSUPPORTED = -14,    /* this learner or shape cannot do that */
+    MARGINRX_ERR_DIVERGED = -15,       /* the learner's steps blew up */
+    MARGINRX_ERR_FROZEN = -16,         /* learning is frozen */
+    MARGINRX_ERR_SETTING = -17,        /* a bad setting or codebook */
+    MARGINRX_ERR_LIMIT = -18,          /* larger than the library allows */
+    MARGINRX_ERR_CORRUPT = -19,        /* not a saved model, or a damaged one */
+    MARGINRX_ERR_VERSION = -20,        /* saved by a newer release */
+    MARGINRX_ERR_INTERNAL = -21        /* a bug in marginrx; destroy the receiver */
+};
+
+/* Describes a status. The string is static, and never NULL. */
+const char *marginrx_strerror(int status);
+
+/* Says which build this is. The string is static. */
+const char *marginrx_version(void);
+
+/* ---- Making and ending a receiver ---- */
+
+/* Give either `codebook` or `points`. Zero is a good default for everything else. */
+typedef struct marginrx_config {
+    const char *codebook; /* a standard one: "qpsk", "qam16-liquid", "apsk16-dvbs2-3/4", ... */
+    const float *points;  /* or your own, codeword after codeword, in symbol order */
+    int codewords;        /* how many `points` holds: 2 to 4096 */
+    int code_dim;         /* floats in each of them: up to 32; 0 means 2 */
+    int dim;              /* floats in a received vector; 0 means as in a codeword */
+    int before, after;    /* neighbours to decode from as well; 64 floats at most in all */
+    int real;             /* nonzero if vectors are not I,Q pairs */
+    int memory;           /* how many symbols learned from are remembered */
+    int no_phase_loop;    /* nonzero to leave carrier phase wholly to the host */
+    int soft_invert;      /* nonzero to make a positive soft bit mean 0 */
+    float int8_scale;     /* int8 counts for one unit of LLR; 0 means 8 */
+    uint64_t seed;        /* of the learner's random draws */
+} marginrx_config;
+
+/*
+ * Makes a receiver with the default learner. On failure *rx is 0, and `why`, if
+ * not NULL, gets a message that names the bad value, cut to fit and terminated.
+ * config_size is sizeof(marginrx_config), so that later releases can add fields.
+ */
+int marginrx_create(marginrx_receiver *rx, const marginrx_config *config, size_t config_size,
+                    char *why, size_t why_size);
+
+/* As marginrx_create, from what marginrx_save or `marginrx train` wrote, with any learner. */
+int marginrx_load(marginrx_receiver *rx, const void *data, size_t size, char *why, size_t why_size);
+
+/*
+ * Writes the model, and returns its size in bytes. With `with_state` it adds
+ * what the learner needs to resume exactly. `size` must be at least
+ * marginrx_info's max_saved_size.
+ */
+ptrdiff_t marginrx_save(marginrx_receiver rx, void *dst, size_t size, int with_state);
+
+/* Forgets everything learned, and keeps the settings. */
+int marginrx_reset(marginrx_receiver rx);
+
+/* Frees the receiver, once any call in progress on it has ended. */
+int marginrx_destroy(marginrx_receiver rx);
+
+/* ---- Learning ----
+ *
+ * `sent` holds the pilots' symbols. The _points forms take the sent points
+ * instead, code_dim floats each in the codebook's units, for pilots that are not
+ * codewords. The _noise forms take samples in which nothing was sent. With a
+ * window, samples hold before + after more vectors than there are pilots.
+ */
+
+/* Fits afresh to a block of pilots. */
+int marginrx_train(marginrx_receiver rx, const float *samples, size_t floats,
+                   const uint16_t *sent, size_t pilots);
+int marginrx_train_points(marginrx_receiver rx, const float *samples, size_t floats,
+                          const float *points, size_t point_floats);
+int marginrx_train_noise(marginrx_receiver rx, const float *samples, size_t floats);
+
+/* Learns on, with bounded work for each pilot. Works from cold, and after a jump in phase or gain. */
+int marginrx_observe(marginrx_receiver rx, const float *samples, size_t floats,
+                     const uint16_t *sent, size_t pilots);
+int marginrx_observe_points(marginrx_receiver rx, const float *samples, size_t floats,
+                            const float *points, size_t point_floats);
+int marginrx_observe_noise(marginrx_receiver rx, const float *samples, size_t floats);
+
+/* Refits phase and gain to a short preamble, and keeps the rest. */
+int marginrx_align(marginrx_receiver rx, const float *samples, size_t floats,
+                   const uint16_t *sent, size_t pilots);
+int marginrx_align_points(marginrx_receiver rx, const float *samples, size_t floats,
+                          const float *points, size_t point_floats);
+
+/* ---- Decoding ----
+ *
+ * Each returns the number of symbols decoded. A soft bit is ln P(1)/P(0), and
+ * each symbol has `bits` of them, most significant first. A vector with a NaN or
+ * infinity gives symbol 0 and zero soft bits.
+ */
+
+/* These never learn. */
+ptrdiff_t marginrx_decode(marginrx_receiver rx, uint16_t *dst, size_t dst_len,
+                          const float *samples, size_t floats);
+ptrdiff_t marginrx_soft(marginrx_receiver rx, float *dst, size_t dst_len,
+                        const float *samples, size_t floats);
+ptrdiff_t marginrx_soft_int8(marginrx_receiver rx, int8_t *dst, size_t dst_len,
+                             const float *samples, size_t floats);
+/* Scales each symbol's soft bits by its weight, for hosts that equalise fading subcarriers. */
+ptrdiff_t marginrx_soft_weighted(marginrx_receiver rx, float *dst, size_t dst_len,
+                                 const float *samples, size_t floats,
+                                 const float *weights, size_t symbols);
+
+/* These also follow the carrier's phase, and learn from their own confident decisions. */
+ptrdiff_t marginrx_track(marginrx_receiver rx, uint16_t *dst, size_t dst_len,
+                         const float *samples, size_t floats);
+ptrdiff_t marginrx_track_soft(marginrx_receiver rx, float *dst, size_t dst_len,
+                              const float *samples, size_t floats);
+ptrdiff_t marginrx_track_soft_int8(marginrx_receiver rx, int8_t *dst, size_t dst_len,
+                                   const float *samples, size_t floats);
+
+/* ---- Settings that may change at any time; see marginrx_config ---- */
+
+/* While frozen, observe and track do not learn, and train and align fail. */
+int marginrx_set_frozen(marginrx_receiver rx, int frozen);
+int marginrx_set_memory(marginrx_receiver rx, int symbols);
+int marginrx_set_phase_loop(marginrx_receiver rx, int on);
+int marginrx_set_soft_format(marginrx_receiver rx, int invert, float int8_scale);
+
+/* ---- Looking inside. `size` is the struct's sizeof. ---- */
+
+typedef struct marginrx_health {
+    double mer;              /* modulation error ratio, in dB */
+    double pilot_error_rate; /* of recent pilots, each decoded before it was learned from */
+    double frequency;        /* residual carrier offset, in radians a symbol */
+    uint64_t symbols;        /* decoded */
+    uint64_t pilots;         /* learned from */
+    uint64_t skipped;        /* vectors with a NaN or infinity */
+    uint64_t clipped;        /* int8 soft bits that saturated */
+    uint64_t restarts;       /* times the learner began again after a change in the link */
+    int locked;              /* nonzero while the model fits what arrives */
+} marginrx_health;
+
+int marginrx_get_health(marginrx_receiver rx, marginrx_health *health, size_t size);
+
+typedef struct marginrx_info {
+    size_t max_saved_size; /* bytes that marginrx_save needs */
+    int codewords, code_dim;
+    int bits;              /* of a symbol; 0 unless codewords is a power of two */
+    int dim, before, after;
+    int trained;           /* nonzero once something has been learned */
+} marginrx_info;
+
+int marginrx_get_info(marginrx_receiver rx, marginrx_info *info, size_t size);
+
+/* Writes the codebook, codewords * code_dim floats, and returns the number of codewords. */
+ptrdiff_t marginrx_get_codebook(marginrx_receiver rx, float *dst, size_t dst_len);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

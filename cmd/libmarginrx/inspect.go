@@ -1,0 +1,59 @@
+package main
+
+// #include "binding.h"
+import "C"
+
+import "github.com/marginrx/marginrx/receiver"
+
+//export marginrx_get_health
+func marginrx_get_health(rx C.marginrx_receiver, health *C.marginrx_health, n C.size_t) C.int {
+	return call(rx, checkStruct(health, n), func(r *receiver.Receiver) error {
+		h := r.Health()
+		*health = C.marginrx_health{
+			mer:              C.double(h.MER),
+			pilot_error_rate: C.double(h.PilotErrorRate),
+			frequency:        C.double(h.Frequency),
+			symbols:          C.uint64_t(h.Symbols),
+			pilots:           C.uint64_t(h.Pilots),
+			skipped:          C.uint64_t(h.Skipped),
+			clipped:          C.uint64_t(h.Clipped),
+			restarts:         C.uint64_t(h.Restarts),
+			locked:           flag(h.Locked),
+		}
+		return nil
+	})
+}
+
+//export marginrx_get_info
+func marginrx_get_info(rx C.marginrx_receiver, info *C.marginrx_info, n C.size_t) C.int {
+	return call(rx, checkStruct(info, n), func(r *receiver.Receiver) error {
+		config := r.Config()
+		*info = C.marginrx_info{
+			max_saved_size: size(r.MaxSavedSize()),
+			codewords:      C.int(config.Codebook.Len()),
+			code_dim:       C.int(config.Codebook.Dim()),
+			bits:           C.int(config.Codebook.Bits()),
+			dim:            C.int(config.Dim),
+			before:         C.int(config.Before),
+			after:          C.int(config.After),
+			trained:        flag(r.Trained()),
+		}
+		return nil
+	})
+}
+
+//export marginrx_get_codebook
+func marginrx_get_codebook(rx C.marginrx_receiver, dst *C.float, n C.size_t) C.ptrdiff_t {
+	var args arguments
+	out := view[float32](&args, dst, n)
+	return counted(rx, args, func(r *receiver.Receiver) (int, error) {
+		book := r.Config().Codebook
+		if len(out) < book.Len()*book.Dim() {
+			return 0, receiver.ErrShortBuffer
+		}
+		for i, v := range book.AppendPoints(nil) {
+			out[i] = float32(v)
+		}
+		return book.Len(), nil
+	})
+}

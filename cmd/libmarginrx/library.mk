@@ -1,0 +1,81 @@
+# The C library and what is built on it. The top Makefile includes this.
+
+LIBDIR     ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+GRCDIR     ?= $(PREFIX)/share/gnuradio/grc/blocks
+PYTHONDIR  ?= $(shell $(PYTHON) $(CLIB)/python/site_dir.py '$(PREFIX)')
+
+CLIB   := cmd/libmarginrx
+SONAME := libmarginrx.so.0
+
+# A cross compiler names its own target: `make lib CC=aarch64-linux-gnu-gcc` is enough.
+MACHINE     = $(shell $(CC) -dumpmachine 2>/dev/null)
+LIB_GOARCH  = $(patsubst x86_64,amd64,$(patsubst aarch64,arm64,$(patsubst i%86,386,$(patsubst arm%,arm,$(firstword $(subst -, ,$(MACHINE)))))))
+LIB        := $(BUILD)/$(or $(MACHINE),no-c-compiler)
+LIB_BUILD   = CGO_ENABLED=1 CC='$(CC)' GOARCH=$(or $(GOARCH),$(LIB_GOARCH)) $(GO) build
+STRICT     := -O2 -Wall -Wextra -Werror -pedantic
+
+.PHONY: lib install install-lib install-python liquid test-c test-python test-links bench-c
+
+lib: ## build libmarginrx.so and .a, in .build/MACHINE; CC may be a cross compiler
+	@test -n '$(MACHINE)' || { echo 'make lib needs a C compiler, and cannot run "$(CC)"' >&2; exit 1; }
+	$(LIB_BUILD) -buildmode=c-archive -ldflags '$(STAMP)' -o $(LIB)/libmarginrx.a ./$(CLIB)
+	$(LIB_BUILD) -buildmode=c-shared -o $(LIB)/$(SONAME) \
+		-ldflags '$(STAMP) -extldflags "-Wl,-soname,$(SONAME) -Wl,--version-script=$(CURDIR)/$(CLIB)/exports.map"' ./$(CLIB)
+	ln -sf $(SONAME) $(LIB)/libmarginrx.so
+	rm -f $(LIB)/libmarginrx*.h
+
+install: install-lib install-python ## install the command, C library and GNU Radio block under DESTDIR and PREFIX
+	GOARCH=$(or $(GOARCH),$(LIB_GOARCH)) $(COMMAND) -o $(LIB)/marginrx ./cmd/marginrx
+	install -D $(LIB)/marginrx '$(DESTDIR)$(PREFIX)/bin/marginrx'
+
+install-lib: lib ## install the C library alone
+	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' $(CLIB)/include/marginrx.h
+	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(LIB)/libmarginrx.a $(LIB)/$(SONAME)
+	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libmarginrx.so'
+	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+		-e 's|@VERSION@|$(VERSION:v%=%)|' $(CLIB)/marginrx.pc.in >$(LIB)/marginrx.pc
+	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)/pkgconfig' $(LIB)/marginrx.pc
+
+# The package finds its library through a link, so neither ldconfig nor LD_LIBRARY_PATH is needed.
+install-python: install-lib
+ifeq ($(shell command -v $(PYTHON)),)
+	@echo 'no $(PYTHON): leaving out the Python package and the GNU Radio block'
+else
+	install -D -m 644 -t '$(DESTDIR)$(PYTHONDIR)/marginrx' $(CLIB)/python/marginrx/*.py $(CLIB)/python/marginrx/py.typed
+	ln -sfr '$(DESTDIR)$(LIBDIR)/$(SONAME)' '$(DESTDIR)$(PYTHONDIR)/marginrx/$(SONAME)'
+	install -D -m 644 -t '$(DESTDIR)$(GRCDIR)' $(CLIB)/gnuradio/marginrx_demapper.block.yml
+endif
+
+# RUNPATH yields to LD_LIBRARY_PATH, which is how the link tests put their baseline in the library's place.
+LINK = -I$(CLIB)/include -L$(LIB) -lmarginrx -Wl,--enable-new-dtags,-rpath,'$$ORIGIN' -lm
+
+liquid: lib ## build the worked liquid-dsp transmitter and receiver
+	$(CC) $(STRICT) -o $(LIB)/liquid-transmitter $(CLIB)/liquid/transmitter.c $(CLIB)/liquid/frame.c -lliquid -lm
+	$(CC) $(STRICT) -o $(LIB)/liquid-receiver $(CLIB)/liquid/receiver.c $(CLIB)/liquid/frame.c -lliquid $(LINK)
+
+# RUN runs a cross compiler's output, as in RUN='qemu-arm -L /usr/arm-linux-gnueabihf'.
+STAGE = $(abspath $(LIB))/stage
+STAGED = PKG_CONFIG_SYSROOT_DIR=$(STAGE) PKG_CONFIG_LIBDIR=$(STAGE)/opt/marginrx/lib/pkgconfig pkg-config marginrx
+test-c: ## install the C library in a scratch folder, and test it from C, shared and static
+	rm -rf $(STAGE)
+	$(MAKE) install-lib DESTDIR=$(STAGE) PREFIX=/opt/marginrx
+	$(CC) -std=c99 $(STRICT) -pthread -o $(LIB)/api-shared $(CLIB)/tests/api.c $$($(STAGED) --cflags --libs)
+	$(CC) -std=c99 $(STRICT) -static -o $(LIB)/api-static $(CLIB)/tests/api.c $$($(STAGED) --cflags --libs --static)
+	LD_LIBRARY_PATH=$(STAGE)/opt/marginrx/lib $(RUN) $(LIB)/api-shared
+	$(RUN) $(LIB)/api-static
+
+UNITTEST = cd $(CLIB)/tests && PYTHONPATH=$(CURDIR)/$(CLIB)/python \
+	MARGINRX_LIBRARY=$(abspath $(LIB))/$(SONAME) $(PYTHON) -m unittest
+
+test-python: lib ## test the NumPy layer and the GNU Radio block
+	$(UNITTEST) test_receiver test_framer test_block
+
+test-links: liquid ## count bit errors after FEC in the liquid-dsp and GNU Radio receivers, against a baseline
+	mkdir -p $(LIB)/euclid
+	$(CC) $(STRICT) -shared -fPIC -I$(CLIB)/include -o $(LIB)/euclid/$(SONAME) $(CLIB)/tests/euclid.c -lm
+	$(UNITTEST) test_links
+
+bench-c: lib ## time blocks through C beside the same blocks in Go
+	$(CC) $(STRICT) -o $(LIB)/speed $(CLIB)/tests/speed.c $(LINK)
+	MARGINRX_SPEED=$(abspath $(LIB))/speed $(GO) test -tags integration -run '^$$' -bench ThroughC -benchtime 100x ./$(CLIB)

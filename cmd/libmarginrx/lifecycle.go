@@ -1,0 +1,146 @@
+package main
+
+// #include "binding.h"
+import "C"
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"unsafe"
+
+	"github.com/marginrx/marginrx/receiver"
+	"github.com/marginrx/marginrx/receiver/codebook"
+)
+
+//export marginrx_create
+func marginrx_create(rx *C.marginrx_receiver, config *C.const_config, configSize C.size_t, why *C.char, whySize C.size_t) C.int {
+	return construct(rx, why, whySize, func() (*receiver.Receiver, error) {
+		if args := checkStruct(config, configSize); args.err != nil {
+			return nil, fmt.Errorf("config: %w", args.err)
+		}
+		book, err := codebookOf(config)
+		if err != nil {
+			return nil, err
+		}
+		return receiver.New(receiver.Config{
+			Codebook:    book,
+			Dim:         int(config.dim),
+			Before:      int(config.before),
+			After:       int(config.after),
+			Real:        config.real != 0,
+			Memory:      int(config.memory),
+			NoPhaseLoop: config.no_phase_loop != 0,
+			Seed:        uint64(config.seed),
+			Soft:        softFormat(config.soft_invert, config.int8_scale),
+		})
+	})
+}
+
+// A settingError is a receiver.ErrSetting that keeps its own message.
+type settingError struct{ error }
+
+func (settingError) Unwrap() error { return receiver.ErrSetting }
+
+func codebookOf(config *C.const_config) (book *codebook.Codebook, err error) {
+	codewords, dim := int(config.codewords), cmp.Or(int(config.code_dim), 2)
+	switch {
+	case (config.codebook == nil) == (config.points == nil):
+		err = errors.New("config: give either codebook or points")
+	case config.codebook != nil:
+		book, err = codebook.Named(C.GoString(config.codebook))
+	case codewords < 0 || dim < 0:
+		return nil, fmt.Errorf("config: %d codewords of %d floats: %w", codewords, dim, errSize)
+	case codewords > codebook.MaxLen || dim > codebook.MaxDim:
+		return nil, fmt.Errorf("config: %d codewords of %d floats, where %d of %d is the most: %w",
+			codewords, dim, codebook.MaxLen, codebook.MaxDim, receiver.ErrLimit)
+	default:
+		var args arguments
+		var points []float64
+		for _, v := range view[float32](&args, config.points, size(codewords*dim)) {
+			points = append(points, float64(v))
+		}
+		if args.err != nil {
+			return nil, fmt.Errorf("config: points: %w", args.err)
+		}
+		book, err = codebook.New(points, dim)
+	}
+	if err != nil {
+		return nil, settingError{err}
+	}
+	return book, nil
+}
+
+//export marginrx_load
+func marginrx_load(rx *C.marginrx_receiver, data C.const_data, n C.size_t, why *C.char, whySize C.size_t) C.int {
+	return construct(rx, why, whySize, func() (*receiver.Receiver, error) {
+		var args arguments
+		saved := view[byte](&args, (*byte)(data), n)
+		if args.err != nil {
+			return nil, fmt.Errorf("data: %w", args.err)
+		}
+		return receiver.Load(saved)
+	})
+}
+
+// construct gives C either a handle to what build returns, or its error.
+func construct(rx *handle, why *C.char, whySize size, build func() (*receiver.Receiver, error)) (s status) {
+	var args arguments
+	out := view[handle](&args, rx, 1)
+	if args.err != nil {
+		return explain(fmt.Errorf("rx: %w", args.err), why, whySize)
+	}
+	out[0] = 0
+	defer func() {
+		if cause := recover(); cause != nil { // a panic would end the host's process
+			s = explain(fmt.Errorf("%w: %v", errInternal, cause), why, whySize)
+		}
+	}()
+	r, err := build()
+	if err == nil {
+		out[0] = register(r)
+	}
+	return explain(err, why, whySize)
+}
+
+// explain returns err's status, and writes its message, or an empty one, if there is room.
+func explain(err error, why *C.char, whySize size) status {
+	if dst := view[byte](&arguments{}, why, whySize); len(dst) > 0 {
+		text := ""
+		if err != nil {
+			text = message(err)
+		}
+		text = strings.ToValidUTF8(text[:min(len(text), len(dst)-1)], "")
+		dst[copy(dst, text)] = 0
+	}
+	return statusOf(err)
+}
+
+//export marginrx_save
+func marginrx_save(rx C.marginrx_receiver, dst unsafe.Pointer, n C.size_t, withState C.int) C.ptrdiff_t {
+	var args arguments
+	room := view[byte](&args, (*byte)(dst), n)
+	return counted(rx, args, func(r *receiver.Receiver) (int, error) {
+		if len(room) < r.MaxSavedSize() {
+			return 0, receiver.ErrShortBuffer
+		}
+		write := (*receiver.Receiver).AppendModel
+		if withState != 0 {
+			write = (*receiver.Receiver).AppendBinary
+		}
+		saved, err := write(r, room[:0])
+		return len(saved), err
+	})
+}
+
+//export marginrx_reset
+func marginrx_reset(rx C.marginrx_receiver) C.int { return do(rx, (*receiver.Receiver).Reset) }
+
+//export marginrx_destroy
+func marginrx_destroy(rx C.marginrx_receiver) C.int {
+	if !unregister(rx) {
+		return C.MARGINRX_ERR_HANDLE
+	}
+	return C.MARGINRX_OK
+}

@@ -1,0 +1,105 @@
+"""The declarations of marginrx.h, for ctypes."""
+
+import ctypes
+import functools
+import os
+from ctypes import c_char_p, c_double, c_float, c_int, c_size_t, c_ssize_t, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any
+
+SONAME = "libmarginrx.so.0"
+UNTRAINED = -11  # MARGINRX_ERR_UNTRAINED
+
+
+class Error(Exception):
+    """A call that the library refused. `status` is its marginrx_status."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(status, message)
+        self.status = status
+
+    def __str__(self) -> str:
+        return str(self.args[1])
+
+
+def _fields(kind: Any, names: str) -> list[tuple[str, Any]]:
+    return [(name, kind) for name in names.split()]
+
+
+class Config(ctypes.Structure):
+    _fields_ = [
+        ("codebook", c_char_p),
+        ("points", c_void_p),
+        *_fields(c_int, "codewords code_dim dim before after real memory no_phase_loop soft_invert"),
+        ("int8_scale", c_float),
+        ("seed", c_uint64),
+    ]
+
+
+class Health(ctypes.Structure):
+    _fields_ = [
+        *_fields(c_double, "mer pilot_error_rate frequency"),
+        *_fields(c_uint64, "symbols pilots skipped clipped restarts"),
+        ("locked", c_int),
+    ]
+
+
+class Info(ctypes.Structure):
+    _fields_ = [
+        ("max_saved_size", c_size_t),
+        *_fields(c_int, "codewords code_dim bits dim before after trained"),
+    ]
+
+
+_HANDLE = [c_uint64]
+_BUFFER = [c_void_p, c_size_t]
+_SIGNATURES: list[tuple[Any, str, list[Any]]] = [
+    (c_char_p, "strerror", [c_int]),
+    (c_int, "create load", [c_void_p, *_BUFFER * 2]),
+    (c_int, "reset destroy", _HANDLE),
+    (c_int, "train train_points observe observe_points align align_points", [*_HANDLE, *_BUFFER * 2]),
+    (c_int, "train_noise observe_noise get_health get_info", [*_HANDLE, *_BUFFER]),
+    (c_int, "set_frozen set_memory set_phase_loop", [*_HANDLE, c_int]),
+    (c_int, "set_soft_format", [*_HANDLE, c_int, c_float]),
+    (c_ssize_t, "decode soft soft_int8 track track_soft track_soft_int8", [*_HANDLE, *_BUFFER * 2]),
+    (c_ssize_t, "soft_weighted", [*_HANDLE, *_BUFFER * 3]),
+    (c_ssize_t, "get_codebook", [*_HANDLE, *_BUFFER]),
+    (c_ssize_t, "save", [*_HANDLE, *_BUFFER, c_int]),
+]
+
+
+class Library:
+    """One loaded libmarginrx, whose functions are looked up by name without their prefix."""
+
+    def __init__(self, path: str) -> None:
+        try:
+            self._dll = ctypes.CDLL(path)
+        except OSError as error:
+            raise OSError(f"{error}; run `make install`, or set MARGINRX_LIBRARY to {SONAME}") from None
+        self._process = os.getpid()
+        self._functions: dict[str, Any] = {}
+
+    @property
+    def usable(self) -> bool:
+        """False in the child of a fork, where the Go runtime has lost its threads and would hang."""
+        return os.getpid() == self._process
+
+    def __getitem__(self, name: str) -> Any:
+        if not self.usable:
+            raise RuntimeError("marginrx cannot be used after fork: use multiprocessing's 'spawn' method")
+        if name not in self._functions:
+            function = self._dll["marginrx_" + name]
+            function.restype, function.argtypes = next(
+                (result, arguments) for result, names, arguments in _SIGNATURES if name in names.split()
+            )
+            self._functions[name] = function
+        return self._functions[name]
+
+
+_open = functools.cache(Library)
+
+
+def library() -> Library:
+    """Return the library that MARGINRX_LIBRARY names, or the one installed with this package."""
+    beside = Path(__file__).with_name(SONAME)
+    return _open(os.environ.get("MARGINRX_LIBRARY") or (str(beside) if beside.exists() else SONAME))

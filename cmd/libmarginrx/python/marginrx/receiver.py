@@ -1,0 +1,207 @@
+"""The receiver of marginrx.h, on NumPy arrays."""
+
+import ctypes
+import weakref
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arrays, _library
+from ._arrays import Floats, buffer, c_int
+
+_MESSAGE_SIZE = 512
+_Scalar = TypeVar("_Scalar", bound=np.generic)
+
+
+class Health(NamedTuple):
+    """How the link is doing; marginrx_health describes each field."""
+
+    mer: float
+    pilot_error_rate: float
+    frequency: float
+    symbols: int
+    pilots: int
+    skipped: int
+    clipped: int
+    restarts: int
+    locked: bool
+
+
+def _destroy(library: _library.Library, handle: int) -> None:
+    if library.usable:
+        library["destroy"](handle)
+
+
+class Receiver:
+    """Learns a channel from pilots, and turns samples into symbols and soft bits.
+
+    Samples are complex or real: a flat array, or one row a symbol with a column
+    for each antenna. With a window, n of them give n - before - after symbols.
+
+    `sent` holds the pilots: integers are symbols, and complex or floating-point
+    numbers are the sent points themselves, in the codebook's units.
+
+    An array of the wrong shape raises ValueError, and whatever else the library
+    refuses raises marginrx.Error. Either leaves the receiver as it was.
+    """
+
+    def __init__(
+        self,
+        codebook: Any,
+        *,
+        dim: int = 0,
+        window: tuple[int, int] = (0, 0),
+        real: bool = False,
+        memory: int = 0,
+        phase_loop: bool = True,
+        seed: int = 0,
+    ) -> None:
+        """Take a codebook's name, its points in symbol order, or a GNU Radio constellation.
+
+        `dim` counts the reals received for each symbol: twice the number of antennas.
+        The other settings are those of marginrx_config.
+        """
+        config = _library.Config(
+            dim=c_int(dim),
+            before=c_int(window[0]),
+            after=c_int(window[1]),
+            real=real,
+            memory=c_int(memory),
+            no_phase_loop=not phase_loop,
+            seed=seed,
+        )
+        if isinstance(codebook, str):
+            config.codebook = codebook.encode()
+        else:
+            points = _arrays.codewords(codebook)
+            config.points = points.ctypes.data
+            config.codewords, config.code_dim = points.shape
+        self._construct("create", ctypes.byref(config), ctypes.sizeof(config))
+
+    @classmethod
+    def load(cls, saved: bytes) -> "Receiver":
+        """Open what save() returned, or the contents of a file from `marginrx train`."""
+        receiver = cls.__new__(cls)
+        receiver._construct("load", bytes(saved), len(saved))
+        return receiver
+
+    def _construct(self, name: str, source: Any, size: int) -> None:
+        self._library = _library.library()
+        handle, why = ctypes.c_uint64(), ctypes.create_string_buffer(_MESSAGE_SIZE)
+        if status := self._library[name](ctypes.byref(handle), source, size, why, len(why)):
+            raise _library.Error(status, why.value.decode())
+        self._handle = handle.value
+        self._close = weakref.finalize(self, _destroy, self._library, self._handle)
+        self._info = self._get("get_info", _library.Info())
+        self.bits: int = self._info.bits  # of a symbol; 0 unless the codebook's size is a power of two
+        self.dim: int = self._info.dim
+        self.window: tuple[int, int] = (self._info.before, self._info.after)
+
+    def close(self) -> None:
+        """Free the receiver now, rather than when it is collected."""
+        self._close()
+
+    def __reduce__(self) -> tuple[Any, tuple[bytes]]:
+        """Copy and pickle what was learned, since a handle means nothing elsewhere."""
+        return type(self).load, (self.save(),)
+
+    def _call(self, name: str, *arguments: Any) -> int:
+        result: int = self._library[name](self._handle, *arguments)
+        if result < 0:
+            raise _library.Error(result, f"{name}: {self._library['strerror'](result).decode()}")
+        return result
+
+    def _get(self, name: str, struct: ctypes.Structure) -> Any:
+        self._call(name, ctypes.byref(struct), ctypes.sizeof(struct))
+        return struct
+
+    def train(self, samples: ArrayLike, sent: ArrayLike | None) -> None:
+        """Fit afresh to a block of pilots, or to noise alone if `sent` is None."""
+        self._learn("train", samples, sent)
+
+    def observe(self, samples: ArrayLike, sent: ArrayLike | None) -> None:
+        """Learn on from more pilots, or from noise alone if `sent` is None. Works from cold."""
+        self._learn("observe", samples, sent)
+
+    def align(self, samples: ArrayLike, sent: ArrayLike) -> None:
+        """Refit phase and gain to a short preamble, and keep the rest."""
+        self._learn("align", samples, np.asarray(sent))
+
+    def _learn(self, name: str, samples: ArrayLike, sent: ArrayLike | None) -> None:
+        received = _arrays.vectors(samples, self.dim, "samples")
+        if sent is None:
+            self._call(name + "_noise", *buffer(received))
+        elif np.issubdtype(np.asarray(sent).dtype, np.integer):
+            symbols = _arrays.symbols(sent, self._info.codewords)
+            self._call(name, *buffer(received), *buffer(symbols))
+        else:
+            points = _arrays.vectors(sent, self._info.code_dim, "points")
+            self._call(name + "_points", *buffer(received), *buffer(points))
+
+    def decode(self, samples: ArrayLike, *, track: bool = False) -> NDArray[np.uint16]:
+        """Return symbols. With `track`, also follow the phase and learn from confident decisions."""
+        return self._decode("track" if track else "decode", np.uint16, 1, samples)
+
+    def soft(self, samples: ArrayLike, *, track: bool = False) -> Floats:
+        """Return ln P(1)/P(0) for each bit, flat and most significant first."""
+        return self._decode("track_soft" if track else "soft", np.float32, self.bits, samples)
+
+    def soft_int8(self, samples: ArrayLike, *, track: bool = False) -> NDArray[np.int8]:
+        """Return soft bits scaled and saturated as set_soft_format says."""
+        return self._decode("track_soft_int8" if track else "soft_int8", np.int8, self.bits, samples)
+
+    def soft_weighted(self, samples: ArrayLike, weights: ArrayLike) -> Floats:
+        """Return soft bits scaled by a weight for each symbol."""
+        scales = _arrays.floats(weights)
+        return self._decode("soft_weighted", np.float32, self.bits, samples, *buffer(scales))
+
+    def _decode(
+        self, name: str, kind: type[_Scalar], per_symbol: int, samples: ArrayLike, *more: int
+    ) -> NDArray[_Scalar]:
+        received = _arrays.vectors(samples, self.dim, "samples")
+        out = np.empty(len(received) * per_symbol, kind)
+        return out[: self._call(name, *buffer(out), *buffer(received), *more) * per_symbol]
+
+    def health(self) -> Health:
+        """Return the link's figures so far."""
+        struct = self._get("get_health", _library.Health())
+        return Health._make(getattr(struct, name) for name in Health._fields)._replace(
+            locked=bool(struct.locked)
+        )
+
+    @property
+    def trained(self) -> bool:
+        """Whether anything has been learned."""
+        return bool(self._get("get_info", _library.Info()).trained)
+
+    def codebook(self) -> Floats:
+        """Return one codeword a row. For complex points, add .view(np.complex64)."""
+        points = np.empty((self._info.codewords, self._info.code_dim), np.float32)
+        self._call("get_codebook", *buffer(points))
+        return points
+
+    def save(self, *, state: bool = True) -> bytes:
+        """Return the model and, with `state`, what the learner needs to resume exactly."""
+        room = np.empty(self._info.max_saved_size, np.uint8)
+        return room[: self._call("save", *buffer(room), state)].tobytes()
+
+    def reset(self) -> None:
+        """Forget everything learned."""
+        self._call("reset")
+
+    def set_frozen(self, frozen: bool) -> None:
+        """Stop or resume learning."""
+        self._call("set_frozen", frozen)
+
+    def set_memory(self, symbols: int) -> None:
+        """Set how many symbols learned from are remembered."""
+        self._call("set_memory", c_int(symbols))
+
+    def set_phase_loop(self, on: bool) -> None:
+        """Follow the carrier's phase, or leave it to the host."""
+        self._call("set_phase_loop", on)
+
+    def set_soft_format(self, *, invert: bool = False, int8_scale: float = 0) -> None:
+        """With `invert`, positive means 0. `int8_scale` is the counts for a unit of LLR; 0 means 8."""
+        self._call("set_soft_format", invert, int8_scale)

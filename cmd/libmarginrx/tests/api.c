@@ -1,0 +1,243 @@
+/* Tests marginrx.h as an installed library, with nothing but C99 and threads. */
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <marginrx.h>
+
+enum { COUNT = 1000, FLOATS = 2 * COUNT, BITS = 4, THREADS = 4 };
+
+static int passed, failed;
+#define CHECK(condition) \
+    ((condition) ? (void)passed++ : (void)(failed++, printf("%s:%d: %s\n", __FILE__, __LINE__, #condition)))
+
+static const marginrx_config qam16 = {.codebook = "qam16"};
+static uint16_t sent[COUNT], symbols[COUNT];
+static float points[FLOATS], samples[FLOATS], noise[FLOATS], soft[BITS * COUNT];
+static int8_t soft8[BITS * COUNT];
+
+static marginrx_receiver create(void)
+{
+    marginrx_receiver rx;
+    CHECK(marginrx_create(&rx, &qam16, sizeof qam16, NULL, 0) == MARGINRX_OK);
+    return rx;
+}
+
+/* The channel triples the signal and turns it by 90 degrees, so an untrained receiver is always wrong. */
+static void make_link(void)
+{
+    float codebook[2 * 16];
+    marginrx_receiver rx = create();
+    CHECK(marginrx_get_codebook(rx, codebook, 2 * 16) == 16);
+    marginrx_destroy(rx);
+    srand(1);
+    for (int i = 0; i < FLOATS; i++)
+        noise[i] = (float)(rand() % 1001 - 500) / 2000;
+    for (int i = 0; i < COUNT; i++) {
+        sent[i] = (uint16_t)(rand() % 16);
+        memcpy(&points[2 * i], &codebook[2 * sent[i]], 2 * sizeof(float));
+        samples[2 * i] = -3 * points[2 * i + 1] + noise[2 * i];
+        samples[2 * i + 1] = 3 * points[2 * i] + noise[2 * i + 1];
+    }
+}
+
+static int decodes(marginrx_receiver rx, const float *from)
+{
+    uint16_t got[COUNT];
+    return marginrx_decode(rx, got, COUNT, from, FLOATS) == COUNT && memcmp(got, sent, sizeof sent) == 0;
+}
+
+/* Whether every soft bit, as a float and as an int8, has this sign for a sent 1 and the other for a 0. */
+static int signs_are(int sign)
+{
+    for (int i = 0; i < BITS * COUNT; i++) {
+        int want = sent[i / BITS] >> (BITS - 1 - i % BITS) & 1 ? sign : -sign;
+        if (soft[i] * want <= 0 || soft8[i] * want <= 0)
+            return 0;
+    }
+    return 1;
+}
+
+static void test_learning(void)
+{
+    marginrx_receiver rx = create();
+    CHECK(!decodes(rx, samples));
+    CHECK(marginrx_train(rx, samples, FLOATS, sent, COUNT) == 0 && decodes(rx, samples));
+    CHECK(marginrx_align(rx, points, 64, sent, 32) == 0 && decodes(rx, points));
+    CHECK(marginrx_align_points(rx, samples, 64, points, 64) == 0 && decodes(rx, samples));
+    CHECK(marginrx_reset(rx) == 0 && !decodes(rx, samples));
+    CHECK(marginrx_observe(rx, samples, FLOATS, sent, COUNT) == 0 && decodes(rx, samples));
+    CHECK(marginrx_observe_noise(rx, noise, FLOATS) == 0 && decodes(rx, samples));
+    CHECK(marginrx_train_noise(rx, noise, FLOATS) == 0 && decodes(rx, points));
+    CHECK(marginrx_train_points(rx, samples, FLOATS, points, FLOATS) == 0 && decodes(rx, samples));
+    marginrx_reset(rx);
+    CHECK(marginrx_observe_points(rx, samples, FLOATS, points, FLOATS) == 0 && decodes(rx, samples));
+    CHECK(marginrx_set_frozen(rx, 1) == 0 && marginrx_train(rx, points, FLOATS, sent, COUNT) == MARGINRX_ERR_FROZEN);
+    marginrx_destroy(rx);
+}
+
+static void test_outputs(void)
+{
+    static float weights[COUNT];
+    marginrx_receiver rx = create();
+    marginrx_train(rx, samples, FLOATS, sent, COUNT);
+    CHECK(marginrx_soft(rx, soft, BITS * COUNT, samples, FLOATS) == COUNT);
+    CHECK(marginrx_soft_int8(rx, soft8, BITS * COUNT, samples, FLOATS) == COUNT && signs_are(1));
+    CHECK(marginrx_soft_weighted(rx, soft, BITS * COUNT, samples, FLOATS, weights, COUNT) == COUNT && soft[7] == 0);
+    CHECK(marginrx_set_soft_format(rx, 1, 16) == 0);
+    CHECK(marginrx_set_memory(rx, 5000) == 0 && marginrx_set_phase_loop(rx, 0) == 0);
+    CHECK(marginrx_track_soft(rx, soft, BITS * COUNT, samples, FLOATS) == COUNT);
+    CHECK(marginrx_track_soft_int8(rx, soft8, BITS * COUNT, samples, FLOATS) == COUNT && signs_are(-1));
+    CHECK(marginrx_track(rx, symbols, COUNT, samples, FLOATS) == COUNT && memcmp(symbols, sent, sizeof sent) == 0);
+
+    marginrx_health health;
+    CHECK(marginrx_get_health(rx, &health, sizeof health) == 0);
+    CHECK(health.locked && health.mer > 21 && health.mer < 26); /* the SNR is 23.3 dB */
+    CHECK(health.symbols >= 3 * COUNT && health.skipped == 0 && health.pilot_error_rate < 0.01);
+    marginrx_destroy(rx);
+}
+
+static void test_saving(void)
+{
+    marginrx_info info;
+    marginrx_receiver rx = create(), copy;
+    marginrx_train(rx, samples, FLOATS, sent, COUNT);
+    CHECK(marginrx_get_info(rx, &info, sizeof info) == 0);
+    CHECK(info.codewords == 16 && info.code_dim == 2 && info.bits == BITS && info.dim == 2 && info.trained);
+
+    char *saved = malloc(info.max_saved_size), why[200];
+    CHECK(marginrx_save(rx, saved, info.max_saved_size - 1, 1) == MARGINRX_ERR_SHORT_BUFFER);
+    ptrdiff_t last = 0;
+    for (int with_state = 0; with_state <= 1; with_state++) {
+        ptrdiff_t size = marginrx_save(rx, saved, info.max_saved_size, with_state);
+        CHECK(size > last);
+        CHECK(marginrx_load(&copy, saved, (size_t)size, why, sizeof why) == 0 && !*why && decodes(copy, samples));
+        marginrx_destroy(copy);
+        CHECK(marginrx_load(&copy, saved, (size_t)size - 1, why, sizeof why) == MARGINRX_ERR_CORRUPT && *why && !copy);
+        last = size;
+    }
+    CHECK(marginrx_load(&copy, NULL, 10, NULL, 0) == MARGINRX_ERR_POINTER);
+    free(saved);
+    marginrx_destroy(rx);
+}
+
+static int refuses(marginrx_config config, int status, const char *words)
+{
+    char why[400];
+    marginrx_receiver rx = 1;
+    return marginrx_create(&rx, &config, sizeof config, why, sizeof why) == status && !rx && strstr(why, words);
+}
+
+static void test_bad_settings(void)
+{
+    const float twice[] = {1, 2, 1, 2};
+    CHECK(refuses((marginrx_config){0}, MARGINRX_ERR_SETTING, "either"));
+    CHECK(refuses((marginrx_config){.codebook = "qam17"}, MARGINRX_ERR_SETTING, "qam17"));
+    CHECK(refuses((marginrx_config){.points = twice, .codewords = 2}, MARGINRX_ERR_SETTING, "duplicate"));
+    CHECK(refuses((marginrx_config){.points = twice, .codewords = -2}, MARGINRX_ERR_SIZE, "-2"));
+    CHECK(refuses((marginrx_config){.points = twice, .codewords = 1 << 30}, MARGINRX_ERR_LIMIT, "4096"));
+    CHECK(refuses((marginrx_config){.codebook = "qpsk", .before = 100}, MARGINRX_ERR_LIMIT, "64"));
+
+    marginrx_receiver rx;
+    char cut[8] = "xxxxxxx";
+    CHECK(marginrx_create(NULL, &qam16, sizeof qam16, NULL, 0) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_create(&rx, NULL, sizeof qam16, NULL, 100) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_create(&rx, &qam16, sizeof qam16 - 1, cut, 4) == MARGINRX_ERR_SIZE && strlen(cut) == 3 && cut[4] == 'x');
+}
+
+static void test_bad_buffers(void)
+{
+    const uint16_t outside[] = {16};
+    const float *misaligned = (const float *)((uintptr_t)samples + 1);
+    marginrx_health health;
+    marginrx_receiver rx = create();
+    marginrx_train(rx, samples, FLOATS, sent, COUNT);
+    symbols[0] = 999;
+    CHECK(marginrx_decode(rx, NULL, 0, NULL, 0) == 0);
+    CHECK(marginrx_decode(rx, NULL, COUNT, samples, FLOATS) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_decode(rx, symbols, COUNT, NULL, FLOATS) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_decode(rx, symbols, COUNT, misaligned, 2) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_decode(rx, symbols, (size_t)-1, samples, FLOATS) == MARGINRX_ERR_SIZE);
+    CHECK(marginrx_decode(rx, symbols, COUNT, samples, (size_t)-2) == MARGINRX_ERR_SIZE);
+    CHECK(marginrx_decode(rx, symbols, COUNT - 1, samples, FLOATS) == MARGINRX_ERR_SHORT_BUFFER);
+    CHECK(marginrx_decode(rx, symbols, COUNT, samples, 3) == MARGINRX_ERR_PARTIAL_VECTOR);
+    CHECK(marginrx_soft_weighted(rx, soft, BITS, samples, 2, NULL, 1) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_train(rx, samples, FLOATS, NULL, COUNT) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_train(rx, samples, FLOATS, sent, COUNT - 1) == MARGINRX_ERR_LENGTH);
+    CHECK(marginrx_train(rx, NULL, 0, NULL, 0) == MARGINRX_ERR_TOO_FEW_PILOTS);
+    CHECK(marginrx_train_noise(rx, NULL, 2) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_observe(rx, samples, 2, outside, 1) == MARGINRX_ERR_SYMBOL);
+    CHECK(marginrx_set_memory(rx, -1) == MARGINRX_ERR_SETTING);
+    CHECK(marginrx_get_health(rx, NULL, sizeof health) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_get_health(rx, &health, sizeof health - 1) == MARGINRX_ERR_SIZE);
+    CHECK(marginrx_get_info(rx, NULL, 0) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_get_codebook(rx, soft, 31) == MARGINRX_ERR_SHORT_BUFFER);
+    CHECK(marginrx_save(rx, NULL, 1 << 20, 1) == MARGINRX_ERR_POINTER);
+    CHECK(symbols[0] == 999 && decodes(rx, samples));
+    marginrx_destroy(rx);
+}
+
+static void test_bad_handles(void)
+{
+    marginrx_receiver stale = create();
+    CHECK(marginrx_destroy(stale) == 0);
+    marginrx_receiver newer = create();
+    const marginrx_receiver bad[] = {0, 1, stale, newer + 1, (marginrx_receiver)-1};
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
+        CHECK(marginrx_decode(bad[i], symbols, COUNT, samples, FLOATS) == MARGINRX_ERR_HANDLE);
+        CHECK(marginrx_observe(bad[i], samples, FLOATS, sent, COUNT) == MARGINRX_ERR_HANDLE);
+        CHECK(marginrx_reset(bad[i]) == MARGINRX_ERR_HANDLE);
+        CHECK(marginrx_destroy(bad[i]) == MARGINRX_ERR_HANDLE);
+    }
+    CHECK(marginrx_destroy(newer) == 0);
+}
+
+static void test_messages(void)
+{
+    const char *unknown = marginrx_strerror(1);
+    CHECK(marginrx_strerror(MARGINRX_ERR_INTERNAL - 1) == unknown && marginrx_strerror(-2147483647 - 1) == unknown);
+    for (int status = MARGINRX_OK; status >= MARGINRX_ERR_INTERNAL; status--)
+        CHECK(strcmp(marginrx_strerror(status), unknown) && strcmp(marginrx_strerror(status), marginrx_strerror(status - 1)));
+    CHECK(strstr(marginrx_version(), "linux/"));
+}
+
+/* Learns and decodes until the receiver is gone. Returns NULL if every call before that was right. */
+static void *use_until_destroyed(void *shared)
+{
+    marginrx_receiver rx = *(marginrx_receiver *)shared;
+    while (marginrx_observe(rx, samples, FLOATS, sent, COUNT) == 0 && decodes(rx, samples))
+        continue;
+    return marginrx_set_frozen(rx, 0) == MARGINRX_ERR_HANDLE ? NULL : shared;
+}
+
+static void test_threads(void)
+{
+    pthread_t threads[THREADS];
+    marginrx_health health = {0};
+    marginrx_receiver rx = create();
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_create(&threads[i], NULL, use_until_destroyed, &rx) == 0);
+    for (long polls = 0; health.pilots < 10 * THREADS * COUNT && polls < 10000000; polls++)
+        marginrx_get_health(rx, &health, sizeof health);
+    CHECK(marginrx_destroy(rx) == 0);
+    for (int i = 0; i < THREADS; i++) {
+        void *wrong;
+        CHECK(pthread_join(threads[i], &wrong) == 0 && !wrong);
+    }
+}
+
+int main(void)
+{
+    make_link();
+    test_learning();
+    test_outputs();
+    test_saving();
+    test_bad_settings();
+    test_bad_buffers();
+    test_bad_handles();
+    test_messages();
+    test_threads();
+    printf("%d passed, %d failed\n", passed, failed);
+    return failed != 0;
+}

@@ -1,0 +1,151 @@
+"""The GNU Radio block in running flowgraphs, and the installed example."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pmt
+from channel import FramedLink, Signal, bits_of, noise
+from gnuradio import blocks, digital, gr
+from numpy.testing import assert_allclose, assert_array_equal
+
+import marginrx
+from marginrx.block import Demapper
+
+LINK = FramedLink(60)
+SINKS = {1: blocks.vector_sink_b, 2: blocks.vector_sink_s, 4: blocks.vector_sink_f}
+PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def run(demapper: Demapper, samples: Signal, tags: Iterable[int] = (), most: int = 10**6) -> tuple[Any, Any]:
+    """Return the stream's sink and the health port's, with at most `most` items written at a time."""
+    graph, health = gr.top_block(), blocks.message_debug()
+    sink = SINKS[demapper.output_signature().sizeof_stream_item(0)]()
+    marks = [gr.python_to_tag((place, pmt.intern("sync"), pmt.PMT_T, pmt.PMT_F)) for place in tags]
+    for antenna, column in enumerate(samples.T):
+        graph.connect(blocks.vector_source_c(column, tags=marks), (demapper, antenna))
+    graph.connect(demapper, sink)
+    graph.msg_connect(demapper, "health", health, "store")
+    graph.run(most)
+    return sink, health
+
+
+def make(link: FramedLink = LINK, constellation: Any = "qpsk", **settings: Any) -> Demapper:
+    return Demapper(constellation, link.pilots, **{"frame": link.FRAME, "output": "symbols"} | settings)
+
+
+class BlockTest(unittest.TestCase):
+    def test_each_output(self) -> None:
+        for output in ("symbols", "symbols16"):
+            assert_array_equal(run(make(output=output), LINK.samples)[0].data(), LINK.payload)
+        soft = np.array(run(make(output="soft"), LINK.samples)[0].data())
+        assert_array_equal(soft > 0, bits_of(LINK.payload))
+        assert_allclose(run(make(output="soft", soft_scale=-0.5), LINK.samples)[0].data(), soft / -2)
+        soft8 = np.array(run(make(output="soft8", soft_scale=2), LINK.samples)[0].data(), np.uint8).view(
+            np.int8
+        )
+        assert_allclose(soft8, np.clip(2 * soft, -127, 127), atol=1)
+
+    def test_false_and_missing_tags_change_no_soft_bit(self) -> None:
+        clean, _ = run(make(output="soft", tag="sync"), LINK.samples, LINK.starts)
+        tags = {*LINK.starts[::3], *range(5, len(LINK.samples), 61)}
+        noisy, _ = run(make(output="soft", tag="sync"), LINK.samples, sorted(tags), most=97)
+        assert_array_equal(np.array(noisy.data()) > 0, bits_of(LINK.payload))
+        assert_array_equal(noisy.data(), clean.data())
+        marks = [(tag.offset, pmt.to_uint64(tag.value)) for tag in noisy.tags()]
+        self.assertEqual(marks, [(i * 2 * LINK.PAYLOAD, start) for i, start in enumerate(LINK.starts)])
+
+    def test_a_constellation_object_sets_the_labels(self) -> None:
+        constellation = digital.constellation_qpsk()
+        points = np.array(constellation.points())
+        labels = np.abs(LINK.POINTS[:, None] * 2 - points).argmin(axis=1)
+        demapper = Demapper(constellation, 2 * LINK.pilots, frame=LINK.FRAME, output="symbols")
+        assert_array_equal(run(demapper, LINK.samples)[0].data(), labels[LINK.payload])
+
+    def test_pilots_need_not_be_codewords(self) -> None:
+        samples, preamble = (
+            LINK.samples.copy(),
+            np.exp(1j * np.pi * np.arange(LINK.PILOTS) ** 2 / LINK.PILOTS),
+        )
+        samples.reshape(-1, LINK.FRAME)[:, : LINK.PILOTS] += 2j * (preamble - LINK.pilots)
+        demapper = Demapper("qpsk", preamble, frame=LINK.FRAME, output="symbols")
+        assert_array_equal(run(demapper, samples)[0].data(), LINK.payload)
+
+    def test_two_antennas_null_a_jammer(self) -> None:
+        link = FramedLink(20, gains=(1, 1j))
+        jammed = link.samples + noise(np.random.default_rng(2), (len(link.sent), 1), 3) * np.array([1, -1j])
+        sink, _ = run(make(link, antennas=2, tag="sync", window=(1, 0)), jammed, link.starts)
+        assert_array_equal(sink.data()[-10 * link.PAYLOAD :], link.payload[-10 * link.PAYLOAD :])
+
+    def test_health_messages(self) -> None:
+        _, health = run(make(health_period=10 * LINK.PAYLOAD), LINK.samples)
+        self.assertGreaterEqual(health.num_messages(), 5)  # the sixth races with the end of the flowgraph
+        report = pmt.to_python(health.get_message(4))
+        self.assertEqual(set(report), set(marginrx.Health._fields))
+        self.assertEqual((report["locked"], report["pilots"]), (True, 50 * LINK.PILOTS))
+
+    def test_starting_from_a_model(self) -> None:
+        trained = marginrx.Receiver("qpsk")
+        trained.train(LINK.samples, LINK.sent)
+        with tempfile.NamedTemporaryFile() as file:
+            Path(file.name).write_bytes(trained.save())
+            demapper = make(constellation=None, model=file.name)
+            with self.assertRaisesRegex(ValueError, "not 2 antennas"):
+                make(model=file.name, antennas=2)
+        demapper.receiver.set_frozen(True)
+        assert_array_equal(run(demapper, LINK.samples)[0].data(), LINK.payload)
+
+    def test_bad_settings(self) -> None:
+        for words, settings in {
+            "must be one of": {"output": "bits"},
+            "one antenna": {"antennas": 0},
+            "not zero": {"soft_scale": 0},
+            "symbols16": {"constellation": "qam1024"},
+            "power-of-two": {"constellation": [1, 1j, -1], "output": "soft"},
+            "pilots are complex": {"constellation": "pam4"},
+        }.items():
+            with self.assertRaisesRegex(ValueError, words):
+                make(**settings)
+
+    def test_the_example_compiles_and_decodes_once_installed(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+
+            def call(*command: object, **environment: str) -> None:
+                environment = {"PATH": os.environ["PATH"], "HOME": folder} | environment
+                subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
+
+            install = [
+                "make",
+                "-s",
+                "-C",
+                PACKAGE.parent.parent,
+                "install",
+                "PREFIX=/opt/radio",
+                f"DESTDIR={folder}",
+            ]
+            subprocess.run(install, check=True)
+            prefix = Path(folder, "opt/radio")
+            call(prefix / "bin/marginrx", "--version")
+            call(
+                "grcc",
+                "-o",
+                ".",
+                PACKAGE / "gnuradio/interferer.grc",
+                GRC_BLOCKS_PATH=f"{prefix}/share/gnuradio/grc/blocks",
+            )
+            call(sys.executable, "interferer.py", PYTHONPATH=str(next(prefix.glob("lib/*/*-packages"))))
+            sent, received = (
+                np.fromfile(Path(folder, name), np.uint8).reshape(-1, 960)
+                for name in ("sent.u8", "received.u8")
+            )
+        self.assertGreater(len(received), 90)
+        error_rates = (
+            (received[20:, None] != sent).mean(axis=2).min(axis=1)
+        )  # against the likeliest sent frame
+        self.assertLess(error_rates.mean(), 0.01)

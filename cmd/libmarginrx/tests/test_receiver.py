@@ -1,0 +1,100 @@
+"""The ctypes layer, on NumPy alone."""
+
+import copy
+import os
+import subprocess
+import sys
+import unittest
+
+import numpy as np
+from channel import FramedLink, bits_of, noise
+from numpy.testing import assert_allclose, assert_array_equal
+
+import marginrx
+
+
+class ReceiverTest(unittest.TestCase):
+    def setUp(self) -> None:
+        link = FramedLink(4)
+        self.samples, self.sent = link.samples[:, 0], link.sent
+        self.rx = marginrx.Receiver("qpsk")
+        self.rx.train(self.samples, self.sent)
+
+    def test_every_layout_of_samples_decodes_alike(self) -> None:
+        reals = self.samples.view(np.float32)
+        strided = np.repeat(self.samples, 2)[::2]
+        columns = np.asfortranarray(reals.reshape(-1, 2))
+        for samples in (self.samples, self.samples.tolist(), strided, reals, reals.astype(">f8"), columns):
+            assert_array_equal(self.rx.decode(samples), self.sent)
+        self.assertEqual(len(self.rx.decode([])), 0)
+
+    def test_soft_bits(self) -> None:
+        for track in (False, True):
+            assert_array_equal(self.rx.soft(self.samples, track=track) > 0, bits_of(self.sent))
+            assert_array_equal(self.rx.soft_int8(self.samples, track=track) > 0, bits_of(self.sent))
+        weighted = self.rx.soft_weighted(self.samples, np.zeros(len(self.sent)))
+        assert_array_equal(weighted, np.zeros(2 * len(self.sent)))
+        self.rx.set_soft_format(invert=True)
+        assert_array_equal(self.rx.soft(self.samples) < 0, bits_of(self.sent))
+
+    def test_own_points_two_antennas_and_a_window(self) -> None:
+        link = FramedLink(4, gains=(1j, -0.5))
+        rx = marginrx.Receiver(link.POINTS, dim=4, window=(2, 1))
+        assert_allclose(rx.codebook().view(np.complex64).ravel(), link.POINTS)
+        self.assertFalse(rx.trained)
+        rx.observe(link.samples, link.POINTS[link.sent[2:-1]])
+        self.assertTrue(rx.trained)
+        assert_array_equal(rx.decode(link.samples, track=True), link.sent[2:-1])
+
+    def test_noise_alone_and_align(self) -> None:
+        self.rx.train(noise(np.random.default_rng(2), 1000, 0.1), None)
+        self.rx.align(self.samples[:32], self.sent[:32])
+        assert_array_equal(self.rx.decode(self.samples), self.sent)
+
+    def test_saved_and_copied_receivers_are_their_own(self) -> None:
+        others = [copy.copy(self.rx), marginrx.Receiver.load(self.rx.save(state=False))]
+        self.rx.reset()
+        self.assertFalse(self.rx.trained)
+        self.rx.close()
+        for other in others:
+            assert_array_equal(other.decode(self.samples), self.sent)
+        with self.assertRaisesRegex(marginrx.Error, "destroyed"):
+            self.rx.decode(self.samples)
+
+    def test_health(self) -> None:
+        self.rx.set_memory(4000)
+        self.rx.set_phase_loop(False)
+        self.rx.decode(np.append(self.samples, np.nan), track=True)
+        health = self.rx.health()
+        self.assertEqual((health.locked, health.skipped), (True, 1))
+        self.assertAlmostEqual(health.mer, 23, delta=1.5)
+
+    def test_mistakes_are_named(self) -> None:
+        wraps_to_valid = np.append(self.sent[1:], 65536)
+        for kind, words, call in [
+            (marginrx.Error, "qam17", lambda: marginrx.Receiver("qam17")),
+            (marginrx.Error, "duplicate", lambda: marginrx.Receiver([1j, 1j])),
+            (marginrx.Error, "model", lambda: marginrx.Receiver.load(b"nonsense")),
+            (marginrx.Error, "^train: ", lambda: self.rx.train(self.samples, self.sent[1:])),
+            (ValueError, "out of range", lambda: marginrx.Receiver("qpsk", dim=2**32 + 2)),
+            (ValueError, "not a list", lambda: marginrx.Receiver([])),
+            (ValueError, "65536", lambda: self.rx.train(self.samples, wraps_to_valid)),
+            (ValueError, "one a row", lambda: self.rx.decode(self.samples.reshape(2, -1))),
+        ]:
+            with self.subTest(words), self.assertRaisesRegex(kind, words):
+                call()
+        assert_array_equal(self.rx.decode(self.samples), self.sent)
+
+    def test_a_forked_child_gets_an_error_and_does_not_hang(self) -> None:
+        if (child := os.fork()) == 0:
+            try:
+                self.rx.decode(self.samples)
+            except RuntimeError:
+                os._exit(0)
+            finally:
+                os._exit(1)
+        self.assertEqual(os.waitpid(child, 0)[1], 0)
+
+    def test_gnu_radio_is_not_imported(self) -> None:
+        program = "import marginrx, sys; marginrx.Receiver('qpsk'); sys.exit('gnuradio' in sys.modules)"
+        self.assertEqual(subprocess.run([sys.executable, "-c", program]).returncode, 0)
