@@ -1,13 +1,20 @@
 package linalg
 
 import (
+	"errors"
 	"fmt"
 	"math"
 )
 
 const (
-	// maxNewtonSteps bounds the work of a projection; a handful is usual.
-	maxNewtonSteps = 500
+	// These bound the Newton steps of a first, direct attempt, which usually needs a
+	// handful, and of each stage and the end of a second.
+	directSteps = 12
+	stageSteps  = 20
+	finalSteps  = 100
+	// stageGrowth and stageTolerance trade the number of stages against their steps.
+	stageGrowth    = 10
+	stageTolerance = 1e-3
 	// maxHalvings bounds the line search of one Newton step.
 	maxHalvings = 60
 	// sufficientDecrease is the share of its predicted gain that a step must make.
@@ -29,6 +36,7 @@ type Gram struct {
 	h      Matrix // the point last evaluated
 	base   Matrix // where the line search started
 	step   Matrix
+	wall   Matrix // K₀ as moved for a stage
 	newton newtonSystem
 }
 
@@ -48,6 +56,7 @@ func NewGram(rows, cols int) (*Gram, error) {
 		h:      NewMatrix(rows, cols),
 		base:   NewMatrix(rows, cols),
 		step:   NewMatrix(rows, cols),
+		wall:   NewMatrix(cols, cols),
 		newton: newNewtonSystem(rows, cols),
 	}, nil
 }
@@ -55,12 +64,13 @@ func NewGram(rows, cols int) (*Gram, error) {
 // GramFootprint returns the bytes that NewGram(rows, cols) allocates, apart from
 // the allocator's rounding.
 func GramFootprint(rows, cols int) int {
-	return 3*headerBytes + EigenFootprint(cols) + floatBytes*(2*cols*cols+10*rows*cols)
+	return 3*headerBytes + EigenFootprint(cols) + floatBytes*(3*cols*cols+10*rows*cols)
 }
 
 // Project replaces h and the symmetric k by the nearest pair, in the Frobenius
 // norm, with hᵀh ⪯ k. The result depends on the arguments alone. On an error
-// they are unchanged.
+// they are unchanged. The work is bounded: a large pair with entries in the
+// hundreds of thousands can end in ErrNoConvergence.
 func (g *Gram) Project(h, k Matrix) error {
 	if !h.HasShape(g.h.Rows, g.h.Cols) || !k.HasShape(h.Cols, h.Cols) {
 		return ErrShape
@@ -96,25 +106,51 @@ func (g *Gram) strictlyInside(k Matrix) bool {
 // minimise moves g.h from h0 to the minimum of the cost.
 func (g *Gram) minimise(h0, k0 Matrix) error {
 	g.eigen.Reset()
-	cost, err := g.evaluate(h0, k0)
-	if err != nil {
+	g.newton.weight = 1
+	if err := g.descend(h0, k0, directSteps, 0); !errors.Is(err, ErrNoConvergence) {
 		return err
 	}
-	for range maxNewtonSteps {
+	// A large H makes ‖Λ‖² a steep, curved wall, along which Newton's method crawls.
+	// The method of multipliers starts with a soft wall and stiffens it in stages,
+	// moving it each time by the Λ found so far.
+	copy(g.h.Data, h0.Data)
+	copy(g.wall.Data, k0.Data)
+	for weight := 1 / (1 + Dot(h0.Data, h0.Data)); weight < 1; {
+		g.newton.weight = weight
+		if err := g.descend(h0, g.wall, stageSteps, stageTolerance); err != nil && !errors.Is(err, ErrNoConvergence) {
+			return err
+		}
+		next := min(1, max(stageGrowth*weight, 1/Dot(g.h.Data, g.h.Data)))
+		clear(g.wall.Data)
+		g.eigen.addPositivePart(g.wall, 1)
+		Scale(g.wall.Data, -weight*(1-next)/next)
+		AddScaled(g.wall.Data, 1, k0.Data)
+		weight = next
+	}
+	g.newton.weight = 1
+	return g.descend(h0, k0, finalSteps, 0)
+}
+
+// descend takes Newton steps until the gradient is within rounding, or within that
+// share of ‖H‖.
+func (g *Gram) descend(h0, k0 Matrix, steps int, tolerance float64) error {
+	cost, err := g.evaluate(h0, k0)
+	for ; err == nil; steps-- {
 		// HᵀH − K₀ is only known to within blur, and that limits all the rest.
 		size := norm(g.h.Data)
 		blur := roundingMargin * epsilon * (size*size + g.spectralRadius())
 		gradient := g.newton.set(g.eigen, g.h, h0)
-		if gradient <= blur*size+roundingMargin*epsilon*norm(h0.Data) {
+		if gradient <= (g.newton.weight*blur+tolerance)*size+roundingMargin*epsilon*norm(h0.Data) {
 			return nil
 		}
-		slope := g.newton.solve(g.step, g.eigen)
-		noise := roundingMargin*epsilon*cost + 2*blur*math.Sqrt(cost)
-		if cost, err = g.search(h0, k0, cost+noise, slope); err != nil {
-			return err
+		if steps == 0 {
+			return ErrNoConvergence
 		}
+		slope := g.newton.solve(g.step, g.eigen)
+		noise := roundingMargin*epsilon*cost + 2*blur*math.Sqrt(g.newton.weight*cost)
+		cost, err = g.search(h0, k0, cost+noise, slope)
 	}
-	return ErrNoConvergence
+	return err
 }
 
 func (g *Gram) spectralRadius() float64 {
@@ -156,7 +192,7 @@ func (g *Gram) evaluate(h0, k0 Matrix) (float64, error) {
 		cost += (v - h0.Data[i]) * (v - h0.Data[i])
 	}
 	for _, value := range g.eigen.Values {
-		cost += max(value, 0) * value
+		cost += g.newton.weight * max(value, 0) * value
 	}
 	if math.IsInf(cost, 0) {
 		return 0, ErrNotFinite

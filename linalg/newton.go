@@ -1,8 +1,13 @@
 package linalg
 
-// solveTolerance is the relative residual at which conjugate gradients stop. It
-// trades their iterations against Newton steps.
-const solveTolerance = 1e-5
+const (
+	// solveTolerance is the relative residual at which conjugate gradients stop. It
+	// trades their iterations against Newton steps.
+	solveTolerance = 1e-5
+	// iterationsPerUnknown bounds them; 1 would do without rounding. Rows of H beyond
+	// its columns lie outside its range and add few distinct curvatures.
+	iterationsPerUnknown = 4
+)
 
 // newtonSystem is the Newton equation of Gram's cost, halved. With
 // HᵀH − K₀ = VᵀDV, the unknown is X = V·ΔHᵀ, and with G = V·Hᵀ it reads
@@ -11,6 +16,7 @@ const solveTolerance = 1e-5
 //
 // where Ω holds the divided differences of max(·, 0) between the eigenvalues.
 type newtonSystem struct {
+	weight   float64 // on ‖Λ‖² in the cost, and so on D₊ and Ω
 	g        Matrix
 	omega    Matrix
 	diagonal Matrix // of the left side, as the preconditioner
@@ -31,14 +37,14 @@ func (s *newtonSystem) set(e *Eigen, h, h0 Matrix) float64 {
 	mulTransposed(s.g, e.Vectors, h)
 	mulTransposed(s.residual, e.Vectors, h0)
 	for i, value := range e.Values {
-		AddScaled(s.residual.Row(i), -stiffness(value), s.g.Row(i))
+		AddScaled(s.residual.Row(i), -s.stiffness(value), s.g.Row(i))
 	}
 	return norm(s.residual.Data)
 }
 
 // stiffness is an entry of I + 2D₊.
-func stiffness(value float64) float64 {
-	return 1 + 2*max(value, 0)
+func (s *newtonSystem) stiffness(value float64) float64 {
+	return 1 + 2*s.weight*max(value, 0)
 }
 
 func dividedDifference(a, b float64) float64 {
@@ -58,10 +64,10 @@ func (s *newtonSystem) linearise(values []float64) {
 	for i, a := range values {
 		omega, diagonal := s.omega.Row(i), s.diagonal.Row(i)
 		for k := range diagonal {
-			diagonal[k] = stiffness(a)
+			diagonal[k] = s.stiffness(a)
 		}
 		for j, b := range values {
-			omega[j] = dividedDifference(a, b)
+			omega[j] = s.weight * dividedDifference(a, b)
 			weight := 2 * omega[j]
 			if i == j {
 				weight *= 2
@@ -78,7 +84,7 @@ func (s *newtonSystem) apply(values []float64) {
 	clear(s.image.Data)
 	for i, value := range values {
 		xi, gi, out := s.direction.Row(i), s.g.Row(i), s.image.Row(i)
-		AddScaled(out, stiffness(value), xi)
+		AddScaled(out, s.stiffness(value), xi)
 		for j, omega := range s.omega.Row(i)[:i+1] {
 			if omega == 0 {
 				continue
@@ -101,7 +107,7 @@ func (s *newtonSystem) solve(step Matrix, e *Eigen) (slope float64) {
 	energy := s.precondition()
 	copy(s.direction.Data, s.scaled.Data)
 	target := solveTolerance * solveTolerance * energy
-	for left := 4 * len(s.x.Data); left > 0 && energy > target; left-- {
+	for left := iterationsPerUnknown * s.x.Rows * min(s.x.Cols, s.x.Rows+1); left > 0 && energy > target; left-- {
 		s.apply(e.Values)
 		length := energy / Dot(s.direction.Data, s.image.Data)
 		AddScaled(s.x.Data, length, s.direction.Data)

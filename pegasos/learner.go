@@ -95,7 +95,7 @@ func (l *Learner) Observe(y []float64, sent int) error {
 	}
 	for i := range batch {
 		s := &batch[i]
-		for k, v := range y { // quicker than copy on a few values
+		for k, v := range y { //nolint:staticcheck // on an I,Q pair, the call in copy costs more than the loop
 			s.y[k] = v
 		}
 		s.sent = sent

@@ -58,8 +58,10 @@ func TestSharedStepClosesTheGap(t *testing.T) {
 		noError(t, l.Train(data, nil, 5000))
 		return must(l.Objective(data))
 	}
-	if shared, separate := objective(true), objective(false); shared > 0.95*separate {
-		t.Errorf("objective %v with the shared step, and %v without", shared, separate)
+	shared, separate := objective(true), objective(false)
+	t.Logf("objective %.4f with the shared step, and %.4f without", shared, separate)
+	if shared > 0.95*separate {
+		t.Error("the shared step gained too little")
 	}
 }
 
@@ -116,6 +118,17 @@ func TestDivergenceIsAnErrorAndChangesNothing(t *testing.T) {
 		if c.scale > 100 && (!errors.Is(err, ErrDiverged) || !reflect.DeepEqual(before, snapshot(l))) {
 			t.Errorf("%s: Step gave %v, or changed the learner", name, err)
 		}
+	}
+}
+
+// The first steps on many features are long, and hard on the projection.
+func TestLongStepsOnFeaturesProject(t *testing.T) {
+	x := squareQAM(4)
+	linalg.Scale(x.Data, 1.1)
+	l := must(New(Config{Model: Nonlinear, Codebook: must(Monomials(x, 5)), Dim: 2, LambdaH: 1e-5, Batch: 4}))
+	data := transmit(1, x, linalg.Matrix{}, 100, 0.1, 0)
+	for range 20 {
+		noError(t, l.Step(data))
 	}
 }
 

@@ -33,7 +33,7 @@ func TestBothFormsFollowReference(t *testing.T) {
 		a := newAmplifier(16, impulsive())
 		table := must(NewTable(a.points, c))
 		regressor := must(NewRegressor(2, Budget{16, minNovelty}, c))
-		want := newReference(c, math.Pow(1+1.8/math.Pow(table.config.Width, 2), float64(c.Degree)))
+		want := newReference(c, math.Pow(1+1.8/(table.config.Width*table.config.Width), float64(c.Degree)))
 		got := make([]float64, 2)
 		for step := range 100 {
 			symbol, y := a.draw()

@@ -1,7 +1,6 @@
 package paper
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -48,7 +47,7 @@ func TestDefaultsAgainstTheTextbook(t *testing.T) {
 		{Config{Kind: Kernel}, fixture.NamedLink("amplifier-256"), "covariance", 0.05},
 		{Config{Kind: Kernel}, windowed(), "covariance", 1.25},
 	} {
-		t.Run(fmt.Sprint(c.config.Kind, c.link.Name), func(t *testing.T) {
+		t.Run([]string{"additive", "nonlinear", "general", "kernel"}[c.config.Kind-Additive]+"/"+c.link.Name, func(t *testing.T) {
 			l, data, yardstick := must(New(on(c.link, c.config))), pilots(c.link, 1, n), textbook(c.link, c.receiver, n)
 			observeAll(t, l, data)
 			online := errorRate(decoder(t, l), c.link)
