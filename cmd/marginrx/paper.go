@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"text/tabwriter"
 
 	"github.com/spf13/pflag"
@@ -83,14 +85,18 @@ func (r *reproduction) run(e *env) error {
 	if err != nil {
 		return err
 	}
+	studies := slices.DeleteFunc(experiment.Studies(), func(s experiment.Study) bool {
+		return len(r.only) > 0 && !slices.Contains(r.only, s.Name)
+	})
 	var printErr error // a reader that has gone away does not stop the files
-	for _, study := range experiment.Studies() {
-		if len(r.only) > 0 && !slices.Contains(r.only, study.Name) {
-			continue
-		}
-		text, err := r.runStudy(e, study)
+	for i, wait := range startStudies(studies, r.seeds) {
+		outcome, err := wait()
 		if err != nil {
-			return fmt.Errorf("%s: %w", study.Name, err)
+			return fmt.Errorf("%s: %w", studies[i].Name, err)
+		}
+		text, err := r.present(e, outcome)
+		if err != nil {
+			return err
 		}
 		if _, err := record.Write([]byte(text)); err != nil {
 			return err
@@ -105,15 +111,31 @@ func (r *reproduction) run(e *env) error {
 	return printErr
 }
 
-// runStudy writes a study's figures, and returns its findings.
-func (r *reproduction) runStudy(e *env, study experiment.Study) (string, error) {
-	outcome, err := study.Run(r.seeds)
-	if err != nil {
-		return "", err
+// startStudies shares the studies among the processors, and returns a function
+// that waits for each.
+func startStudies(studies []experiment.Study, seeds int) []func() (experiment.Outcome, error) {
+	waits := make([]func() (experiment.Outcome, error), len(studies))
+	queue := make(chan int, len(studies))
+	for i, study := range studies {
+		waits[i] = sync.OnceValues(func() (experiment.Outcome, error) { return study.Run(seeds) })
+		queue <- i
 	}
+	close(queue)
+	for range runtime.GOMAXPROCS(0) {
+		go func() {
+			for i := range queue {
+				_, _ = waits[i]() // the result is kept for the next call
+			}
+		}()
+	}
+	return waits
+}
+
+// present writes an outcome's figures, and returns its findings.
+func (r *reproduction) present(e *env, outcome experiment.Outcome) (string, error) {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, err = fmt.Fprintf(table, "%s\n  %s\n", outcome.Title, strings.Join(outcome.Findings, "\n  "))
+	_, err := fmt.Fprintf(table, "%s\n  %s\n", outcome.Title, strings.Join(outcome.Findings, "\n  "))
 	if err := errors.Join(err, table.Flush()); err != nil {
 		return "", err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -115,7 +116,7 @@ func (s *simulation) curves(e *env, book *codebook.Codebook, link fixture.Link) 
 		} else if err != nil {
 			return nil, fmt.Errorf("at %g dB with %d pilots: %w", snr, link.Pilots, err)
 		}
-		for _, r := range results {
+		for _, r := range slices.Backward(results) { // ours first, and so on top
 			symbol.Add(r.Name, i, r.Symbol.Rate/float64(s.sweep.trials))
 			if r.Bit != nil {
 				bit.Add(r.Name, i, r.Bit.Rate/float64(s.sweep.trials))

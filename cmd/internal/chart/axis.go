@@ -28,40 +28,42 @@ func roundTicks(low, high float64) []plot.Tick {
 	return within(ticks, low, high)
 }
 
-// makeLogarithmic widens an axis until it shows at least two labelled decades.
+// makeLogarithmic labels an axis whose values are powers of ten, and widens it until
+// it shows two labels. gonum's LogScale would leave a blank band for the axis's title.
 func makeLogarithmic(axis *plot.Axis) {
 	if axis.Min > axis.Max { // nothing to draw
-		axis.Min, axis.Max = 1, 1
+		axis.Min, axis.Max = 0, 0
 	}
-	low, high := math.Log10(axis.Min), math.Log10(axis.Max)
-	if math.Floor(high)-math.Ceil(low) < 1 {
-		low, high = math.Floor(low), math.Ceil(high)
-		low = min(low, high-1)
+	if math.Floor(axis.Max)-math.Ceil(axis.Min) < 1 {
+		axis.Max = math.Ceil(axis.Max)
+		axis.Min = min(math.Floor(axis.Min), axis.Max-1)
 	}
-	const headroom = 0.03 // of the extent; it keeps markers off the frame
-	room := headroom * (high - low)
-	axis.Min, axis.Max = math.Pow(10, low-room), math.Pow(10, high+room)
-	axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decadeTicks)
+	axis.Tick.Marker = plot.TickerFunc(decadeTicks)
 }
 
-// decadeTicks labels powers of ten as 1e-3, where gonum's would mix notations.
+// addHeadroom keeps markers off the frame.
+func addHeadroom(axis *plot.Axis) {
+	room := 0.03 * (axis.Max - axis.Min)
+	axis.Min, axis.Max = axis.Min-room, axis.Max+room
+}
+
 func decadeTicks(low, high float64) []plot.Tick {
 	const mostLabels = 9
-	first, last := int(math.Floor(math.Log10(low))), int(math.Ceil(math.Log10(high)))
+	first, last := int(math.Floor(low)), int(math.Ceil(high))
 	every := 1 + (last-first)/(mostLabels+1)
 	var ticks []plot.Tick
 	for power := first; power <= last; power++ {
-		tick := plot.Tick{Value: math.Pow10(power)}
+		tick := plot.Tick{Value: float64(power)}
 		switch {
 		case power%every != 0:
-		case power == 0 || power == 1:
-			tick.Label = strconv.Itoa(int(tick.Value))
+		case power == 0 || first >= -3 && last <= 4:
+			tick.Label = strconv.FormatFloat(math.Pow10(power), 'f', -1, 64)
 		default:
 			tick.Label = "1e" + strconv.Itoa(power)
 		}
 		ticks = append(ticks, tick)
 		for digit := 2.0; digit < 10 && every == 1; digit++ {
-			ticks = append(ticks, plot.Tick{Value: digit * tick.Value})
+			ticks = append(ticks, plot.Tick{Value: tick.Value + math.Log10(digit)})
 		}
 	}
 	return within(ticks, low, high)

@@ -166,7 +166,7 @@ func TestAwkwardDataStillDraws(t *testing.T) {
 			Vectors: []float32{nan, 0, 3e38, -3e38, 1, 1}, Wrong: []bool{true, true, false},
 		}, "2 of them decoded wrongly"},
 		"no errors": {Curves{X: []float64{1, 2}, Series: []Series{{Name: "zero", Y: []float64{0, 0}}}}, "zero"},
-		"one point": {Curves{LogX: true, X: []float64{3}, Series: []Series{{Y: []float64{0.002}}}}, "1e-3"},
+		"one point": {Curves{LogX: true, X: []float64{3}, Series: []Series{{Y: []float64{0.002}}}}, "0.001"},
 		"gaps":      {Curves{X: []float64{1, 2, 3}, Series: []Series{{Y: []float64{1e-30, math.Inf(1), 1e30}, Guide: true}}}, "1"},
 	} {
 		t.Run(name, func(t *testing.T) { wantTexts(t, Figure{Panels: []Panel{c.panel}}, c.text) })

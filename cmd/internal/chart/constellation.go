@@ -144,26 +144,12 @@ func (s scene) keys() []key {
 func (s scene) Plot(c draw.Canvas, p *plot.Plot) {
 	at := placer(c, p)
 	for _, sample := range s.samples {
-		if s.view.contains(sample) {
+		if s.view.clamp(sample) == sample {
 			c.DrawGlyph(sampleGlyph, at(sample))
 		}
 	}
-	s.plotModel(c, at)
-	for i, wrong := range s.wrong {
-		if sample := s.samples[i]; wrong && sample.finite() {
-			// An error outside the view is pinned to the frame, so that none is hidden.
-			sample = point{min(max(sample.x, s.view.low.x), s.view.high.x), min(max(sample.y, s.view.low.y), s.view.high.y)}
-			c.DrawGlyphNoClip(errorGlyph, at(sample))
-		}
-	}
-}
-
-func (s scene) plotModel(c draw.Canvas, at func(point) vg.Point) {
-	const roomyMeans = 64 // above this many, marks shrink so as not to touch
-	shrink := vg.Length(math.Sqrt(min(1, roomyMeans/float64(len(s.means)))))
-	mark, line := meanGlyph, boundaryLine
-	mark.Radius, line.Width = mark.Radius*max(shrink, 0.25), line.Width*max(shrink, 0.5)
-	for j, mean := range s.means {
+	mark, line := s.modelStyle()
+	for j := range s.means {
 		var outline polyline
 		for _, corner := range region(s.view, s.means, j, s.metric) {
 			outline = append(outline, at(corner))
@@ -171,6 +157,23 @@ func (s scene) plotModel(c draw.Canvas, at func(point) vg.Point) {
 		if len(outline) > 0 {
 			c.StrokeLines(line, append(outline, outline[0]))
 		}
+	}
+	for i, wrong := range s.wrong {
+		if wrong && s.samples[i].finite() {
+			c.DrawGlyphNoClip(errorGlyph, at(s.view.clamp(s.samples[i]))) // on the frame, rather than hidden
+		}
+	}
+	for _, mean := range s.means {
 		c.DrawGlyph(mark, at(mean))
 	}
+}
+
+// modelStyle shrinks the marks of a large codebook, so that they do not touch.
+func (s scene) modelStyle() (draw.GlyphStyle, draw.LineStyle) {
+	const roomyMeans = 64
+	shrink := vg.Length(math.Sqrt(min(1, roomyMeans/float64(len(s.means)))))
+	mark, line := meanGlyph, boundaryLine
+	mark.Radius *= max(shrink, 0.25)
+	line.Width *= max(shrink, 0.5)
+	return mark, line
 }

@@ -48,11 +48,15 @@ func (cv Curves) draw(c draw.Canvas) error {
 	grid.Vertical.Color, grid.Horizontal.Color = lightGrey, lightGrey
 	p.Add(grid)
 
+	x := cv.X
+	if cv.LogX {
+		x = logarithms(x)
+	}
 	keys := make([]key, len(cv.Series))
 	layers := make([]plot.Plotter, len(cv.Series))
 	var guides, measured int
 	for i, series := range cv.Series {
-		layer := curve{x: cv.X, y: series.Y}
+		layer := curve{x: x, y: logarithms(series.Y)}
 		if series.Guide {
 			layer.line = guideStyle(guides)
 			guides++
@@ -69,8 +73,18 @@ func (cv Curves) draw(c draw.Canvas) error {
 	if cv.LogX {
 		makeLogarithmic(&p.X)
 	}
+	addHeadroom(&p.X)
+	addHeadroom(&p.Y)
 	p.Draw(drawLegend(c, keys))
 	return nil
+}
+
+func logarithms(values []float64) []float64 {
+	logs := make([]float64, len(values))
+	for i, value := range values {
+		logs[i] = math.Log10(value)
+	}
+	return logs
 }
 
 // A curve is a line with markers, broken where a value cannot be drawn.
@@ -80,7 +94,7 @@ type curve struct {
 	marker draw.GlyphStyle
 }
 
-func (cv curve) shows(i int) bool { return cv.y[i] > 0 && !math.IsInf(cv.y[i], 0) }
+func (cv curve) shows(i int) bool { return point{cv.x[i], cv.y[i]}.finite() }
 
 func (cv curve) Plot(c draw.Canvas, p *plot.Plot) {
 	at := placer(c, p)

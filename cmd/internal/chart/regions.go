@@ -31,8 +31,9 @@ func placer(c draw.Canvas, p *plot.Plot) func(point) vg.Point {
 
 type box struct{ low, high point }
 
-func (b box) contains(p point) bool {
-	return b.low.x <= p.x && p.x <= b.high.x && b.low.y <= p.y && p.y <= b.high.y
+// clamp returns the point of the box that is nearest to p.
+func (b box) clamp(p point) point {
+	return point{min(max(p.x, b.low.x), b.high.x), min(max(p.y, b.low.y), b.high.y)}
 }
 
 // metric is a symmetric 2×2 precision, row by row.
