@@ -56,7 +56,7 @@ func decadeTicks(low, high float64) []plot.Tick {
 		tick := plot.Tick{Value: float64(power)}
 		switch {
 		case power%every != 0:
-		case power == 0 || first >= -3 && last <= 4:
+		case power == 0 || low > -4 && high < 5:
 			tick.Label = strconv.FormatFloat(math.Pow10(power), 'f', -1, 64)
 		default:
 			tick.Label = "1e" + strconv.Itoa(power)
