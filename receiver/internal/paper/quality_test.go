@@ -96,6 +96,19 @@ func TestNoiselessLink(t *testing.T) {
 	}
 }
 
+func TestVeryNoisyLink(t *testing.T) {
+	for _, link := range []fixture.Link{fixture.NamedLink("bounded"), fixture.NamedLink("white")} {
+		link.Noise = fixture.White(3)
+		for _, kind := range []Kind{Additive, Nonlinear, General, Kernel} {
+			l := must(New(on(link, Config{Kind: kind})))
+			noError(t, l.Train(pilots(link, 1, 1000)))
+			if rate, yardstick := errorRate(decoder(t, l), link), textbook(link, "slicer", 1000); rate > 1.1*yardstick {
+				t.Errorf("%s, kind %d: error rate %v, against %v", link.Name, kind, rate, yardstick)
+			}
+		}
+	}
+}
+
 func TestAdditiveLearnsFromNoiseAlone(t *testing.T) {
 	link := fixture.NamedLink("coloured")
 	silent := link

@@ -26,6 +26,10 @@ const (
 // steps are short.
 const shortStepsPerCheck = 16
 
+// The frame's unit, in deviations of the noise, is at least minUnit, or on a very noisy
+// link the start would be worse than zero. maxUnit keeps the frame clear of overflow.
+const minUnit, maxUnit = 3, 1e50
+
 // Online, a learner starts again from the least-squares fit whenever its samples have
 // doubled, up to lastRestart of them: till then that fit improves faster than steps
 // can. What Train has learned is worth keeping for longer.
@@ -86,8 +90,8 @@ func (m *margin) enterFrame(slope linalg.Matrix, offset []float64, covariance li
 	multiply(m.slope, m.frame.into, slope)
 	clear(m.y)
 	m.fit.fillMeans(m.means, m.slope, m.y)
-	unit := spacing(m.means)
-	if !(unit > minSpacing && unit < 1/minSpacing) {
+	unit := max(spacing(m.means), minUnit)
+	if !(unit < maxUnit) {
 		m.learner.Reset()
 		return false
 	}
@@ -98,9 +102,6 @@ func (m *margin) enterFrame(slope linalg.Matrix, offset []float64, covariance li
 	addToDiagonal(m.saved.S, 2*startLead)
 	return m.startAt(m.slope, startSteps(m.means))
 }
-
-// minSpacing, in deviations of the noise, keeps the frame clear of overflow.
-const minSpacing = 1e-50
 
 // leaveFrame writes the decoder in the caller's units.
 func (m *margin) leaveFrame(means, precision linalg.Matrix) {
