@@ -14,6 +14,12 @@ import (
 	"github.com/marginrx/marginrx/fixture"
 )
 
+func TestReceiveFollowsMeasuredFibre(t *testing.T) {
+	sent := enterFibre(t)
+	got := succeed(t, "receive --codebook codebook.csv --rx rx.cf32 --tx tx.u8 --pilots 1000 --window 5,2 --payload-only")
+	wantErrorRate(t, got.stdout, sent[1000:], 9e-4)
+}
+
 // The framed link has 100 symbols before its first frame, and 40 pilots in each frame of 500.
 const framedArgs = linkArgs + " --frame 500 --frame-offset 100 --pilot-map 0-31,100-450/50"
 

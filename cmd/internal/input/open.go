@@ -100,12 +100,10 @@ func (q request) settle(f format, known bool, head []byte, regular bool) (format
 	switch {
 	case known && (evident == "" || evident == f.name() || f.datatype == "" && f.name() != formatText):
 		return f, nil
-	case known && evident == formatText && (q.format != "" || !f.isWide()):
+	case known && evident == formatText && q.format != "":
 		return f, nil // bytes may be printable by chance
 	case known:
 		return f, fmt.Errorf("the content is %s, not %s; pass %s %s", evident, f.name(), q.flag, evident)
-	case evident == formatText && !regular && q.fallback == formatU8:
-		evident = q.fallback
 	case evident == "" && !regular:
 		evident = q.fallback
 	case evident == "" && isCompressed(head):
@@ -116,9 +114,6 @@ func (q request) settle(f format, known bool, head []byte, regular bool) (format
 	f, _ = lookup(q.formats, evident)
 	return f, nil
 }
-
-// isWide reports whether a raw format's numbers have several bytes.
-func (f format) isWide() bool { return strings.Contains(f.datatype, "_") }
 
 // evidentFormat returns the format that a file's first bytes give away, or "".
 func evidentFormat(head []byte) string {

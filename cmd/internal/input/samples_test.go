@@ -128,6 +128,21 @@ func TestSampleMistakes(t *testing.T) {
 	}
 }
 
+func TestSlowPipeYieldsWhatHasArrived(t *testing.T) {
+	const n = 2 * lookahead
+	for format, content := range map[string]string{"cs16": strings.Repeat("abcd", n) + "ab", "text": strings.Repeat("1,2\r\n", n) + "1,"} {
+		pipe, feed := io.Pipe()
+		go func() { _, _ = io.WriteString(feed, content) }()
+		s, err := OpenSamples(files.NewSet(pipe, nil), "-", Options{Dim: 2, Format: format})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := s.Read(make([]float32, 10*n)); got != n || err != nil {
+			t.Errorf("%s: %d vectors, %v", format, got, err)
+		}
+	}
+}
+
 func TestChannelsWidenTheVector(t *testing.T) {
 	s, err := OpenSamples(setWith(t, "a.npy", npyFile("<c8", "False", "2, 3", make([]complex64, 6))), "a.npy", Options{Dim: 2, Widen: true})
 	if err != nil || s.Dim != 6 || s.Len() != 2 {

@@ -70,6 +70,7 @@ func TestSentMistakes(t *testing.T) {
 		{"a.txt", "1\nNaN\n", "line 2: symbol NaN is not a whole number"},
 		{"a.u8", "\x00\x01\xc8", "a.u8 position 2: symbol 200 is outside"},
 		{"a.u8", "1\n2\n", "seems to be text"},
+		{"a.u8", strings.Repeat("1\n2\n", 9), "the content is text, not u8; pass --tx-format text"},
 		{"a.u16", "\x01\x00\x01", "ends inside a sample"},
 		{"a.u8", "", "a.u8 has no symbols"},
 		{"a.csv", "0,7\n1,2\n2,9\n3,3\n", "column 1 looks like an index"},
