@@ -21,7 +21,7 @@ type description struct {
 	MeansChoice     string         `json:"means_choice"`
 	PrecisionChoice string         `json:"precision_choice"`
 	Pilots          int            `json:"pilots"`
-	PilotErrorRate  float64        `json:"pilot_error_rate"`
+	TrainErrorRate  float64        `json:"train_error_rate,omitzero"`
 	TrainSNR        float64        `json:"train_snr,omitzero"`
 	SoftScale       float64        `json:"soft_scale"`
 	SoftClip        float64        `json:"soft_clip"`
@@ -37,7 +37,7 @@ func describeModel(r *receiver.Receiver) (description, error) {
 	d := description{
 		Codebook: c.Codebook.Name(), Dim: c.Dim, Window: [2]int{c.Before, c.After}, Learner: c.Learner.String(), Settings: settingsOf(c),
 		Trained: r.Trained(), MeansChoice: choice.Means, PrecisionChoice: choice.Precision,
-		Pilots: choice.Pilots, PilotErrorRate: choice.ErrorRate, TrainSNR: choice.TrainSNR, Footprint: footprint,
+		Pilots: choice.Pilots, TrainErrorRate: choice.ErrorRate, TrainSNR: choice.TrainSNR, Footprint: footprint,
 		Codewords: slices.Collect(slices.Chunk(c.Codebook.AppendPoints(nil), c.Codebook.Dim())),
 	}
 	if size := c.Dim * (c.Before + 1 + c.After); d.Trained {
@@ -82,7 +82,10 @@ func (d description) String() string {
 		if d.TrainSNR != 0 {
 			line("train SNR", "Γ = %.3g", d.TrainSNR)
 		}
-		line("pilots", "%d, of which %.3g%% decoded wrongly", d.Pilots, 100*d.PilotErrorRate)
+		line("pilots", "%d", d.Pilots)
+		if d.TrainErrorRate > 0 { // it is also 0 for a model that train did not make
+			line("errors", "%.3g%% of the pilots in train", 100*d.TrainErrorRate)
+		}
 		line("soft bits", "scale %.3g, clipped at ±%.3g", d.SoftScale, d.SoftClip)
 	} else {
 		line("model", "none yet")

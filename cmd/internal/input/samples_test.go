@@ -1,9 +1,7 @@
 package input
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
@@ -13,18 +11,11 @@ import (
 	"testing/iotest"
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
+	"github.com/marginrx/marginrx/cmd/internal/scalar/streamtest"
 	"github.com/marginrx/marginrx/fixture"
 )
 
-func pack(values ...any) string {
-	var b bytes.Buffer
-	for _, v := range values {
-		if err := binary.Write(&b, binary.LittleEndian, v); err != nil {
-			panic(err)
-		}
-	}
-	return b.String()
-}
+var pack = streamtest.Pack
 
 func npyFile(descr, fortran, shape string, values any) string {
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }\n", descr, fortran, shape)

@@ -2,22 +2,13 @@ package wav
 
 import (
 	"bytes"
-	"encoding/binary"
 	"testing"
 
 	"github.com/marginrx/marginrx/cmd/internal/scalar"
 	"github.com/marginrx/marginrx/cmd/internal/scalar/streamtest"
 )
 
-func pack(values ...any) string {
-	var b bytes.Buffer
-	for _, v := range values {
-		if err := binary.Write(&b, binary.LittleEndian, v); err != nil {
-			panic(err)
-		}
-	}
-	return b.String()
-}
+var pack = streamtest.Pack
 
 func chunk(id, body string) string {
 	return id + pack(uint32(len(body))) + body + "\x00"[:len(body)%2]

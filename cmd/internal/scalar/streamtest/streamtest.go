@@ -2,6 +2,8 @@
 package streamtest
 
 import (
+	"bytes"
+	"encoding/binary"
 	"io"
 	"slices"
 	"strings"
@@ -12,6 +14,17 @@ import (
 
 // maxSize bounds what is read, since a sparse archive can be far larger than its file.
 const maxSize = 16 << 20
+
+// Pack returns numbers and slices of them as little-endian bytes.
+func Pack(values ...any) string {
+	var b bytes.Buffer
+	for _, v := range values {
+		if err := binary.Write(&b, binary.LittleEndian, v); err != nil {
+			panic(err)
+		}
+	}
+	return b.String()
+}
 
 // A Result is what a reader made of a file.
 type Result struct {
