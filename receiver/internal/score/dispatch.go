@@ -26,6 +26,8 @@ func (t *Table) filter(z *[2]row, n int, samples []float32, stride int, taps []q
 func (t *Table) hard(dst []uint16) {
 	count := t.groupCount()
 	switch {
+	case t.fine:
+		t.hardFine(dst)
 	case t.vector && t.rank == plane && count == 1:
 		hardFourVector(&dst[0], len(dst), &t.z[0], &t.groups[0])
 	case t.vector && t.rank == plane:
@@ -55,6 +57,8 @@ func (t *Table) lookUp(dst []uint16) (misses bool) {
 func (t *Table) soft(dst []float32, n int, limits *quad) {
 	count := t.groupCount()
 	switch {
+	case t.fine:
+		t.softFine(dst, limits)
 	case !t.vector:
 		softGo(dst, t.z[:t.rank], t.groups[:count*(1+t.rank)], t.bits, limits, t.maxima)
 	case t.rank == plane:

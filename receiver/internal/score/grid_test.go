@@ -45,7 +45,11 @@ func TestGridEqualsScanAtAnyNoise(t *testing.T) {
 		samples, searched, scanned := make([]float32, 2*n), make([]uint16, n), make([]uint16, n)
 		for name, c := range planarModels() {
 			table := c.table(vector)
-			table.grid.ready = true // even where it is not worthwhile
+			// Build and use the grid even where a table would not.
+			table.fine = false
+			table.grid.drop()
+			table.Index()
+			table.grid.ready = true
 			for _, noise := range []float64{0, 1e-7, 0.01, 0.1, 1, 100, 1e30} {
 				for i := range n {
 					a := rng.IntN(c.m)
@@ -104,8 +108,8 @@ func TestGridIsBuiltOnlyForAModelThatStands(t *testing.T) {
 
 func TestGridIsNotUsedWhereItWouldMiss(t *testing.T) {
 	c := trial{m: 260, dim: 2, precision: identity(2)}
-	c.means = slices.Concat(fixture.Scale(fixture.QAM(256), 1e-3), fixture.QAM(4))
-	if c.table(false).grid.ready {
+	c.means = slices.Concat(fixture.Scale(fixture.QAM(256), 0.03), fixture.QAM(4))
+	if table := c.table(false); table.fine || table.grid.ready {
 		t.Error("nearly all codewords share a few cells, yet the grid is in use")
 	}
 }

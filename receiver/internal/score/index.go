@@ -8,7 +8,7 @@ func (t *Table) Index() {
 	g := &t.grid
 	built := g.waiting < 0
 	g.waiting = -1
-	if built || g.cells == nil || t.rank != plane || t.unit == 0 {
+	if built || g.cells == nil || t.rank != plane || t.unit == 0 || t.fine {
 		return
 	}
 	b := builder{grid: g, groups: t.groups}

@@ -138,7 +138,7 @@ func (t *Table) projectFar(column int, y []float32) {
 		}
 	}
 	addScaled(v, -1, t.centre)
-	z, peak := t.points[:t.rank], wild
+	z, peak := t.factor[:t.rank], wild
 	for k := range z {
 		z[k] = 0
 		for i, w := range t.basis[k*t.dim:][:t.dim] {

@@ -17,16 +17,20 @@ func softGo(dst []float32, z []row, groups []quad, bits int, limits *quad, scrat
 		} else {
 			leaves(scratch, groups, z, i)
 		}
-		level := scratch
-		for left := bits; left > 1; left -= 2 {
-			c0, c1, c2, c3 := climb(level)
-			dst[left-1] = softBit(max(c1, c3), max(c0, c2), limits)
-			dst[left-2] = softBit(max(c2, c3), max(c0, c1), limits)
-			level = level[:len(level)/4]
-		}
-		if bits%2 == 1 {
-			dst[0] = softBit(level[1], level[0], limits)
-		}
+		settle(dst[:bits], scratch, limits)
+	}
+}
+
+// settle turns the ordered keys of all codewords into one vector's soft bits.
+func settle(dst []float32, level []key, limits *quad) {
+	for left := len(dst); left > 1; left -= 2 {
+		c0, c1, c2, c3 := climb(level)
+		dst[left-1] = softBit(max(c1, c3), max(c0, c2), limits)
+		dst[left-2] = softBit(max(c2, c3), max(c0, c1), limits)
+		level = level[:len(level)/4]
+	}
+	if len(dst)%2 == 1 {
+		dst[0] = softBit(level[1], level[0], limits)
 	}
 }
 

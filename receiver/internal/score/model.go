@@ -21,7 +21,7 @@ func (t *Table) Set(means, precision []float64) {
 		// At full rank the rotation gains nothing, and without it a
 		// symmetric codebook's ties stay exact.
 		if spanned := t.span(rank); spanned < rank {
-			rank = spanned
+			rank = t.normalise(spanned)
 		} else {
 			t.embed(means, precision)
 		}
@@ -30,6 +30,7 @@ func (t *Table) Set(means, precision []float64) {
 	clear(t.basis[rank*t.dim : 2*pairs(t.rank)*t.dim])
 	clear(t.points[rank*t.m : t.rank*t.m])
 	t.fillGroups()
+	t.fine = t.crowded()
 	t.fold()
 	t.grid.drop()
 }
@@ -46,8 +47,7 @@ func (t *Table) findCentre(means []float64) {
 }
 
 // embed sets basis to a square root of the precision and points to the images
-// of the centred means, both scaled so that all coordinates are below 1. It
-// returns the number of coordinates: 0 if the metric tells no means apart.
+// of the centred means, normalised. It returns the number of coordinates.
 func (t *Table) embed(means, precision []float64) int {
 	rank := t.whiten(precision)
 	points := t.points[:rank*t.m]
@@ -63,13 +63,22 @@ func (t *Table) embed(means, precision []float64) int {
 			}
 		}
 	}
+	t.unit = 1
+	return t.normalise(rank)
+}
+
+// normalise scales points and basis, of rank coordinates, so that every
+// coordinate of a point is below 1. It returns rank, or 0 if the metric tells
+// no means apart.
+func (t *Table) normalise(rank int) int {
+	points := t.points[:rank*t.m]
 	// Magnitudes order as their bits do, with NaN above them all.
 	var peakBits uint64
 	for _, p := range points {
 		peakBits = max(peakBits, math.Float64bits(p)<<1)
 	}
 	peak := powerAbove(math.Float64frombits(peakBits >> 1))
-	t.unit = peak * peak
+	t.unit *= peak * peak
 	shrink := 1 / peak
 	if peakBits == 0 || !(shrink > 0) {
 		t.unit = 0
@@ -189,9 +198,9 @@ func (t *Table) fillGroups() {
 	}
 	lift := powerAbove(0.75 * sum / float64(t.m))
 	for j, s := range squares {
-		squares[j] = lift - s/2
+		t.constants[j] = lift - s/2
 	}
-	t.spread(0, squares)
+	t.spread(0, t.constants)
 	for k := range t.rank {
 		t.spread(1+k, t.points[k*t.m:][:t.m])
 	}

@@ -160,3 +160,20 @@ func TestSetForgetsTheModelBefore(t *testing.T) {
 		}
 	})
 }
+
+// The rotation gathers all 64 coordinates into one, eight times as large.
+func TestLineAlongTheDiagonal(t *testing.T) {
+	const m, dim, n = 32, 64, 9
+	c := trial{m: m, dim: dim, stride: dim, precision: identity(dim)}
+	for j := range m {
+		c.means = append(c.means, slices.Repeat([]float64{float64(j)}, dim)...)
+	}
+	for i := range n {
+		c.samples = append(c.samples, slices.Repeat([]float32{3.7 * float32(i)}, dim)...)
+	}
+	eachKernel(t, func(t *testing.T, vector bool) {
+		if err := c.check(c.table(vector), n); err != nil {
+			t.Error(err)
+		}
+	})
+}

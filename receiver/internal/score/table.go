@@ -45,11 +45,14 @@ type Table struct {
 	vector bool // use the assembly kernels
 
 	// The model, from Set.
-	rank   int       // coordinates in use, at least plane
-	centre []float64 // c
-	basis  []float64 // P, a row of dim for each coordinate
-	unit   float64   // the metric's value of one unit of score
-	groups []quad    // for each four codewords: the constant of the score, then each coordinate of p
+	rank      int       // coordinates in use, at least plane
+	centre    []float64 // c
+	basis     []float64 // P, a row of dim for each coordinate
+	unit      float64   // the metric's value of one unit of score
+	points    []float64 // the images of the means, a row of m for each coordinate
+	constants []float64 // the term of each score that z does not change
+	groups    []quad    // for each four codewords: their constants, then each coordinate
+	fine      bool      // the points are too close for float32
 
 	// The model seen from the input, from SetInput.
 	pivot []float64
@@ -60,7 +63,7 @@ type Table struct {
 
 	// Scratch.
 	factor   []float64 // the precision, as whiten eliminates it
-	points   []float64 // the images of the means, a row of m for each coordinate
+	chains   []uint16
 	work     []float64
 	z        []row
 	staged   []float32 // a tile of vectors that the filter cannot read in place
@@ -110,8 +113,10 @@ func (t *Table) reserve(b *budget) {
 	t.groups = take[quad](b, t.groupCount()*(1+rows))
 	t.pivot = take[float64](b, t.dim)
 	t.taps = take[quad](b, rows/2*t.tapCount())
-	t.factor = take[float64](b, t.dim*t.dim)
+	t.factor = take[float64](b, width*width)
 	t.points = take[float64](b, width*t.m)
+	t.constants = take[float64](b, t.m)
+	t.chains = take[uint16](b, t.m+min(4*t.m, mostBuckets))
 	t.work = take[float64](b, t.m+t.dim)
 	t.z = take[row](b, rows)
 	t.staged = take[float32](b, tile*(t.dim+1))
@@ -131,7 +136,11 @@ func (t *Table) tapCount() int { return 1 + 2*pairs(t.dim) }
 
 // CopyFrom makes t decode as o does. Both must have the same m and dim.
 func (t *Table) CopyFrom(o *Table) {
-	t.rank, t.unit, t.gain = o.rank, o.unit, o.gain
+	t.rank, t.unit, t.fine, t.gain = o.rank, o.unit, o.fine, o.gain
+	if o.fine {
+		copy(t.points, o.points)
+		copy(t.constants, o.constants)
+	}
 	copy(t.centre, o.centre)
 	copy(t.basis, o.basis)
 	copy(t.groups, o.groups)

@@ -108,17 +108,26 @@ func (c *trial) verify(hard []uint16, soft []float32, scale, clip float64) error
 			}
 		}
 		bits := len(soft) / len(hard)
-		for b, got := range soft[i*bits:][:bits] {
-			best := [2]float64{math.Inf(-1), math.Inf(-1)}
-			for j, s := range scores {
-				bit := j >> (bits - 1 - b) & 1
-				best[bit] = max(best[bit], s)
-			}
-			want := min(max(scale*(best[1]-best[0]), -clip), clip)
+		for b, want := range plainSoft(scores, bits, scale, clip) {
+			got := soft[i*bits+b]
 			if !(math.Abs(float64(got)-want) <= math.Abs(scale)*slack) {
 				return fmt.Errorf("soft bit %d of vector %d is %g, not %g", b, i, got, want)
 			}
 		}
 	}
 	return nil
+}
+
+// plainSoft returns max-log soft bits, one bit at a time.
+func plainSoft(scores []float64, bits int, scale, clip float64) []float64 {
+	soft := make([]float64, bits)
+	for b := range soft {
+		best := [2]float64{math.Inf(-1), math.Inf(-1)}
+		for j, s := range scores {
+			bit := j >> (bits - 1 - b) & 1
+			best[bit] = max(best[bit], s)
+		}
+		soft[b] = min(max(scale*(best[1]-best[0]), -clip), clip)
+	}
+	return soft
 }
