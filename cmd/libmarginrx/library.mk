@@ -10,32 +10,40 @@ SONAME := libmarginrx.so.0
 
 # A cross compiler names its own target: `make lib CC=aarch64-linux-gnu-gcc` is enough.
 MACHINE     = $(shell $(CC) -dumpmachine 2>/dev/null)
-LIB_GOARCH  = $(patsubst x86_64,amd64,$(patsubst aarch64,arm64,$(patsubst i%86,386,$(patsubst arm%,arm,$(firstword $(subst -, ,$(MACHINE)))))))
+PROCESSOR   = $(firstword $(subst -, ,$(MACHINE)))
+LIB_GOARCH  = $(or $(GOARCH),$(patsubst x86_64,amd64,$(patsubst aarch64,arm64,$(patsubst i%86,386,$(PROCESSOR:arm%=arm)))))
 LIB        := $(BUILD)/$(or $(MACHINE),no-c-compiler)
-LIB_BUILD   = CGO_ENABLED=1 CC='$(CC)' GOARCH=$(or $(GOARCH),$(LIB_GOARCH)) $(GO) build
+LIB_BUILD   = CGO_ENABLED=1 CC='$(CC)' GOARCH=$(LIB_GOARCH) $(GO) build
 STRICT     := -O2 -Wall -Wextra -Werror -pedantic
 
-.PHONY: lib install install-lib install-python liquid test-c test-python test-links bench-c
+.PHONY: lib all install install-lib install-python liquid test-c test-python test-links bench-c
 
 lib: ## build libmarginrx.so and .a, in .build/MACHINE; CC may be a cross compiler
 	@test -n '$(MACHINE)' || { echo 'make lib needs a C compiler, and cannot run "$(CC)"' >&2; exit 1; }
-	$(LIB_BUILD) -buildmode=c-archive -ldflags '$(STAMP)' -o $(LIB)/libmarginrx.a ./$(CLIB)
+	$(LIB_BUILD) -buildmode=c-archive -ldflags '-w $(STAMP)' -o $(LIB)/libmarginrx.a ./$(CLIB)
 	$(LIB_BUILD) -buildmode=c-shared -o $(LIB)/$(SONAME) \
-		-ldflags '$(STAMP) -extldflags "-Wl,-soname,$(SONAME) -Wl,--version-script=$(CURDIR)/$(CLIB)/exports.map"' ./$(CLIB)
+		-ldflags '-w $(STAMP) -extldflags "-Wl,-soname,$(SONAME) -Wl,--version-script=$(CURDIR)/$(CLIB)/exports.map"' ./$(CLIB)
 	ln -sf $(SONAME) $(LIB)/libmarginrx.so
 	rm -f $(LIB)/libmarginrx*.h
+	echo '$(or $(VERSION:v%=%),0)' >$(LIB)/version
 
-install: install-lib install-python ## install the command, C library and GNU Radio block under DESTDIR and PREFIX
-	GOARCH=$(or $(GOARCH),$(LIB_GOARCH)) $(COMMAND) -o $(LIB)/marginrx ./cmd/marginrx
+all: lib ## build everything that install installs
+	GOARCH=$(LIB_GOARCH) $(COMMAND) -o $(LIB)/marginrx ./cmd/marginrx
+
+# Go is often missing from the PATH of `sudo make install`, which then takes what `make all` built.
+HAVE_GO := $(shell command -v $(GO))
+
+install: $(if $(HAVE_GO),all) install-lib install-python ## install the command, C library and GNU Radio block under DESTDIR and PREFIX
 	install -D $(LIB)/marginrx '$(DESTDIR)$(PREFIX)/bin/marginrx'
 
-install-lib: lib ## install the C library alone
+install-lib: $(if $(HAVE_GO),lib) ## install the C library alone
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' $(CLIB)/include/marginrx.h
 	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(LIB)/libmarginrx.a $(LIB)/$(SONAME)
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libmarginrx.so'
+	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig'
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
-		-e 's|@VERSION@|$(VERSION:v%=%)|' $(CLIB)/marginrx.pc.in >$(LIB)/marginrx.pc
-	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)/pkgconfig' $(LIB)/marginrx.pc
+		-e "s|@VERSION@|$$(cat $(LIB)/version)|" $(CLIB)/marginrx.pc.in >'$(DESTDIR)$(LIBDIR)/pkgconfig/marginrx.pc'
+	chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/marginrx.pc'
 
 # The package finds its library through a link, so neither ldconfig nor LD_LIBRARY_PATH is needed.
 install-python: install-lib

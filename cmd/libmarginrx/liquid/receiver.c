@@ -73,6 +73,7 @@ static void finish_frame(struct receiver *r)
     unsigned char soft[PAYLOAD * MAX_BITS], message[PAYLOAD];
     demap(r, soft);
     fec_decode_soft(r->code, r->format.message_bytes, soft, message);
+    unscramble_data(message, r->format.message_bytes);
     fwrite(message, 1, r->format.message_bytes, stdout);
     r->filled = 0;
 }

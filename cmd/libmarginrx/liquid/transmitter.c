@@ -22,6 +22,7 @@ int main(int argc, char **argv)
     for (size_t got; (got = fread(message, 1, format.message_bytes, stdin)) > 0;) {
         unsigned count;
         memset(message + got, 0, format.message_bytes - got);
+        scramble_data(message, format.message_bytes);
         fec_encode(code, format.message_bytes, message, coded);
         liquid_repack_bytes(coded, 8, PAYLOAD * format.bits / 8, symbols, format.bits, PAYLOAD, &count);
         for (int i = 0; i < PILOTS; i++)

@@ -55,6 +55,12 @@ class LinkTest(unittest.TestCase):
             self.check(host("qpsk"), Channel(snr=20, sir=2), limit=1 / 5)
             self.check(host("qam16"), Channel(snr=26, sir=8), limit=1 / 5)
 
+    def test_real_interferer_at_the_worst_tilts(self) -> None:
+        """Seen along these directions some points coincide, which no demapper can undo."""
+        for host in (Liquid, GNURadio):
+            for tilt in (0, 0.785):
+                self.check(host("qpsk"), Channel(snr=20, sir=2, tilt=tilt), limit=1)
+
     def test_clean_link(self) -> None:
         """Each is at an SNR where its code leaves errors enough to count."""
         self.check(Liquid("qpsk"), Channel(snr=6), limit=1.2)

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arrays
 from ._framer import Framer, Piece
 from ._library import UNTRAINED, Error
-from .receiver import Receiver
+from .receiver import Health, Receiver
 
 _OUTPUTS = {"symbols": np.uint8, "symbols16": np.uint16, "soft": np.float32, "soft8": np.int8}
 
@@ -27,6 +27,15 @@ def _as_symbols(pilots: _arrays.Floats, codebook: _arrays.Floats) -> NDArray[Any
     if np.allclose(codebook[symbols], pilots, rtol=0, atol=_SAME_POINT * np.abs(codebook).max()):
         return symbols
     return pilots
+
+
+def _message(health: Health) -> Any:
+    """Return a PMT dictionary. Counts are uint64, since a PMT integer has 32 bits on a 32-bit board."""
+    message = pmt.make_dict()
+    for name, value in health._asdict().items():
+        convert = pmt.from_uint64 if type(value) is int else pmt.to_pmt
+        message = pmt.dict_add(message, pmt.intern(name), convert(value))
+    return message
 
 
 class Demapper(gr.basic_block):
@@ -151,7 +160,7 @@ class Demapper(gr.basic_block):
         self._since_health += symbols
         if self._since_health >= self._health_period:
             self._since_health = 0
-            self.message_port_pub(self._health_port, pmt.to_pmt(self.receiver.health()._asdict()))
+            self.message_port_pub(self._health_port, _message(self.receiver.health()))
 
     def _observe(self, samples: _arrays.Floats) -> None:
         """Learn from pilots. An exception here would stop the flowgraph, so a refusal is only logged."""
