@@ -3,6 +3,7 @@ package score
 import (
 	"math"
 	"math/cmplx"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -174,6 +175,37 @@ func TestLineAlongTheDiagonal(t *testing.T) {
 	eachKernel(t, func(t *testing.T, vector bool) {
 		if err := c.check(c.table(vector), n); err != nil {
 			t.Error(err)
+		}
+	})
+}
+
+// A model file may hold any numbers, and no model may make the table panic.
+func TestAbsurdModelsGiveUsableOutput(t *testing.T) {
+	const n = 2*tile + 1
+	eachKernel(t, func(t *testing.T, vector bool) {
+		rng := rand.New(rand.NewPCG(5, 6))
+		absurd := func(count int) []float64 {
+			size, spread := 600*rng.Float64()-300, []float64{0, 1, 5, 100}[rng.IntN(4)]
+			size *= float64(rng.IntN(2))
+			values := make([]float64, count)
+			for i := range values {
+				values[i] = float64(rng.IntN(5)-1) * math.Pow(10, size+spread*rng.NormFloat64())
+			}
+			return values
+		}
+		for range 500 {
+			m, dim := 2<<rng.IntN(6), 1+rng.IntN(5)
+			c := trial{m: m, dim: dim, means: absurd(m * dim), precision: absurd(dim * dim)}
+			for _, v := range absurd(n * dim) {
+				c.samples = append(c.samples, float32(v))
+			}
+			table := c.table(vector)
+			if gain := absurd(2); rng.IntN(2) == 0 {
+				table.SetInput(absurd(dim), complex(gain[0], gain[1]))
+			}
+			if got := decodeAll(table, c.samples, dim, n); int(slices.Max(got.hard)) >= m || !finite(got.soft) {
+				t.Fatalf("%+v gives %+v", c, got)
+			}
 		}
 	})
 }
