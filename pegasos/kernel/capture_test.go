@@ -22,6 +22,9 @@ func readCapture(t *testing.T, file string) linalg.Matrix {
 // regressor learns what that leaves from three neighbouring samples. Both see only
 // the first 60,000 samples, the regressor once.
 func TestMeasuredAmplifier(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under emulation")
+	}
 	const training, reach = 60_000, 2
 	in, out := readCapture(t, "in.cf32"), readCapture(t, "out.cf32")
 	linalg.Scale(in.Data, 1/math.Sqrt(fixture.Energy(in.Data[:2*training], 2)))
