@@ -58,7 +58,7 @@ func (e *env) watchSignals() {
 			e.stop()
 			s = <-signals
 		}
-		e.files.Discard()
+		e.files.Abort()
 		os.Exit(128 + int(s.(syscall.Signal))) // as a shell reports death by that signal
 	}()
 }

@@ -134,9 +134,13 @@ func (in *Input) ReadAll(kind string) ([]byte, error) {
 
 // Close discards the outputs that were not committed, and closes the inputs.
 func (s *Set) Close() {
-	s.Discard()
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for _, out := range s.outputs {
+		if out.pending != nil {
+			_ = out.pending.Cleanup() // the run has already failed, for a better reason
+		}
+	}
 	for _, in := range s.inputs {
 		if in.closer != nil {
 			_ = in.closer.Close() // nothing was written

@@ -195,14 +195,14 @@ func (o *Output) Commit() error {
 	return nil
 }
 
-// Discard removes the temporary files of outputs that were not committed. It may
-// be called from any goroutine.
-func (s *Set) Discard() {
+// Abort removes the temporary files of a process that is about to exit. It may be
+// called from any goroutine. Writes in progress do not fail, but from then on
+// nothing is opened or committed: those calls block for good.
+func (s *Set) Abort() {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	for _, out := range s.outputs {
 		if out.pending != nil {
-			_ = out.pending.Cleanup() // the run has already failed, for a better reason
+			_ = os.Remove(out.pending.Name()) // it is gone already if it was committed
 		}
 	}
 }
