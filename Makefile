@@ -117,11 +117,9 @@ bench-peers: build $(PEERS)/native ## time the library beside liquid-dsp, GNU Ra
 	$(PEERS)/peers -native $(PEERS)/native -purego $(PEERS)/purego -command $(BUILD)/marginrx $(BENCH)
 
 count-instructions: count-on-arm64 count-on-armv7 ## count the NEON and Go kernels' instructions under qemu
-# qemu has had two names for tracing one instruction at a time.
 count-on-%:
 	@$(GOENV_$*) $(GO) build -o $(BUILD)/linux-$*/count ./receiver/internal/score/count
-	@QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1 $(QEMU_$*) -d exec,nochain $(BUILD)/linux-$*/count 2>&1 | \
-		awk -v target=$* -f receiver/internal/score/count/count.awk
+	@GO=$(GO) receiver/internal/score/count/run $* $(BUILD)/linux-$*/count $(QEMU_$*)
 
 test-kernel-generator: ## check the assembly against its generator, and its WORDs against the GNU assembler
 	$(GO) test -C receiver/internal/score/gen -count=1 .
