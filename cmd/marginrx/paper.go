@@ -43,7 +43,7 @@ findings.txt.`,
 		define: func(flags *pflag.FlagSet) func(*env) error {
 			r := &reproduction{seeds: paperSeeds}
 			r.folder = outFlag(flags, "write into `FOLDER`, which is made if need be")
-			countFlag(flags, &r.seeds, "seeds", 1, fmt.Sprintf("repeat each table's experiment for `N` seeds (default %d)", paperSeeds))
+			countFlag(flags, &r.seeds, "seeds", 1, fmt.Sprintf("repeat the tables for `N` seeds, and the slower studies for a share of them (default %d)", paperSeeds))
 			flags.StringSliceVar(&r.only, "only", nil, "run only these `STUDIES`: "+strings.Join(studyNames(), ", "))
 			choiceFlag(flags, &r.format, "format", "the figures' `FORMAT`", string(chart.PNG), string(chart.SVG))
 			return r.run

@@ -11,7 +11,7 @@ import (
 // roundTicks labels multiples of 1, 2 or 5 times a power of ten. gonum's own
 // often give only three labels, and decimals that are all zero.
 func roundTicks(low, high float64) []plot.Tick {
-	const mostSteps = 7
+	const mostSteps = 8
 	least := (high - low) / mostSteps
 	decade := math.Pow(10, math.Floor(math.Log10(least)))
 	step := 10 * decade
