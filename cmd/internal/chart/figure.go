@@ -4,6 +4,7 @@ package chart
 
 import (
 	"errors"
+	"image/png"
 	"io"
 	"path/filepath"
 	"strings"
@@ -61,26 +62,33 @@ func (f Figure) Write(w io.Writer, format Format) error {
 	}
 	width := max(loneWidth, panelWidth*vg.Length(tiles.Cols))
 	height := titleHeight + panelHeight*vg.Length(tiles.Rows)
-	var surface vg.CanvasWriterTo
 	if format == SVG {
-		surface = vgsvg.New(width, height)
-	} else {
-		surface = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))}
+		surface := vgsvg.New(width, height)
+		if err := f.draw(draw.New(surface), tiles); err != nil {
+			return err
+		}
+		_, err := surface.WriteTo(w)
+		return err
 	}
-	c := draw.New(surface)
+	surface := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))
+	if err := f.draw(draw.New(surface), tiles); err != nil {
+		return err
+	}
+	return png.Encode(w, paletted(surface.Image()))
+}
+
+func (f Figure) draw(c draw.Canvas, tiles draw.Tiles) error {
 	c.SetColor(white) // or an SVG would be unreadable on a dark page
 	c.Fill(c.Path())
-
 	title := textStyle(titleSize)
 	title.XAlign, title.YAlign = draw.XCenter, draw.YTop
-	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y - margin/2}, fitText(title, f.Title, width-2*margin))
+	c.FillText(title, vg.Point{X: c.Center().X, Y: c.Max.Y - margin/2}, fitText(title, f.Title, c.Size().X-2*margin))
 	for i, panel := range f.Panels {
-		if err := panel.draw(tiles.At(c, i%2, i/2)); err != nil {
+		if err := panel.draw(tiles.At(c, i%tiles.Cols, i/tiles.Cols)); err != nil {
 			return err
 		}
 	}
-	_, err := surface.WriteTo(w)
-	return err
+	return nil
 }
 
 // newPlot returns labelled axes that fit a panel.
