@@ -154,19 +154,19 @@ func (g geometry) symbols(samples []float32) (int, error) {
 func (c *Config) geometry() geometry { return geometry{c.Dim, c.Before, c.After} }
 
 // resolve checks c and fills in its defaults. It also returns the engine's
-// settings and the receiver's size.
-func (c Config) resolve() (_ Config, engine learn.Config, footprint int, err error) {
+// settings.
+func (c Config) resolve() (_ Config, engine learn.Config, err error) {
 	if c.Codebook == nil || c.Codebook.Len() == 0 {
-		return c, engine, 0, fmt.Errorf("%w: there is no codebook", ErrSetting)
+		return c, engine, fmt.Errorf("%w: there is no codebook", ErrSetting)
 	}
 	c.Dim = cmp.Or(c.Dim, c.Codebook.Dim())
 	c.Real = c.Real || c.Dim%2 != 0
 	if err := c.geometry().check(); err != nil {
-		return c, engine, 0, err
+		return c, engine, err
 	}
 	var ok bool
 	if c.Soft, ok = c.Soft.resolve(); !ok {
-		return c, engine, 0, fmt.Errorf("%w: the int8 scale %v is not a positive number", ErrSetting, c.Soft.Int8Scale)
+		return c, engine, fmt.Errorf("%w: the int8 scale %v is not a positive number", ErrSetting, c.Soft.Int8Scale)
 	}
 	engine = learn.Config{
 		Codebook: c.Codebook.AppendPoints(make([]float64, 0, c.Codebook.Len()*c.Codebook.Dim())),
@@ -174,22 +174,19 @@ func (c Config) resolve() (_ Config, engine learn.Config, footprint int, err err
 		Memory: cmp.Or(c.Memory, defaultMemory), PhaseLoop: !c.NoPhaseLoop, Seed: c.Seed,
 	}
 	if peak := max(slices.Max(engine.Codebook), -slices.Min(engine.Codebook)); peak < minAmplitude || peak > maxAmplitude {
-		return c, engine, 0, fmt.Errorf("%w: the codebook's largest value, %g, is outside %g to %g", ErrLimit, peak, minAmplitude, maxAmplitude)
+		return c, engine, fmt.Errorf("%w: the codebook's largest value, %g, is outside %g to %g", ErrLimit, peak, minAmplitude, maxAmplitude)
 	}
 	if c.Learner == Auto {
 		err = c.resolveAuto(&engine)
 	} else {
 		err = c.resolveNamed(&engine)
 	}
-	if err != nil {
-		return c, engine, 0, err
-	}
-	footprint = int(unsafe.Sizeof(Receiver{})) + 8*len(engine.Codebook) + learn.Footprint(engine) +
-		8*(c.Codebook.Len()+engine.Dim)*engine.Dim // the model that a save writes
-	if footprint > MaxFootprint {
-		return c, engine, 0, fmt.Errorf("%w of %d MiB for a receiver: this one needs %d bytes", ErrLimit, MaxFootprint>>20, footprint)
-	}
-	return c, engine, footprint, nil
+	return c, engine, err
+}
+
+func footprint(engine learn.Config) int {
+	model := (len(engine.Codebook)/engine.CodeDim + engine.Dim) * engine.Dim // what a save writes
+	return int(unsafe.Sizeof(Receiver{})) + 8*(len(engine.Codebook)+model) + learn.Footprint(engine)
 }
 
 func (c *Config) resolveAuto(engine *learn.Config) error {
@@ -218,12 +215,19 @@ func (c *Config) resolveNamed(engine *learn.Config) error {
 	}
 	c.Margin, c.Kernel = MarginConfig(named.Margin), KernelConfig(named.Kernel)
 	engine.Named, engine.PhaseLoop = &named, false
+	// Auto stays within the limit at any size; these settings may not.
+	if size := footprint(*engine); size > MaxFootprint {
+		return fmt.Errorf("%w of %d MiB for a receiver: this one needs %d bytes", ErrLimit, MaxFootprint>>20, size)
+	}
 	return nil
 }
 
 // Footprint returns the bytes that a receiver with this configuration holds,
 // without building it.
 func Footprint(c Config) (int, error) {
-	_, _, footprint, err := c.resolve()
-	return footprint, err
+	_, engine, err := c.resolve()
+	if err != nil {
+		return 0, err
+	}
+	return footprint(engine), nil
 }

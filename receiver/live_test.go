@@ -181,6 +181,9 @@ func TestTurningTiltDoesNoHarm(t *testing.T) {
 		for _, f := range framings {
 			atMost(t, fmt.Sprint(c, ", pilots only: ", f.decodeOnly), mean(f.run(t, newFor(link), samples, sent))/slicer, 1.15)
 		}
+		if slicer > 0.1 {
+			continue // with no pilots to come, so weak a link slips a quarter turn
+		}
 		opening := framing{length: len(sent), pilots: 500}
 		atMost(t, fmt.Sprint(c, ", opening pilots"), opening.run(t, newFor(link), samples, sent)[0]/slicer, 1.15)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"slices"
 
@@ -46,7 +47,7 @@ func unseal(file []byte) (body []byte, hasState bool, err error) {
 			ErrVersion, format, state, formatVersion, stateVersion)
 	case length != uint32(len(file)):
 		return nil, false, fmt.Errorf("%w: it has %d bytes, and its header says %d", ErrCorrupt, len(file), length)
-	case format == 0 || checksum(file[:end]) != binary.LittleEndian.Uint32(file[end:]):
+	case format == 0 || crc32.ChecksumIEEE(file[:end]) != binary.LittleEndian.Uint32(file[end:]):
 		return nil, false, fmt.Errorf("%w: its checksum or version is wrong", ErrCorrupt)
 	}
 	return file[headerSize:end], state != 0, nil

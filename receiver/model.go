@@ -74,6 +74,8 @@ func (m *Model) check() error {
 		return fmt.Errorf("%w of %d codewords: there are %d", ErrLimit, codebook.MaxLen, codewords)
 	case !within(m.Means, math.MaxFloat32) || !within(m.Precision, maxPrecision):
 		return fmt.Errorf("%w: a mean or the precision is not finite, or is out of range", ErrSetting)
+	case slices.Equal(m.Means[width:], m.Means[:len(m.Means)-width]):
+		return fmt.Errorf("%w: all the means are the same", ErrSetting)
 	case !(m.SoftScale > 0 && m.SoftClip > 0) || !within([]float64{m.SoftScale, m.SoftClip}, math.MaxFloat32):
 		return fmt.Errorf("%w: the soft scale %v and clip %v must be positive and finite", ErrSetting, m.SoftScale, m.SoftClip)
 	case !semidefinite(m.Precision, width):

@@ -43,7 +43,7 @@ type Receiver struct {
 // New returns a receiver that has learned nothing. It allocates all that the
 // receiver will ever use.
 func New(c Config) (*Receiver, error) {
-	c, settings, _, err := c.resolve()
+	c, settings, err := c.resolve()
 	if err != nil {
 		return nil, err
 	}

@@ -62,14 +62,12 @@ func (r *Receiver) appendFile(before []byte, state uint16) (b []byte, err error)
 		return before, ErrLimit
 	}
 	binary.LittleEndian.PutUint32(file[headerSize-4:], uint32(len(file)+checksumSize))
-	return binary.LittleEndian.AppendUint32(b, checksum(file)), nil
+	return binary.LittleEndian.AppendUint32(b, crc32.Update(0, &checksumTable, file)), nil
 }
 
 // checksumTable is the standard one under another address. With the standard
 // address, hash/crc32 would allocate further tables during the first save.
 var checksumTable = *crc32.IEEETable
-
-func checksum(b []byte) uint32 { return crc32.Update(0, &checksumTable, b) }
 
 func (r *Receiver) fillWire() {
 	c, w, e := &r.config, &r.saved, r.engine

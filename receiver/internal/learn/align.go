@@ -58,7 +58,7 @@ func (s *shape) realigned(x *sample, p *Pilots, rounds int) (gain complex128, ok
 			}
 			fit.add(s.workspace, s.noise.metric(), x.mean, probe, x.y, x.mean, x.weight)
 		}
-		if gain *= reciprocal(fit.solve(s.iq)); !inRange(gain) {
+		if gain *= reciprocal(fit.solve(s.iq)); !s.allows(gain) {
 			return 0, false
 		}
 	}
@@ -90,8 +90,14 @@ func (e *Engine) Align(p *Pilots) error {
 	if !(signal*weight*float64(s.dim) > alignSignal*noise) {
 		return ErrNoSignal
 	}
+	if e.named != nil {
+		turn := e.turn * gain / s.gain
+		if !inRange(turn) {
+			return ErrNoSignal
+		}
+		e.turn = turn
+	}
 	e.dropPending()
-	e.turn *= gain / s.gain
 	e.jump(gain, signal)
 	e.searching, e.provisional, e.suspicion = 0, 0, 0
 	return nil

@@ -17,10 +17,11 @@ const (
 	scaleCost          = 0.25
 	scaleShare         = 0.006
 
-	// With no sign of heavy tails the clip lies a little beyond the odds of an
-	// error, within these bounds. A lower one must gain clipCost nats.
+	// With no sign of heavy tails the clip is the odds of an error, within these
+	// bounds; but few pilots cannot rule impulses out, and vouch for less. A
+	// lower clip must gain clipCost nats.
 	minClip, maxClip = 9, 20
-	clipMargin       = 2
+	fewPilotsClip    = 6
 	clipCost         = 2
 	lowestClip       = 1
 )
@@ -62,11 +63,13 @@ func (c *calibrator) restart() {
 
 // add counts the soft bits of a known symbol.
 func (c *calibrator) add(soft []float32, symbol int) {
-	for k, value := range soft {
-		pattern := math.Float32bits(value)
+	zeros := ^uint32(symbol)
+	for k := len(soft) - 1; k >= 0; k-- {
+		pattern := math.Float32bits(soft[k])
 		bin := min(max(int(pattern<<1>>22)-4*(127+lowOctave), 0), softBins-1)
-		wrong := int(pattern>>31) ^ symbol>>(len(soft)-1-k)&1 ^ 1
-		c.counts[2*bin+wrong]++
+		wrong := (pattern>>31 ^ zeros) & 1
+		c.counts[2*bin+int(wrong)]++
+		zeros >>= 1
 	}
 }
 
@@ -89,7 +92,7 @@ func (c *calibrator) solve() {
 	if !(bits > 1) {
 		return
 	}
-	usual := clamp(math.Log(bits/(errors+forgotten))+clipMargin, minClip, maxClip)
+	usual := clamp(math.Log(bits/(errors+forgotten)), clamp(math.Log(2*bits), fewPilotsClip, minClip), maxClip)
 	best, clip := c.fitClip(0, usual, bits)
 	c.scale, c.clip = 1, clip
 	toll := scaleShare * best

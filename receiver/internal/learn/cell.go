@@ -9,9 +9,10 @@ import (
 const (
 	maxFacets = 16
 
-	// spreadCap bounds one residual's part in the spread, in variances. It
-	// leaves Gaussian noise all but whole, and keeps impulses out.
-	spreadCap = 10
+	// A residual of more than spreadCap variances counts as outlierSpread. That
+	// leaves Gaussian noise all but whole and keeps impulses out, while a spread
+	// that is far too small still grows.
+	spreadCap, outlierSpread = 12, 2
 )
 
 // facetCount is how many of a codeword's nearest rivals bound its cell.
@@ -82,16 +83,20 @@ func (c *cell) settle() {
 // gauge returns how far a residual, or its opposite, reaches towards the cell's
 // boundary: beyond 1 it is an error.
 func (c *cell) gauge(residual []float64) (gauge float64) {
-	if len(residual) == 2 {
-		// Magnitudes order as their bit patterns do, which needs no branch.
-		a, b, most := residual[0], residual[1], uint64(0)
-		for k := 1; k < len(c.facets); k += 2 {
-			most = max(most, math.Float64bits(c.facets[k-1]*a+c.facets[k]*b)<<1)
-		}
-		return math.Float64frombits(most >> 1)
+	if len(residual) == 2 && len(c.facets) == 12 {
+		return planarGauge((*[12]float64)(c.facets), residual[0], residual[1])
 	}
 	_, along := c.nearestFacet(residual)
 	return math.Abs(along)
+}
+
+// planarGauge is gauge for a cell of six facets in the plane. Magnitudes order
+// as their bit patterns do, which needs no branch.
+func planarGauge(v *[12]float64, a, b float64) float64 {
+	size := func(x float64) uint64 { return math.Float64bits(x) << 1 }
+	return math.Float64frombits(max(
+		size(v[0]*a+v[1]*b), size(v[2]*a+v[3]*b), size(v[4]*a+v[5]*b),
+		size(v[6]*a+v[7]*b), size(v[8]*a+v[9]*b), size(v[10]*a+v[11]*b)) >> 1)
 }
 
 // nearestFacet returns the facet that sets the gauge, and the signed gauge.
@@ -104,11 +109,11 @@ func (c *cell) nearestFacet(residual []float64) (facet int, along float64) {
 	return facet, along
 }
 
-func (c *cell) addSpread(residual []float64) {
-	along := dot(residual, c.facets)
+// addSpread takes in a residual's product with the first facet.
+func (c *cell) addSpread(along float64) {
 	variance := along * along * c.depth / 4
-	if limit := spreadCap * c.spread; !(variance < limit) {
-		variance = limit
+	if !(variance < spreadCap*c.spread) {
+		variance = outlierSpread * c.spread
 	}
 	c.spreadSum += variance
 	c.spreadWeight++

@@ -38,16 +38,17 @@ type Engine struct {
 	Counters
 
 	workspace
-	state     store.Store
-	basis     basis
-	live      shape
-	spare     shape // a fit is made here, and copied if it succeeds
-	named     *paper.Learner
-	source    source
-	memory    float64
-	phaseLoop bool
-	seed      uint64
-	bits      int // in a symbol; 0 if there are no soft bits
+	state        store.Store
+	basis        basis
+	live         shape
+	spare        shape // a fit is made here, and copied if it succeeds
+	named        *paper.Learner
+	source       source
+	memory       float64
+	codewordKeep float64
+	phaseLoop    bool
+	seed         uint64
+	bits         int // in a symbol; 0 if there are no soft bits
 
 	precision  []float64 // the one in Table
 	trained    int
@@ -78,7 +79,7 @@ func (e *Engine) layout(c Config, measuring bool) {
 		e.bits = bits.TrailingZeros(uint(m))
 	}
 	st := &e.state
-	st.Begin(measuring, 46, 24)
+	st.Begin(measuring, 41, 22)
 	e.workspace.layout(st)
 	e.basis.layout(st, &e.sizes)
 	e.workspace.basis = &e.basis
@@ -117,7 +118,7 @@ func (e *Engine) layout(c Config, measuring bool) {
 func Footprint(c Config) int {
 	var e Engine
 	e.layout(c, true)
-	size := int(unsafe.Sizeof(e)) + e.state.Bytes() + e.live.state.Bytes() + e.spare.state.Bytes() +
+	size := store.Rounded(int(unsafe.Sizeof(e))) + e.state.Bytes() + e.live.state.Bytes() + e.spare.state.Bytes() +
 		score.Footprint(e.m, e.dim) + linalg.PSDFootprint(e.dim)
 	if c.Named != nil {
 		size += paper.Footprint(*c.Named)
@@ -127,8 +128,9 @@ func Footprint(c Config) int {
 
 // New returns an engine that has learned nothing. It keeps c.Codebook.
 func New(c Config) (e *Engine, err error) {
-	e = &Engine{memory: float64(c.Memory), phaseLoop: c.PhaseLoop, seed: c.Seed}
+	e = &Engine{phaseLoop: c.PhaseLoop, seed: c.Seed}
 	e.layout(c, false)
+	e.SetMemory(c.Memory)
 	if e.psd, err = linalg.NewPSD(e.dim); err != nil {
 		return nil, err
 	}
@@ -144,7 +146,11 @@ func New(c Config) (e *Engine, err error) {
 }
 
 // SetMemory sets the forgetting, in symbols learned from.
-func (e *Engine) SetMemory(symbols int) { e.memory = float64(symbols) }
+func (e *Engine) SetMemory(symbols int) {
+	e.memory = float64(symbols)
+	// A codeword comes once in m symbols, and keeps at least half of its past.
+	e.codewordKeep = max(1-float64(e.m)/e.memory, 0.5)
+}
 
 // SetPhaseLoop switches the phase and amplitude loops.
 func (e *Engine) SetPhaseLoop(on bool) { e.phaseLoop = on }

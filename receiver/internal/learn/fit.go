@@ -4,11 +4,13 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/marginrx/marginrx/receiver/internal/paper"
 )
 
 // Errors of training and aligning.
 var (
-	ErrTooFewPilots = errors.New("too few usable pilots")
+	ErrTooFewPilots = paper.ErrTooFewPilots
 	ErrNoSignal     = errors.New("the samples do not depend on the pilots")
 )
 
@@ -16,6 +18,7 @@ const (
 	minPilots     = 3  // a gain and a noise level need this many
 	fitRounds     = 10 // of reweighting; the last ones change little
 	quickRounds   = 6  // enough for a start that tracking improves
+	chosenEnergy  = 3
 	levelMemory   = 1024
 	codebookTrust = 64 // pilots' worth of trust in the codebook, when only noise was seen
 )
@@ -121,7 +124,7 @@ func (s *shape) addMean(x *sample, point []float32, keep float64) {
 		return
 	}
 	weight := s.meanWeight(x.q)
-	s.means.level.add(weight*weight*x.q/float64(s.dim), 1, levelMemory)
+	s.means.level.add(weight*weight*x.q, float64(s.dim), levelMemory*float64(s.dim))
 	if x.label == s.pointLabel() {
 		s.means.addPoint(s.basis.at(point), x.y, weight)
 	} else {
@@ -182,10 +185,11 @@ func (s *shape) signal(x *sample, p *Pilots, alike bool) float64 {
 			energy += x.weight * quadratic(s.noise.metric(), x.mean)
 		}
 	}
-	if alike || weight == 0 {
-		return energy
+	if !alike && weight > 0 {
+		energy -= quadratic(s.noise.metric(), sum) / weight
 	}
-	return energy - quadratic(s.noise.metric(), sum)/weight
+	// A term that was chosen for standing out has some energy even by chance.
+	return energy - chosenEnergy*max(0, s.means.fitted-float64(s.basis.affine))*float64(s.dim)
 }
 
 // gatherNoise forms the scatters of the pilots that are not held out, and the

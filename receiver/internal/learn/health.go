@@ -57,11 +57,14 @@ func (a *average) layout(st *store.Store, value, samples string) {
 }
 
 func (a *average) add(sum, samples, memory float64) {
-	if samples > 0 {
-		a.samples = min(a.samples+samples, memory)
-		if a.value += (sum - samples*a.value) / max(a.samples, samples); a.value < forgotten*forgotten {
-			a.value = 0
-		}
+	if samples == 0 {
+		return
+	}
+	if a.samples += samples; a.samples > memory {
+		a.samples = memory
+	}
+	if a.value += (sum - samples*a.value) / a.samples; a.value < forgotten*forgotten {
+		a.value = 0
 	}
 }
 

@@ -20,6 +20,7 @@ const (
 
 const (
 	judgeErrors     = 12   // Γ shrinks until the better start errs this often
+	judgeOutliers   = 3    // unless it errs this often as it is: then the tails matter, which Γ would hide
 	judgeSoftness   = 0.12 // half the width of an error's edge: lower variance against bias
 	judgeDeviations = 1.0  // by which a candidate must beat a simpler one
 
@@ -71,7 +72,7 @@ func (j *judge) setGamma() {
 	for c := range starts {
 		seen := 0.0
 		for i, n := range j.gauges[c*gaugeBins:][:gaugeBins] {
-			if seen += n; seen >= wanted || i == gaugeBins-1 {
+			if seen += n; seen >= wanted || i == 0 && seen >= judgeOutliers || i == gaugeBins-1 {
 				bin = max(bin, i)
 				break
 			}
@@ -83,16 +84,17 @@ func (j *judge) setGamma() {
 
 // score counts one residual, given its gauge under each candidate.
 func (j *judge) score(gauges *[candidates]float64) {
-	var loss [candidates]float64
-	some := false
-	for c, gauge := range gauges {
-		if edge := (gauge*j.inverse-1)/(2*judgeSoftness) + 0.5; edge > 0 {
-			edge = min(edge, 1)
-			loss[c], some = edge*edge*(3-2*edge), true
-		}
+	worst := uint64(0) // gauges are not negative, and so order as their bit patterns do
+	for c := range gauges {
+		worst = max(worst, math.Float64bits(gauges[c]))
 	}
-	if !some {
+	if math.Float64frombits(worst)*j.inverse <= 1-judgeSoftness {
 		return
+	}
+	var loss [candidates]float64
+	for c := range gauges {
+		edge := clamp((gauges[c]*j.inverse-1)/(2*judgeSoftness)+0.5, 0, 1)
+		loss[c] = edge * edge * (3 - 2*edge)
 	}
 	for c, own := range loss {
 		j.errors[c] += own

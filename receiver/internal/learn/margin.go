@@ -64,15 +64,17 @@ func (g *margin) aim(depth float64) {
 	g.gate = g.gamma - 3/(distance*size)
 }
 
-// step is one round of Algorithm 1: the sample is the residual against the
-// rival that it threatens most in c, this learner's own cell, where its gauge
-// is given.
-func (g *margin) step(residual []float64, gauge float64, c *cell, e *means, anchor int) {
+// count begins a step on a residual with the given gauge, and reports whether
+// the hinge can have a slope there. If not, the step is already complete.
+func (g *margin) count(gauge float64) bool {
 	g.steps++
 	g.idle++
-	if gauge < g.gate {
-		return
-	}
+	return gauge >= g.gate
+}
+
+// step is one round of Algorithm 1: the sample is the residual against the
+// rival that it threatens most in c, this learner's own cell.
+func (g *margin) step(residual []float64, c *cell, e *means, anchor int) {
 	facet, along := c.nearestFacet(residual)
 	a, u, scratch := g.vector[0], g.vector[1], g.vector[2]
 	subtract(scratch, e.of(anchor), e.of(int(c.rivals[facet])))

@@ -11,7 +11,7 @@ import (
 // own units. The engine adds the soft scale, the meter and Align's gain. It keeps
 // the precision as the metric, whose cell is the only one in use.
 const (
-	spreadRounds  = 3   // the spread's cap depends on the spread
+	spreadRounds  = 4   // the spread's cap depends on the spread
 	namedTeaching = 0.8 // the gauge up to which a decision is confident
 )
 
@@ -88,7 +88,7 @@ func (e *Engine) trainNamed(p *Pilots) error {
 				c.aim(&e.live.means, e.random.below(e.m))
 			}
 			if e.live.readPilot(x, p, i) {
-				c.addSpread(x.residual)
+				c.addSpread(dot(x.residual, c.facets))
 			}
 		}
 		c.settle()
@@ -159,7 +159,8 @@ func (e *Engine) teachNamed(x *sample) error {
 		return err
 	}
 	if e.Trained() {
-		e.live.noise.cells[robustCandidate].addSpread(x.residual)
+		c := &e.live.noise.cells[robustCandidate]
+		c.addSpread(dot(x.residual, c.facets))
 	}
 	e.judged++
 	return nil

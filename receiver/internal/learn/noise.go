@@ -33,6 +33,8 @@ const (
 	plainCap      = 25
 	plainCapRatio = 100
 
+	minKeep = 0.01 // of the means' sums, when the noise falls
+
 	spreadMemory = 1024 // the spread is one number, and can afford to forget sooner
 )
 
@@ -100,6 +102,12 @@ func (n *noise) add(residual []float64, energy, weight float64) {
 }
 
 func (n *noise) gauge(gauges *[candidates]float64, residual []float64) {
+	if len(residual) == 2 && len(n.cells[0].facets) == 12 {
+		for c := range n.cells {
+			gauges[c] = planarGauge((*[12]float64)(n.cells[c].facets), residual[0], residual[1])
+		}
+		return
+	}
 	for c := range n.cells {
 		gauges[c] = n.cells[c].gauge(residual)
 	}
@@ -112,8 +120,15 @@ func (n *noise) try(gauges *[candidates]float64, residual []float64) {
 }
 
 func (n *noise) addSpread(residual []float64) {
+	if len(residual) == 2 {
+		for c := range n.cells {
+			cell := &n.cells[c]
+			cell.addSpread(cell.facets[0]*residual[0] + cell.facets[1]*residual[1])
+		}
+		return
+	}
 	for c := range n.cells {
-		n.cells[c].addSpread(residual)
+		n.cells[c].addSpread(dot(residual, n.cells[c].facets))
 	}
 }
 
@@ -121,7 +136,9 @@ func (n *noise) addSpread(residual []float64) {
 func (n *noise) step(gauges *[candidates]float64, residual []float64) {
 	for start := range n.margins {
 		c := plainMarginCandidate + start
-		n.margins[start].step(residual, gauges[c], &n.cells[c], n.means, n.anchor)
+		if g := &n.margins[start]; g.count(gauges[c]) {
+			g.step(residual, &n.cells[c], n.means, n.anchor)
+		}
 	}
 }
 
@@ -213,6 +230,7 @@ func (n *noise) checkChange() (changed bool) {
 	if !(difference > level) {
 		return false
 	}
+	n.means.fade(clamp(recent.power(n.dim)/n.older.power(n.dim), minKeep, 1)) // samples from noisier times count for less
 	n.robust.set(recent)
 	n.robust.merge(min(1, recent.weight/n.older.weight)*level*level/(difference*difference), &n.older)
 	n.forgetRobust()

@@ -202,7 +202,7 @@ func (e *Engine) mark(p *Pilots, calibrate bool) (errors, known float64) {
 	power := 0.0
 	for i, decision := range decisions {
 		x := &e.block[i]
-		if !finite(p.vector(i, e.dim)) {
+		if !x.usable() && !finite(p.vector(i, e.dim)) {
 			power += e.errorPower.value
 			continue
 		}

@@ -9,8 +9,9 @@ import (
 const (
 	// A refresh comes after a quarter of the shape's age, so a young one improves
 	// fast and an old one costs little.
-	minPeriod, maxPeriod = 8, 256
+	minPeriod, maxPeriod = 8, 512
 
+	staleAge      = 256
 	staleHandicap = 1.5 // on the errors of a precision that will not last
 
 	lookSpacing = 1.3 // between looks for a change, over the least that can show one
@@ -44,7 +45,7 @@ func (c *schedule) restart(age float64) {
 // due reports whether it is time to refresh. A large codebook waits longer, as
 // its refresh costs more.
 func (e *Engine) due() bool {
-	return e.judged >= minPeriod && (e.judged >= e.age/4 || e.judged >= e.memory/8 || e.judged >= float64(max(maxPeriod, e.m/4)))
+	return e.judged >= minPeriod && (e.judged >= e.age/4 || e.judged >= e.memory/4 || e.judged >= float64(max(maxPeriod, e.m/4)))
 }
 
 // upkeep ends a block: it refreshes if that is due, or if the noise has changed.
@@ -74,18 +75,20 @@ func (e *Engine) refresh(changed bool) {
 	}
 	n.mark()
 	if e.learned > 0 {
-		// The pivot is the receiver's own offset, which does not turn with the carrier.
-		addScaled(s.pivot, 0.5/min(e.seen, max(e.memory, e.learned)), e.offset)
-		n.solve(0)
-		if e.choice.Means != CodebookMeans || s.means.driftWeight > 0 {
+		// The pivot is the receiver's own offset, which does not turn with the
+		// carrier. Fitted means take the other half of any offset.
+		share, fitted := 1.0, e.choice.Means != CodebookMeans || s.means.driftWeight > 0
+		if n.solve(0); fitted {
+			share = 0.5
 			s.means.checkDrift(n.metric())
 			s.means.solve(n.metric())
 		}
+		addScaled(s.pivot, share/min(e.seen, max(e.memory, e.learned)), e.offset)
 	}
 	n.choose()
 	// Pilots score a precision while it is fresh. If the noise keeps changing and
 	// decisions are too poor to follow it, it will be stale for the payload.
-	if j := &n.judge; e.age < maxPeriod && e.seen > 4*e.age && !e.reliable() && j.errors[whiteCandidate] < staleHandicap*j.errors[n.chosen] {
+	if j := &n.judge; e.age < staleAge && e.seen > 4*e.age && !e.reliable() && j.errors[whiteCandidate] < staleHandicap*j.errors[n.chosen] {
 		n.chosen = whiteCandidate
 	}
 	n.judge.setGamma()
@@ -124,8 +127,14 @@ func (e *Engine) learnNoise(x *sample) {
 // learnMean takes a sample into the sums for the means and the pivot.
 func (e *Engine) learnMean(x *sample, point []float32) {
 	s, weight := &e.live, e.meanWeight(x.q)
-	rotate(x.pull, x.residual, s.gain*complex(weight, 0)) // pull has served its purpose
-	addScaled(e.offset, 1, x.pull)
+	if turn := s.gain * complex(weight, 0); e.dim == 2 {
+		turn *= complex(x.residual[0], x.residual[1])
+		e.offset[0] += real(turn)
+		e.offset[1] += imag(turn)
+	} else {
+		rotate(e.vector[0], x.residual, turn)
+		addScaled(e.offset, 1, e.vector[0])
+	}
 	switch x.label {
 	case e.silentLabel():
 		return
@@ -134,6 +143,5 @@ func (e *Engine) learnMean(x *sample, point []float32) {
 	default:
 		s.means.addDrift(e.basis.of(x.label), x.residual, weight)
 	}
-	// A codeword comes once in m symbols, and keeps at least half of its past.
-	s.addMean(x, point, max(1-float64(e.m)/e.memory, 0.5))
+	s.addMean(x, point, e.codewordKeep)
 }

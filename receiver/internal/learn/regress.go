@@ -14,6 +14,10 @@ const (
 
 	windowRepeats, windowPilots = 16, 256 // see mayLeaveSpan
 
+	nonlinearRepeats = 3 // pilots that a non-linear term needs for each feature up to its own
+
+	maxCaution = 5
+
 	// Ridges, in samples: they settle what the pilots leave open.
 	affineRidge    = 1e-4
 	nonlinearRidge = 0.2
@@ -252,6 +256,15 @@ func (e *means) spend(vectors float64, keep split, kind MeansKind) {
 	}
 }
 
+// caution widens the chance level of non-linear terms in a window, where the
+// pattern of the pilots can mimic them.
+func (s *sizes) caution(kind MeansKind) float64 {
+	if kind == AffineMeans {
+		return 1
+	}
+	return float64(min(s.span, maxCaution))
+}
+
 // mayLeaveSpan reports whether there are pilots enough to fit so many vectors
 // outside the linear terms' span. In a window it takes many: the neighbours in
 // a short or patterned preamble depend on the symbol, as those of data do not.
@@ -270,7 +283,7 @@ func (e *means) weigh(g group, metric []float64) {
 	for k := g.start; k < g.end; k++ {
 		e.addEnergy(&energy, 1, metric, row(r.cross, k, e.dim))
 	}
-	needed := 2 * (e.fitted + size)
+	needed := nonlinearRepeats * float64(g.end)
 	if g.kind == AffineMeans {
 		if g.start > 0 && e.dim%e.codeDim == 0 {
 			size = max(size-1, 0.5) // the gain was one of the linear terms
@@ -279,7 +292,7 @@ func (e *means) weigh(g group, metric []float64) {
 	}
 	if r.available >= needed {
 		dims := e.dimensions()
-		keep.inside = evidence(energy.inside, chanceLevel(size*dims.inside, groupDeviations))
+		keep.inside = evidence(energy.inside, chanceLevel(size*dims.inside, groupDeviations*e.caution(g.kind)))
 		if dims.outside > 0 && (g.kind == AffineMeans || e.mayLeaveSpan(e.fitted+size)) {
 			keep.outside = evidence(energy.outside, chanceLevel(size*dims.outside, outsideDeviations))
 		}
@@ -318,7 +331,7 @@ func (e *means) addCentroids(metric []float64) {
 	excess := func(energy, dims, deviations float64) float64 { // misfit over noise, for unit weight
 		return evidence(energy, chanceLevel(freedom*dims, deviations)) * (energy/(freedom*dims) - 1) * seen / weight
 	}
-	stray := split{inside: excess(energy.inside, dims.inside, centroidDeviations)}
+	stray := split{inside: excess(energy.inside, dims.inside, centroidDeviations*e.caution(CentroidMeans))}
 	if dims.outside > 0 && e.mayLeaveSpan(seen) {
 		stray.outside = excess(energy.outside, dims.outside, outsideDeviations)
 	}

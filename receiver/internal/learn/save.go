@@ -16,7 +16,8 @@ func (e *Engine) Model(means, precision []float64) { e.live.leave(means, precisi
 func (e *Engine) Adopt(means, precision []float64, softScale, softClip float64, choice Choice) error {
 	samples := clamp(float64(choice.Pilots), minAdopted, max(e.memory, minAdopted))
 	s := &e.live
-	if s.adopt(e.precision, means, precision, softScale, samples); !s.sound() || !finite(e.precision) {
+	s.adopt(e.precision, means, precision, softScale, samples)
+	if p := power(s.gain); !(p > minGain*minGain/maxStray && p < maxGain*maxGain*maxStray) || !finite(s.means.table) || !finite(e.precision) {
 		return errors.New("its means or precision are out of range")
 	}
 	if e.named != nil {
@@ -71,7 +72,7 @@ func (e *Engine) LoadState(b []byte) (err error) {
 		return err
 	}
 	switch {
-	case !inRange(e.live.gain) || !inRange(e.turn):
+	case !(power(e.live.gain) > 0) || !inRange(e.turn):
 		return errors.New("its gain is out of range")
 	case e.queue.fresh > e.queue.len || e.queue.len-e.queue.fresh+pilotBlock > e.queueSize():
 		return errors.New("its queue of pilots is inconsistent")

@@ -47,7 +47,7 @@ func (e *Engine) search() (grow bool) {
 	if e.searching == 1 {
 		e.Restarts++
 	}
-	if e.searching == 0 || !e.keepMeans(&p) {
+	if e.searching == 0 || e.seen < float64(2*p.Len) || !e.keepMeans(&p) {
 		e.takeSpare(usable)
 		if p.Len == length && length < settledPilots*e.dim && !full {
 			e.provisional, e.queue.len = 1, length
@@ -87,7 +87,7 @@ func (e *Engine) keepMeans(p *Pilots) bool {
 		}
 	}
 	gain := fresh.gain * turn
-	if !inRange(gain) || !(oldEnergy <= freshEnergy*(keepRatio+keepCaution/float64(p.Len))) {
+	if !s.allows(gain) || !(oldEnergy <= freshEnergy*(keepRatio+keepCaution/float64(p.Len))) {
 		return false
 	}
 

@@ -11,8 +11,11 @@ const (
 	// fault of the input and teaches nothing.
 	absurd = 1e6
 
-	// The range of gains that the float32 table can undo.
-	minGain, maxGain = 1e-30, 1e30
+	// The gains that may be learned. The float32 table can undo a hundred times
+	// more, which leaves room for a shape that has strayed from unit power.
+	minGain, maxGain = 1e-27, 1e27
+	maxStray         = 1e4  // of the shape's power
+	maxOffset        = 1e18 // the pivot's power over the signal's; float32 samples hold no more
 )
 
 // shape is all that is learned about a link. It lives in a frame of its own,
@@ -30,7 +33,7 @@ type shape struct {
 func (s *shape) layout(w *workspace, measuring bool) {
 	s.workspace = w
 	st := &s.state
-	st.Begin(measuring, 76, 4)
+	st.Begin(measuring, 81, 4)
 	st.Part("frame")
 	s.pivot = st.Floats("pivot", w.dim)
 	st.Complex("gain", &s.gain)
@@ -102,7 +105,7 @@ func (s *shape) recentre() {
 	for j, share := range s.basis.origin {
 		addScaled(origin, share, e.of(j))
 	}
-	if !(size > minGain) {
+	if !(size > minGain/maxStray) {
 		size = 1
 	}
 	for j := range s.m {
@@ -122,9 +125,15 @@ func inRange(gain complex128) bool {
 	return p > minGain*minGain && p < maxGain*maxGain
 }
 
+// allows reports whether samples could have the given gain.
+func (s *shape) allows(gain complex128) bool {
+	return inRange(gain) && dot(s.pivot, s.pivot) < maxOffset*power(gain)
+}
+
 // sound reports whether the shape can be decoded with.
 func (s *shape) sound() bool {
-	return inRange(s.gain) && finite(s.pivot) && finite(s.means.table) &&
+	spread := s.means.centre(s.vector[0])
+	return s.allows(s.gain) && spread > 1/maxStray && spread < maxStray &&
 		finite(s.noise.metric()) && finite(s.noise.cells[s.noise.chosen].precision)
 }
 

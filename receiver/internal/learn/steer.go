@@ -22,7 +22,7 @@ func (e *Engine) steer(n int, block *evidenceOfGain) {
 }
 
 func (e *Engine) setGain(gain complex128) {
-	if inRange(gain) {
+	if e.live.allows(gain) {
 		e.live.gain = gain
 		e.Table.SetInput(e.live.pivot, gain)
 	}

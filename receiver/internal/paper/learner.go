@@ -14,8 +14,8 @@ import (
 // The errors of a Learner's methods.
 var (
 	ErrDiverged     = errors.New("the learner diverged")
-	ErrTooFewPilots = errors.New("too few different pilots")
-	ErrUnsupported  = errors.New("only the additive learner learns from noise alone")
+	ErrTooFewPilots = errors.New("too few usable pilots, or too few different ones")
+	ErrUnsupported  = errors.New("this receiver cannot learn from such input: noise alone needs the auto or additive learner, the codebook's dimension and no window, and points that are not codewords need auto")
 	ErrSample       = errors.New("sample has the wrong size, a symbol out of range, or a value that is not finite")
 	ErrState        = errors.New("saved state is damaged or belongs to other settings")
 )

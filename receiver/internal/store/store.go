@@ -21,7 +21,7 @@ type count struct {
 	large *uint64
 }
 
-// Begin readies s for about the given number of entries. A measuring store
+// Begin readies s for the given numbers of entries. A measuring store
 // returns nil for every buffer and only adds up their sizes.
 func (s *Store) Begin(measuring bool, floats, counts int) {
 	s.measuring = measuring
@@ -36,10 +36,14 @@ func (s *Store) Bytes() int { return s.bytes }
 // Part names the component to which the following entries belong.
 func (s *Store) Part(name string) { s.part = name }
 
+// Rounded returns about what the heap gives to an object of so many bytes: a
+// small one gets a size class, and a large one whole pages.
+func Rounded(bytes int) int { return bytes + min(bytes/16, 4096) }
+
 // Make returns a buffer that is not state: scratch, or fixed at construction.
 func Make[T any](s *Store, n int) []T {
 	var element T
-	s.bytes += n * int(unsafe.Sizeof(element))
+	s.bytes += Rounded(n * int(unsafe.Sizeof(element)))
 	if s.measuring {
 		return nil
 	}
