@@ -126,3 +126,17 @@ func TestNamedLearnersDecode(t *testing.T) {
 		}
 	}
 }
+
+func TestNamedLearnersDoNotDriftOnline(t *testing.T) {
+	statistical(t)
+	link := fixture.NamedLink("coloured")
+	data, truth := link.Draw(1, 20000)
+	for _, name := range []string{"additive", "nonlinear", "general", "kernel"} {
+		r := must(receiver.New(configs()[name]))
+		check(t, r.Train(link.Draw(2, 600)))
+		before := errorRate(r, data, truth)
+		r = must(receiver.Load(must(r.AppendModel(nil))))
+		check(t, r.Observe(link.Draw(3, 20000)))
+		atMost(t, name, errorRate(r, data, truth)/before, 1.5)
+	}
+}

@@ -21,7 +21,10 @@ func (e *Engine) Adopt(means, precision []float64, softScale, softClip float64, 
 		return errors.New("its means or precision are out of range")
 	}
 	if e.named != nil {
-		e.named.Adopt(means, precision)
+		calibrated := e.spare.noise.metric() // at the scale of an inverse covariance
+		copy(calibrated, precision)
+		scale(calibrated, softScale)
+		e.named.Adopt(means, calibrated)
 		s.noise.chosen = robustCandidate
 		s.noise.cells[robustCandidate].spread = 1
 	}

@@ -32,9 +32,12 @@ const minUnit, maxUnit = 3, 1e50
 
 // Online, a learner starts again from the least-squares fit whenever its samples have
 // doubled, up to lastRestart of them: till then that fit improves faster than steps
-// can. What Train has learned is worth keeping for longer.
+// can. What Train has learned is worth keeping for longer. General goes on
+// restarting, at least every longestRun samples: online no held-out choice stops its H
+// from drifting to the rule's optimum, which decodes badly under coloured noise.
 const (
 	lastRestart   = 1024
+	longestRun    = 2048
 	onlineGrowth  = 2
 	trainedGrowth = 4
 )
@@ -61,7 +64,12 @@ func startSteps(features linalg.Matrix) uint64 {
 }
 
 func (m *margin) restartDue() bool {
-	return m.fit.samples() >= m.nextRestart && (!m.started() || m.nextRestart <= lastRestart)
+	return m.fit.samples() >= m.nextRestart && (!m.started() || m.nextRestart <= lastRestart || m.kind == General)
+}
+
+// scheduleRestart sets the next restart for when the samples have grown by a factor.
+func (m *margin) scheduleRestart(samples, growth float64) {
+	m.nextRestart = min(growth*samples, samples+longestRun)
 }
 
 // restart starts from the least-squares fit, if there is one.
@@ -96,7 +104,7 @@ func (m *margin) enterFrame(slope linalg.Matrix, offset []float64, covariance li
 		return false
 	}
 	m.frame.setUnit(unit)
-	m.nextRestart = onlineGrowth * m.fit.samples()
+	m.scheduleRestart(m.fit.samples(), onlineGrowth)
 	linalg.Scale(m.slope.Data, 1/unit)
 	clear(m.saved.S.Data)
 	addToDiagonal(m.saved.S, 2*startLead)

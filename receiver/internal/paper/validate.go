@@ -89,7 +89,7 @@ func (m *margin) train(d Data) error {
 		m.setTrainSNR(m.chooseTrainSNR(d))
 	}
 	err := m.run(d, allParts, 0, plenty)
-	m.nextRestart = trainedGrowth * count
+	m.scheduleRestart(count, trainedGrowth)
 	return err
 }
 
