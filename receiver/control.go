@@ -7,7 +7,6 @@ import "github.com/marginrx/marginrx/receiver/internal/learn"
 func (r *Receiver) Reset() {
 	if r.built() {
 		r.engine.Reset()
-		r.engine.Frozen = false
 	}
 }
 
@@ -15,12 +14,12 @@ func (r *Receiver) Reset() {
 // Track only decodes, and Train and Align return ErrFrozen.
 func (r *Receiver) SetFrozen(frozen bool) {
 	if r.built() {
-		r.engine.Frozen = frozen
+		r.engine.SetFrozen(frozen)
 	}
 }
 
 // Frozen reports whether learning is stopped.
-func (r *Receiver) Frozen() bool { return r.built() && r.engine.Frozen }
+func (r *Receiver) Frozen() bool { return r.built() && r.engine.Frozen() }
 
 // SetMemory changes Config.Memory, which only Auto has.
 func (r *Receiver) SetMemory(symbols int) error {

@@ -76,7 +76,7 @@ func (r *Receiver) TrackSoftInt8(dst []int8, samples []float32) (symbols int, er
 // tracking reports whether a call is valid and has something to learn.
 func (r *Receiver) tracking(room int, samples []float32, soft bool) bool {
 	n, _ := r.current().prepare(room, samples, soft)
-	return n > 0 && r.engine.Trained() && !r.engine.Frozen
+	return n > 0 && r.engine.Trained() && !r.engine.Frozen()
 }
 
 // track decodes up to each point at which the table may move. It writes the

@@ -102,7 +102,7 @@ func (r *Receiver) train(p *learn.Pilots, err error) error {
 	switch {
 	case err != nil:
 		return err
-	case r.engine.Frozen:
+	case r.engine.Frozen():
 		return ErrFrozen
 	}
 	return r.engine.Train(p)
@@ -158,7 +158,7 @@ func (r *Receiver) align(p *learn.Pilots, err error) error {
 		return err
 	case r.config.Real:
 		return ErrNotIQ
-	case r.engine.Frozen:
+	case r.engine.Frozen():
 		return ErrFrozen
 	case !r.engine.Usable():
 		return ErrUntrained

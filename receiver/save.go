@@ -42,11 +42,12 @@ func (r *Receiver) MaxSavedSize() int {
 	return headerSize + unnamed.Msgsize() + namesSize + r.engine.MaxStateSize() + checksumSize
 }
 
-func (r *Receiver) appendFile(before []byte, state uint16) (b []byte, err error) {
+func (r *Receiver) appendFile(b []byte, state uint16) (_ []byte, err error) {
+	before := b
 	if !r.built() {
 		return before, ErrUntrained
 	}
-	b = append(before, magic...)
+	b = append(b, magic...)
 	b = binary.LittleEndian.AppendUint16(b, formatVersion)
 	b = binary.LittleEndian.AppendUint16(b, state)
 	b = binary.LittleEndian.AppendUint32(b, 0)

@@ -99,7 +99,7 @@ func (e *Engine) Align(p *Pilots) error {
 	}
 	e.dropPending()
 	e.jump(gain, signal)
-	e.searching, e.provisional, e.suspicion = 0, 0, 0
+	e.searching, e.suspicion = false, 0
 	return nil
 }
 

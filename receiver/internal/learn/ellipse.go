@@ -42,7 +42,7 @@ func (t *ellipseTest) fade(keep float64) {
 
 // fails reports whether the noise is clearly not elliptical.
 func (t *ellipseTest) fails(w *workspace, metric []float64) bool {
-	n, product := w.dim, w.matrix[0]
+	n, product := w.dim, w.matrix
 	mirror(t.sum, n)
 	for i := range n {
 		apply(row(product, i, n), metric, row(t.sum, i, n))

@@ -34,7 +34,6 @@ type Config struct {
 type Engine struct {
 	Table               *score.Table
 	SoftScale, SoftClip float64
-	Frozen              bool
 	Counters
 
 	workspace
@@ -51,7 +50,8 @@ type Engine struct {
 	bits         int // in a symbol; 0 if there are no soft bits
 
 	precision  []float64 // the one in Table
-	trained    int
+	frozen     bool
+	trained    bool
 	choice     Choice
 	calibrator calibrator
 	queue      queue
@@ -79,7 +79,7 @@ func (e *Engine) layout(c Config, measuring bool) {
 		e.bits = bits.TrailingZeros(uint(m))
 	}
 	st := &e.state
-	st.Begin(measuring, 41, 22)
+	st.Begin(measuring, 41, 23)
 	e.workspace.layout(st)
 	e.basis.layout(st, &e.sizes)
 	e.workspace.basis = &e.basis
@@ -94,7 +94,8 @@ func (e *Engine) layout(c Config, measuring bool) {
 	e.precision = st.Floats("precision", e.dim*e.dim)
 	st.Float("soft scale", &e.SoftScale)
 	st.Float("soft clip", &e.SoftClip)
-	st.Int("trained", &e.trained, 1)
+	st.Bool("trained", &e.trained)
+	st.Bool("frozen", &e.frozen)
 	st.Complex("turn", &e.turn)
 	st.Float("phase information", &e.phaseInfo)
 	st.Float("amplitude information", &e.amplitudeInfo)
@@ -155,8 +156,20 @@ func (e *Engine) SetMemory(symbols int) {
 // SetPhaseLoop switches the phase and amplitude loops.
 func (e *Engine) SetPhaseLoop(on bool) { e.phaseLoop = on }
 
+// SetFrozen stops or resumes learning. Symbols that are waiting for their block
+// to fill belong to neither side.
+func (e *Engine) SetFrozen(frozen bool) {
+	if frozen != e.frozen {
+		e.frozen = frozen
+		e.dropPending()
+	}
+}
+
+// Frozen reports whether learning is stopped.
+func (e *Engine) Frozen() bool { return e.frozen }
+
 // Trained reports whether anything has been learned.
-func (e *Engine) Trained() bool { return e.trained == 1 }
+func (e *Engine) Trained() bool { return e.trained }
 
 // Usable reports whether Table decodes: an untrained one does so by Euclidean
 // distance, if the dimensions agree.
@@ -194,7 +207,7 @@ func (e *Engine) publish() {
 	copy(e.precision, chosen.precision)
 	e.SoftScale, e.SoftClip = e.calibrator.scale/chosen.spread, e.calibrator.clip
 	e.choice.Means, e.choice.Precision = MeansKind(s.means.kind), s.noise.kind()
-	e.trained = 1
+	e.trained = true
 	e.load()
 	e.survey()
 }

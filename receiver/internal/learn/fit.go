@@ -18,7 +18,7 @@ const (
 	minPilots     = 3  // a gain and a noise level need this many
 	fitRounds     = 10 // of reweighting; the last ones change little
 	quickRounds   = 6  // enough for a start that tracking improves
-	chosenEnergy  = 3
+	chosenEnergy  = 3  // by chance, in each real of a term that was chosen
 	levelMemory   = 1024
 	codebookTrust = 64 // pilots' worth of trust in the codebook, when only noise was seen
 )
@@ -66,7 +66,7 @@ func (w *workspace) locate(centre []float64, p *Pilots) (spread float64) {
 
 // fit learns the means and the two starting precisions afresh, by iteratively
 // reweighted least squares. It returns how many pilots it could use, and the
-// energy of the signal in them, in units of the noise.
+// energy of the signal in them, in units of the noise: infinite if they are noise alone.
 func (s *shape) fit(x *sample, p *Pilots, rounds int) (usable int, signal float64, err error) {
 	usable, signals, alike := p.census(s.basis)
 	if usable < minPilots || signals > 0 && signals < minPilots {

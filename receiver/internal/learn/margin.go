@@ -123,7 +123,7 @@ func (g *margin) catchUp() {
 // result sets precision to root·average·rootᵀ, at the start's scale.
 func (g *margin) result(precision []float64) {
 	g.catchUp()
-	n, shaped := g.dim, g.matrix[0]
+	n, shaped := g.dim, g.matrix
 	clear(shaped)
 	addScaled(shaped, float64(n)/max(trace(g.average, n), forgotten), g.average)
 	addDiagonal(shaped, n, marginFloor)

@@ -13,7 +13,7 @@ const (
 
 // Observe learns from pilots, or from noise alone, one after another.
 func (e *Engine) Observe(p *Pilots) error {
-	if e.named != nil && !e.Frozen {
+	if e.named != nil && !e.frozen {
 		if err := e.checkNamed(p); err != nil {
 			return err
 		}
@@ -43,14 +43,14 @@ func (e *Engine) endPilotBlock() (err error) {
 	p := e.queue.last(e.queue.fresh)
 	e.queue.fresh = 0
 	switch {
-	case e.Frozen:
+	case e.frozen:
 		if e.Trained() {
 			e.readBlock(&p)
 			e.mark(&p, false)
 		}
 	case e.named != nil:
 		err = e.observeNamed(&p)
-	case !e.Trained() || e.provisional == 1 || !e.observeBlock(&p):
+	case !e.Trained() || e.provisional || !e.observeBlock(&p):
 		if e.search() {
 			return nil // the queue grows until the signal is found
 		}
@@ -137,18 +137,18 @@ func (e *Engine) observeBlock(p *Pilots) (holds bool) {
 		e.tryJump(p, &r)
 	}
 	fits := r.fits()
-	errors, known := e.mark(p, fits && e.searching == 0)
-	if e.searching == 1 {
+	errors, known := e.mark(p, fits && !e.searching)
+	if e.searching && r.signals > 0 {
 		// The old shape is back if a whole block fits it, and is decided better than by chance.
 		if 4*r.strays > r.signals || r.signals < jumpMinPilots || errors > known/4 {
 			return false
 		}
-		e.searching, e.suspicion, e.doubt = 0, 0, 0
+		e.searching, e.suspicion, e.doubt = false, 0, 0
 		e.pilotErrors = average{}
 	}
 	e.suspicion = max(0, e.suspicion+float64(r.strays)-suspicionRelief*float64(r.signals))
 	if e.suspicion > suspicionLimit+float64(2*(e.span-1)) || e.guessing() {
-		e.searching, e.doubt, e.queue.len = 1, maxDoubt, 0
+		e.searching, e.doubt, e.queue.len = true, maxDoubt, 0
 		return false
 	}
 	for i := range p.Len {

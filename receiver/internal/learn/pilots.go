@@ -103,10 +103,7 @@ func (q *queue) layout(st *store.Store, s *sizes) {
 }
 
 func (q *queue) push(vector []float32, label int, point []float32) {
-	to := q.samples[q.len*len(vector):][:len(vector)]
-	for i, v := range vector {
-		to[i] = v
-	}
+	copy(q.samples[q.len*len(vector):], vector)
 	q.labels[q.len] = uint16(label)
 	if label == q.pointLabel() {
 		copy(q.points[q.len*q.codeDim:], point)

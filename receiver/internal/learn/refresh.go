@@ -11,7 +11,7 @@ const (
 	// fast and an old one costs little.
 	minPeriod, maxPeriod = 8, 512
 
-	staleAge      = 256
+	restlessAge   = 256 // noise that changed this recently may well change again
 	staleHandicap = 1.5 // on the errors of a precision that will not last
 
 	lookSpacing = 1.3 // between looks for a change, over the least that can show one
@@ -75,22 +75,9 @@ func (e *Engine) refresh(changed bool) {
 	}
 	n.mark()
 	if e.learned > 0 {
-		// The pivot is the receiver's own offset, which does not turn with the
-		// carrier. Fitted means take the other half of any offset.
-		share, fitted := 1.0, e.choice.Means != CodebookMeans || s.means.driftWeight > 0
-		if n.solve(0); fitted {
-			share = 0.5
-			s.means.checkDrift(n.metric())
-			s.means.solve(n.metric())
-		}
-		addScaled(s.pivot, share/min(e.seen, max(e.memory, e.learned)), e.offset)
+		e.solve()
 	}
-	n.choose()
-	// Pilots score a precision while it is fresh. If the noise keeps changing and
-	// decisions are too poor to follow it, it will be stale for the payload.
-	if j := &n.judge; e.age < staleAge && e.seen > 4*e.age && !e.reliable() && j.errors[whiteCandidate] < staleHandicap*j.errors[n.chosen] {
-		n.chosen = whiteCandidate
-	}
+	e.choose()
 	n.judge.setGamma()
 	n.aim()
 
@@ -107,6 +94,31 @@ func (e *Engine) refresh(changed bool) {
 		return
 	}
 	e.publish()
+}
+
+// solve fits the precisions, the means and the pivot to the running sums.
+func (e *Engine) solve() {
+	s, share := &e.live, 1.0
+	s.noise.solve(0)
+	if onlyNoise := e.choice.Means == CodebookMeans && s.means.driftWeight == 0; !onlyNoise {
+		s.means.checkDrift(s.noise.metric())
+		s.means.solve(s.noise.metric())
+		share = 0.5 // the means take the other half of any offset
+	}
+	// The pivot is the receiver's own offset, which does not turn with the carrier.
+	addScaled(s.pivot, share/min(e.seen, max(e.memory, e.learned)), e.offset)
+}
+
+// choose picks the precision. Pilots score one while it is fresh; if the noise
+// keeps changing and decisions are too poor to follow it, it will be stale for
+// the payload, and must beat the identity by far.
+func (e *Engine) choose() {
+	n := &e.live.noise
+	n.choose()
+	restless := e.age < restlessAge && e.seen > 4*e.age
+	if restless && !e.reliable() && n.judge.errors[whiteCandidate] < staleHandicap*n.judge.errors[n.chosen] {
+		n.chosen = whiteCandidate
+	}
 }
 
 // abandon starts from nothing, but keeps the counters. Only arithmetic that has

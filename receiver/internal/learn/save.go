@@ -1,10 +1,6 @@
 package learn
 
-import (
-	"errors"
-
-	"github.com/tinylib/msgp/msgp"
-)
+import "errors"
 
 // minAdopted is the least weight that a saved model has against new samples.
 const minAdopted = 64
@@ -29,18 +25,18 @@ func (e *Engine) Adopt(means, precision []float64, softScale, softClip float64, 
 		s.noise.cells[robustCandidate].spread = 1
 	}
 	s.means.kind = int(choice.Means)
-	e.trained, e.SoftScale, e.SoftClip, e.calibrator.clip = 1, softScale, softClip, softClip
+	e.trained, e.SoftScale, e.SoftClip, e.calibrator.clip = true, softScale, softClip, softClip
 	e.load()
 	e.survey()
 	e.begin(samples)
-	e.choice = choice
+	e.choice, e.pilotErrors = choice, average{choice.ErrorRate, pilotBlock}
 	e.Table.Index()
 	return nil
 }
 
 // MaxStateSize returns the spare capacity with which AppendState does not allocate.
 func (e *Engine) MaxStateSize() int {
-	size := e.state.MaxSize() + e.live.state.MaxSize() + msgp.BoolSize
+	size := e.state.MaxSize() + e.live.state.MaxSize()
 	if e.named != nil {
 		size += e.named.MaxStateSize()
 	}
@@ -49,7 +45,6 @@ func (e *Engine) MaxStateSize() int {
 
 // AppendState appends all that the engine needs to resume exactly.
 func (e *Engine) AppendState(b []byte) (_ []byte, err error) {
-	b = msgp.AppendBool(b, e.Frozen)
 	if b, err = e.state.Append(b); err != nil {
 		return nil, err
 	}
@@ -65,9 +60,6 @@ func (e *Engine) AppendState(b []byte) (_ []byte, err error) {
 // LoadState resumes from what AppendState wrote. After an error the engine must
 // be dropped.
 func (e *Engine) LoadState(b []byte) (err error) {
-	if e.Frozen, b, err = msgp.ReadBoolBytes(b); err != nil {
-		return err
-	}
 	if b, err = e.state.Load(b); err != nil {
 		return err
 	}

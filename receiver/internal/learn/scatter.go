@@ -134,7 +134,7 @@ func chanceVolume(n float64, size int, span float64) float64 {
 // used up fitted samples. It moves from white to circular to full only as far
 // as a likelihood ratio supports, and returns the structure that dominates.
 func (w *workspace) invert(precision []float64, c *scatter, fitted float64) PrecisionKind {
-	dim, root := w.dim, w.matrix[0]
+	dim, root := w.dim, w.matrix
 	all := c.samples()
 	n := max(all-fitted, 0.5)
 	unbias := min(n/max(all, 0.5), 1)
@@ -191,9 +191,9 @@ func (s *sizes) changeLevel(freedom float64) float64 {
 // difference returns Box's statistic for two parts of a scatter having
 // different covariances.
 func (w *workspace) difference(whole, older, recent *scatter) float64 {
-	a, okA := whole.logVolume(w.matrix[0], w.dim)
-	b, okB := older.logVolume(w.matrix[0], w.dim)
-	c, okC := recent.logVolume(w.matrix[0], w.dim)
+	a, okA := whole.logVolume(w.matrix, w.dim)
+	b, okB := older.logVolume(w.matrix, w.dim)
+	c, okC := recent.logVolume(w.matrix, w.dim)
 	if !okA || !okB || !okC {
 		return 0
 	}

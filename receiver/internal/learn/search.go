@@ -27,34 +27,35 @@ const (
 // learned is touched. It reports whether the queue should go on growing.
 func (e *Engine) search() (grow bool) {
 	length := e.queue.len
-	if length < pilotBlock || e.searching == 1 && length < 2*e.dim { // a poor start must not replace a good one
+	if length < pilotBlock || e.searching && length < 2*e.dim { // a poor start must not replace a good one
 		return true
 	}
 	// Try the whole queue each time it has doubled, and else its latest part, as
 	// the earlier one may be from before the signal came back.
 	n := 2 * pilotBlock * (1 + e.dim/16)
 	full := length > e.queueSize()-pilotBlock-1
-	if blocks := length / pilotBlock; blocks&(blocks-1) == 0 || full || e.provisional == 1 {
+	if blocks := length / pilotBlock; blocks&(blocks-1) == 0 || full || e.provisional {
 		n = length
 	}
 	p, x := e.queue.last(n), &e.block[0]
 	usable, signal, err := e.spare.fit(x, &p, quickRounds)
 	level := chanceLevel(float64(e.codeDim*e.dim), findDeviations) * (1 + findCaution/float64(p.Len))
-	if err != nil || !(signal > level) {
-		e.provisional = 0
+	silent := math.IsInf(signal, 1) // noise alone says nothing against learned means
+	if err != nil || !(signal > level) || silent && e.choice.Means != CodebookMeans {
+		e.provisional = false
 		return !full
 	}
-	if e.searching == 1 {
+	if e.searching {
 		e.Restarts++
 	}
-	if e.searching == 0 || e.seen < float64(2*p.Len) || !e.keepMeans(&p) {
+	if !e.searching || e.seen < float64(2*p.Len) || !e.keepMeans(&p) {
 		e.takeSpare(usable)
 		if p.Len == length && length < settledPilots*e.dim && !full {
-			e.provisional, e.queue.len = 1, length
+			e.provisional, e.queue.len = true, length
 		}
 	}
 	e.grace = youth
-	return e.provisional == 1
+	return e.provisional
 }
 
 // keepMeans tries the old means, at a new gain, on the pilots that the spare

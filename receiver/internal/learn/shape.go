@@ -147,7 +147,7 @@ func (s *shape) leave(means, precision, own []float64) {
 	}
 	// With G the gain as a matrix this is G⁻ᵀ·own·G⁻¹, and G⁻ᵀ is G/|gain|².
 	turn, n := s.gain*complex(1/power(s.gain), 0), s.dim
-	half := s.matrix[0]
+	half := s.matrix
 	for i := range n {
 		rotate(s.vector[0], row(own, i, n), turn)
 		for j, v := range s.vector[0] {
@@ -171,7 +171,7 @@ func (s *shape) adopt(own, means, precision []float64, softScale, samples float6
 	s.recentre()
 	copy(own, metric)
 
-	root := s.matrix[0]
+	root := s.matrix
 	copy(root, own)
 	scale(root, softScale)
 	addDiagonal(root, s.dim, relativeFloor*trace(root, s.dim)+absoluteFloor)

@@ -59,7 +59,7 @@ func (e *Engine) echoInformation() float64 {
 	if e.span == 1 || !e.iq || e.named != nil {
 		return 0
 	}
-	n, covariance := &e.live.noise, e.matrix[0]
+	n, covariance := &e.live.noise, e.matrix
 	n.robust.covariance(covariance, e.dim)
 	whole := dot(covariance, n.metric())
 	circularise(covariance, e.dim)

@@ -33,7 +33,7 @@ type tracker struct {
 	strays    float64
 	powerSum  float64
 	counted   float64   // the decisions that were finite
-	lastInput []float64 // the last residual learned from
+	lastInput []float64 // the last sample learned from
 }
 
 func (t *tracker) layout(st *store.Store, dim int) {
@@ -47,7 +47,7 @@ func (t *tracker) layout(st *store.Store, dim int) {
 	t.lastInput = st.Floats("last input", dim)
 }
 
-func (t *tracker) clear() {
+func (t *tracker) emptyBlock() {
 	t.followed, t.scores, t.strays, t.powerSum, t.counted = 0, [2]float64{}, 0, 0, 0
 }
 
@@ -64,8 +64,8 @@ func (e *Engine) Room() int {
 	if e.queue.fresh > 0 && e.endPilotBlock() != nil {
 		e.Skipped++ // a named learner refused a step, and there is no caller to tell
 	}
-	if e.provisional == 1 { // later pilots will come at another phase
-		e.provisional, e.queue.len = 0, 0
+	if e.provisional { // later pilots will come at another phase
+		e.provisional, e.queue.len = false, 0
 	}
 	return TrackBlock - e.followed
 }
@@ -206,6 +206,6 @@ func (e *Engine) endTrackBlock() {
 		e.steer(e.followed, &block)
 		e.unpiloted = min(e.unpiloted+e.followed, pilotReach)
 	}
-	e.tracker.clear()
+	e.emptyBlock()
 	e.upkeep()
 }

@@ -60,8 +60,8 @@ func (e *Engine) begin(pilots float64) {
 
 // dropPending forgets symbols that were gathered under an earlier gain.
 func (e *Engine) dropPending() {
-	e.queue.len, e.queue.fresh = 0, 0
-	e.tracker.clear()
+	e.queue.len, e.queue.fresh, e.provisional = 0, 0, false
+	e.emptyBlock()
 }
 
 // conclude decodes the training pilots, to calibrate the soft bits and to set

@@ -38,8 +38,8 @@ type watch struct {
 	doubt       float64    // of the decisions, from themselves
 	confidence  [2]float64 // the q, and the energy, within which a decision is beyond doubt
 	unpiloted   int        // decisions since a pilot last scored the candidates
-	provisional int        // the shape rests on so few pilots that the next ones refit it
-	searching   int
+	provisional bool       // the shape rests on so few pilots that the next ones refit it
+	searching   bool       // the pilots no longer fit the shape
 
 	lastLabel int
 	lastPoint []float32
@@ -54,8 +54,8 @@ func (w *watch) layout(st *store.Store, s *sizes) {
 	st.Float("doubt", &w.doubt)
 	st.Array("confidence", w.confidence[:])
 	st.Int("unpiloted", &w.unpiloted, pilotReach)
-	st.Int("searching", &w.searching, 1)
-	st.Int("provisional", &w.provisional, 1)
+	st.Bool("searching", &w.searching)
+	st.Bool("provisional", &w.provisional)
 	st.Int("last label", &w.lastLabel, s.silentLabel())
 	w.lastPoint = st.Samples("last point", s.codeDim)
 	st.Int("run", &w.run, alikeRun)
@@ -64,8 +64,8 @@ func (w *watch) layout(st *store.Store, s *sizes) {
 
 func (w *watch) restart(dim int) {
 	w.threshold = (1 + 0.7/float64(dim)) * chanceLevel(float64(dim), 1.3)
-	w.suspicion, w.doubt, w.searching, w.grace, w.unpiloted = 0, 0, 0, 0, 0
-	w.provisional, w.lastLabel, w.run = 0, 0, 0
+	w.suspicion, w.doubt, w.searching, w.provisional = 0, 0, false, false
+	w.grace, w.unpiloted, w.lastLabel, w.run = 0, 0, 0, 0
 	clear(w.lastPoint)
 }
 

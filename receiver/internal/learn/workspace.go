@@ -27,7 +27,7 @@ type workspace struct {
 	regression regression
 	recent     scatter
 	vector     [3][]float64 // for calls that call nothing else that uses them
-	matrix     [1][]float64
+	matrix     []float64
 	ranks      []float64 // for medians
 }
 
@@ -47,7 +47,7 @@ func (w *workspace) layout(st *store.Store) {
 	for i := range w.vector {
 		w.vector[i] = store.Make[float64](st, w.dim)
 	}
-	w.matrix[0] = store.Make[float64](st, w.dim*w.dim)
+	w.matrix = store.Make[float64](st, w.dim*w.dim)
 	w.ranks = store.Make[float64](st, medianSamples)
 	st.Part("generator")
 	st.Uint64("state", (*uint64)(&w.random))

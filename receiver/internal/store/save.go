@@ -64,7 +64,7 @@ func (s *Store) check(saved *stateWire) error {
 	}
 	for i, want := range own.Counts {
 		got, c := saved.Counts[i], s.counts[i]
-		if got.Part != want.Part || got.Name != want.Name || c.small != nil && got.Value > uint64(c.limit) {
+		if got.Part != want.Part || got.Name != want.Name || c.large == nil && got.Value > uint64(c.limit) {
 			return impossible(want.Part, want.Name)
 		}
 	}

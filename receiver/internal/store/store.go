@@ -14,8 +14,10 @@ type Store struct {
 	below     []uint32 // the bound on each of wire.Symbols
 }
 
-// count is an integer of the state: small if it indexes something, else large.
+// count is an integer of the state: a flag, a small one that indexes something,
+// or a large one.
 type count struct {
+	flag  *bool
 	small *int
 	limit int
 	large *uint64
@@ -96,6 +98,9 @@ func (s *Store) Symbols(name string, n, below int) []uint16 {
 // Int makes *p, which stays between 0 and limit inclusive, part of the state.
 func (s *Store) Int(name string, p *int, limit int) { s.tally(name, count{small: p, limit: limit}) }
 
+// Bool makes *p part of the state.
+func (s *Store) Bool(name string, p *bool) { s.tally(name, count{flag: p, limit: 1}) }
+
 // Uint64 makes *p part of the state.
 func (s *Store) Uint64(name string, p *uint64) { s.tally(name, count{large: p}) }
 
@@ -107,18 +112,26 @@ func (s *Store) tally(name string, c count) {
 }
 
 func (c count) get() uint64 {
-	if c.small != nil {
+	switch {
+	case c.small != nil:
 		return uint64(*c.small)
+	case c.large != nil:
+		return *c.large
+	case *c.flag:
+		return 1
 	}
-	return *c.large
+	return 0
 }
 
 func (c count) set(value uint64) {
-	if c.small != nil {
+	switch {
+	case c.small != nil:
 		*c.small = int(value)
-		return
+	case c.large != nil:
+		*c.large = value
+	default:
+		*c.flag = value == 1
 	}
-	*c.large = value
 }
 
 // Clear zeroes the state.
