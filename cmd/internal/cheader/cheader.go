@@ -38,7 +38,7 @@ func Render(model *receiver.Model, name string) ([]byte, error) {
 		return nil, err
 	}
 	symbolBits := 0
-	if symbols := uint(len(t.Scores)); bits.OnesCount(symbols) == 1 {
+	if symbols := uint(len(t.Points)); bits.OnesCount(symbols) == 1 {
 		symbolBits = bits.TrailingZeros(symbols)
 	}
 	var header bytes.Buffer

@@ -57,7 +57,7 @@ func TestTableKeepsOnlyTheSeparatingDimensions(t *testing.T) {
 		if err != nil {
 			t.Fatal(name, err)
 		}
-		if want := min(s.span, s.rank); len(got.Filter) != want || len(got.Scores[0]) != want+1 {
+		if want := min(s.span, s.rank); len(got.Filter) != want || len(got.Points[0]) != want {
 			t.Errorf("%s: rank %d, want %d", name, len(got.Filter), want)
 		}
 	}

@@ -14,15 +14,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/marginrx/marginrx/fixture"
 	"github.com/marginrx/marginrx/receiver"
 )
 
 const warnings = " -Wall -Wextra -Werror -pedantic -Wconversion -Wdouble-promotion -Wshadow -Wfloat-equal -Wundef"
 
-// export writes the shape's header as model.h in a new folder.
-func export(t *testing.T, s shape) (folder string) {
+// export writes the header as model.h in a new folder.
+func export(t *testing.T, model *receiver.Model) (folder string) {
 	t.Helper()
-	header, err := Render(s.model(), "model")
+	header, err := Render(model, "model")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +73,7 @@ func TestExportDecodesAsGoDoes(t *testing.T) {
 				must(decoder.Soft(wantSoft, samples))
 			}
 
-			gotSymbols, gotSoft := decodeInC(t, s, samples, symbols)
+			gotSymbols, gotSoft := decodeInC(t, s.model(), samples, symbols)
 			if len(gotSoft) != len(wantSoft) {
 				t.Fatalf("%d soft bits, want %d", len(gotSoft), len(wantSoft))
 			}
@@ -94,10 +95,23 @@ func TestExportDecodesAsGoDoes(t *testing.T) {
 	}
 }
 
+// With noise almost wholly in I, neighbours in I are 1e-5 of the whitened codebook's extent apart.
+func TestExportKeepsCloseMeansApart(t *testing.T) {
+	const sigmaI, sigmaQ, symbols = 1e-2, 1e-6, 4000
+	points := fixture.QAM(256)
+	link := fixture.Link{Codebook: points, CodeDim: 2, Means: points, Dim: 2, Noise: fixture.Ellipse(0, sigmaI, sigmaQ)}
+	samples, sent := link.Draw(1, symbols)
+	precision := []float64{1 / (sigmaI * sigmaI), 0, 0, 1 / (sigmaQ * sigmaQ)}
+	got, _ := decodeInC(t, &receiver.Model{Dim: 2, Means: points, Precision: precision, SoftScale: 1, SoftClip: 9}, samples, symbols)
+	if rate := fixture.ErrorRate(got, sent); rate != 0 {
+		t.Errorf("error rate %v, at 7.7 deviations from every boundary", rate)
+	}
+}
+
 func TestExportStaysFiniteOnHugeSamples(t *testing.T) {
 	for _, name := range []string{"plane", "tiny"} {
 		const huge = math.MaxFloat32
-		_, soft := decodeInC(t, shapes[name], []float32{huge, huge, -huge, huge, 0, -huge}, 3)
+		_, soft := decodeInC(t, shapes[name].model(), []float32{huge, huge, -huge, huge, 0, -huge}, 3)
 		for _, v := range soft {
 			if !(math.Abs(float64(v)) <= shapes[name].model().SoftClip) {
 				t.Fatalf("%s: soft bits %v", name, soft)
@@ -106,9 +120,9 @@ func TestExportStaysFiniteOnHugeSamples(t *testing.T) {
 	}
 }
 
-func decodeInC(t *testing.T, s shape, samples []float32, count int) (symbols []uint16, soft []float32) {
+func decodeInC(t *testing.T, model *receiver.Model, samples []float32, count int) (symbols []uint16, soft []float32) {
 	t.Helper()
-	folder := export(t, s)
+	folder := export(t, model)
 	driver := filepath.Join(folder, "driver")
 	run(t, nil, "cc -std=c99 -O2 -fsanitize=undefined -fno-sanitize-recover testdata/driver.c"+warnings, "-I", folder, "-o", driver)
 	out := run(t, must(binary.Append(nil, binary.NativeEndian, samples)), "", driver)
@@ -120,7 +134,7 @@ func decodeInC(t *testing.T, s shape, samples []float32, count int) (symbols []u
 
 func TestExportNeedsNoLibraryOnACortexM(t *testing.T) {
 	for name, s := range shapes {
-		folder := export(t, s)
+		folder := export(t, s.model())
 		object := filepath.Join(folder, "firmware.o")
 		for _, target := range []string{"-Os -mcpu=cortex-m0", "-O2 -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16"} {
 			run(t, nil, "arm-none-eabi-gcc -std=c99 -mthumb -c testdata/firmware.c "+target+warnings, "-I", folder, "-o", object)
@@ -135,5 +149,5 @@ func TestExportNeedsNoLibraryOnACortexM(t *testing.T) {
 }
 
 func TestExportIsAlsoCPlusPlus(t *testing.T) {
-	run(t, nil, "c++ -x c++ -std=c++11 -fsyntax-only testdata/firmware.c"+warnings, "-I", export(t, shapes["window"]))
+	run(t, nil, "c++ -x c++ -std=c++11 -fsyntax-only testdata/firmware.c"+warnings, "-I", export(t, shapes["window"].model()))
 }

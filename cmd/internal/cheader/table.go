@@ -20,14 +20,14 @@ var errUnusable = errors.New("the model cannot tell its symbols apart in float32
 // A table is a model in the fewest dimensions that separate its means, with
 // every number near 1:
 //
-//	z = Filter · Gain·(y − Centre)        score j = Scores[j] · (z, 1)
+//	z = Filter · Gain·(y − Centre)        score j = −‖z − Points[j]‖²
 //
 // Up to a term that all symbols share, SoftScale times a score is the model's
 // own soft scale times −½(μ−y)ᵀS(μ−y).
 type table struct {
 	Centre              []float32
 	Gain                float32
-	Filter, Scores      [][]float32
+	Filter, Points      [][]float32
 	SoftScale, SoftClip float32
 }
 
@@ -47,16 +47,12 @@ func newTable(model *receiver.Model) (*table, error) {
 		Centre:    centre,
 		Gain:      float32(largest / spread),
 		Filter:    scaledRows(filter, 1/largest),
-		Scores:    scaledRows(&points, 1/spread),
-		SoftScale: float32(min(model.SoftScale*spread*spread, math.MaxFloat32)),
+		Points:    scaledRows(&points, 1/spread),
+		SoftScale: float32(min(model.SoftScale*spread*spread/2, math.MaxFloat32)),
 		SoftClip:  float32(min(model.SoftClip, math.MaxFloat32)),
 	}
 	if !(t.Gain > 0 && t.Gain <= math.MaxFloat32) {
 		return nil, errUnusable
-	}
-	for j := range t.Scores {
-		length := floats.Norm(points.RawRowView(j), 2) / spread
-		t.Scores[j] = append(t.Scores[j], float32(-length*length/2))
 	}
 	return t, nil
 }
