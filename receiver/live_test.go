@@ -225,3 +225,14 @@ func TestMeasuredFibreLink(t *testing.T) {
 	atMost(t, "tracking", fixture.ErrorRate(got, sent[pilots:]), 9e-4)
 	t.Log(r.Choice(), r.Health())
 }
+
+func TestOffsetStaysWhileTheCarrierTurns(t *testing.T) {
+	statistical(t)
+	link := qamLink(16, whiteAt(16))
+	samples, sent := link.Draw(1, 60*frameLength)
+	steady := errorRate(newFor(link), samples, sent)
+	for _, offset := range []complex128{0.03, 0.2i, 40 - 10i} {
+		shifted := transform(drifting(samples, 5e-4), func(_ int, z complex128) complex128 { return z + offset })
+		atMost(t, fmt.Sprint("offset ", offset), mean(framings[0].run(t, newFor(link), shifted, sent)[recoveryFrames:])/steady, 1.2)
+	}
+}

@@ -1,5 +1,10 @@
 package learn
 
+import (
+	"math"
+	"math/cmplx"
+)
+
 const (
 	alignRounds  = 4
 	alignOutlier = 400 // times the typical energy, beyond which a sample takes no part
@@ -103,10 +108,13 @@ func (e *Engine) Align(p *Pilots) error {
 	return nil
 }
 
-// jump takes a gain that was fitted afresh, with the given information.
+// jump takes a gain that was fitted afresh, with the given information. A wrong
+// frequency may be what moved the phase, so that is doubted in proportion.
 func (e *Engine) jump(gain complex128, information float64) {
+	angle := math.Abs(cmplx.Phase(gain / e.live.gain))
+	slip := min(1, angle*angle) * math.Hypot(startFrequency, e.phase.slope)
 	e.setGain(gain)
-	e.phase.reopen(1 / max(information, 1))
-	e.amplitude.reopen(1 / max(information, 1))
+	e.phase.reopen(1/max(information, 1), slip)
+	e.amplitude.reopen(1/max(information, 1), 0)
 	e.doubt = 0
 }

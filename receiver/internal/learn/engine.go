@@ -79,7 +79,7 @@ func (e *Engine) layout(c Config, measuring bool) {
 		e.bits = bits.TrailingZeros(uint(m))
 	}
 	st := &e.state
-	st.Begin(measuring, 41, 23)
+	st.Begin(measuring, 42, 23)
 	e.workspace.layout(st)
 	e.basis.layout(st, &e.sizes)
 	e.workspace.basis = &e.basis

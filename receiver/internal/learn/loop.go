@@ -45,21 +45,18 @@ func (l *loop) layout(st *store.Store, part string, secondOrder bool) {
 }
 
 func (l *loop) restart(variance float64) {
-	l.slope, l.bandwidth = 0, startBandwidth
-	l.reopen(variance)
+	l.slope, l.bandwidth, l.covariance = 0, startBandwidth, [3]float64{}
+	l.reopen(variance, startFrequency)
 }
 
 // reopen is for after a jump: the value is known anew to the given variance,
-// and the slope is in question.
-func (l *loop) reopen(variance float64) {
-	l.covariance, l.trend = [3]float64{min(variance, 1)}, 0
+// and the slope may be off by slip.
+func (l *loop) reopen(variance, slip float64) {
+	l.covariance[0], l.covariance[1], l.trend = min(variance, 1), 0, 0
 	if l.secondOrder {
-		l.covariance[2] = startFrequency*startFrequency + l.slope*l.slope
+		l.covariance[2] = max(l.covariance[2], slip*slip)
 	}
 }
-
-// loosen is for a value that is known anew, while the slope stands.
-func (l *loop) loosen(variance float64) { l.covariance[0], l.covariance[1] = variance, 0 }
 
 // measure takes a block's error, as a score and its Fisher information, and
 // returns the correction. Only reliable errors change the bandwidth.

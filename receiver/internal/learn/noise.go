@@ -24,9 +24,11 @@ const (
 	// beat their start other than by luck.
 	marginMinSamples = 100
 
-	// The deviations by which the margin steps must beat their start: if the
-	// noise looks elliptical, and otherwise for each dimension beyond the plane.
-	ellipticalDeviations, marginDeviations = 2.5, 0.25
+	// The deviations by which the margin steps must beat their start. If the
+	// noise is not elliptical they have the benefit of the doubt in the plane,
+	// and lose it with each further dimension that they could overfit.
+	ellipticalDeviations                   = 2.5
+	planarDeviations, deviationsADimension = -0.8, 0.3
 
 	// A residual counts in the plain covariance with at most this energy, or
 	// this many times the robust one, so that a burst does not linger.
@@ -186,7 +188,7 @@ func (n *noise) choose() {
 	if n.judge.count >= marginMinSamples {
 		deviations = ellipticalDeviations
 		if n.ellipse.fails(n.workspace, n.metric()) {
-			deviations = min(marginDeviations*float64(n.dim-2), judgeDeviations)
+			deviations = min(planarDeviations+deviationsADimension*float64(n.dim-2), judgeDeviations)
 		}
 	}
 	n.chosen = n.judge.best(deviations)

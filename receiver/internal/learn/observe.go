@@ -118,7 +118,7 @@ func (e *Engine) tryJump(p *Pilots, before *reading) {
 	if ok {
 		e.readBlockAt(p, gain)
 		after := e.assess(p.Len)
-		noise := max(1, after.energy/float64(after.signals*e.dim-2))
+		noise := max(1, e.live.means.level.value, after.energy/float64(after.signals*e.dim-2))
 		if after.fits() && before.energy-after.energy > jumpLevel*noise {
 			e.jump(gain, after.amplitudeInfo)
 			*before = reading{signals: after.signals, strays: after.strays}

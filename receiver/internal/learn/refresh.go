@@ -25,6 +25,7 @@ type schedule struct {
 	judged  float64   // the same, with those that were only scored
 	looked  float64   // what learned was at the last look for a change
 	offset  []float64 // the sum of the weighted residuals, unturned
+	bias    []float64 // the running estimate behind the pivot
 }
 
 func (c *schedule) layout(st *store.Store, dim int) {
@@ -35,6 +36,7 @@ func (c *schedule) layout(st *store.Store, dim int) {
 	st.Float("judged", &c.judged)
 	st.Float("looked", &c.looked)
 	c.offset = st.Floats("offset", dim)
+	c.bias = st.Floats("bias", dim)
 }
 
 func (c *schedule) restart(age float64) {
@@ -98,15 +100,28 @@ func (e *Engine) refresh(changed bool) {
 
 // solve fits the precisions, the means and the pivot to the running sums.
 func (e *Engine) solve() {
-	s, share := &e.live, 1.0
+	s := &e.live
 	s.noise.solve(0)
 	if onlyNoise := e.choice.Means == CodebookMeans && s.means.driftWeight == 0; !onlyNoise {
 		s.means.checkDrift(s.noise.metric())
 		s.means.solve(s.noise.metric())
-		share = 0.5 // the means take the other half of any offset
 	}
-	// The pivot is the receiver's own offset, which does not turn with the carrier.
-	addScaled(s.pivot, share/min(e.seen, max(e.memory, e.learned)), e.offset)
+	e.movePivot()
+}
+
+// movePivot follows the receiver's own offset, which does not turn with the
+// carrier. Most receivers have none, so the estimate counts only as far as it
+// stands out from its own noise.
+func (e *Engine) movePivot() {
+	s, step := &e.live, e.vector[0]
+	samples := min(e.seen, max(e.memory, e.learned))
+	subtract(step, s.pivot, e.bias)
+	addScaled(e.bias, e.learned/samples, step)
+	addScaled(e.bias, 1/samples, e.offset)
+	rotate(step, e.bias, reciprocal(s.gain))
+	energy := samples * quadratic(s.noise.metric(), step) / max(s.means.level.value, 1)
+	copy(s.pivot, e.bias)
+	scale(s.pivot, evidence(energy, chanceLevel(float64(e.dim), offsetDeviations)))
 }
 
 // choose picks the precision. Pilots score one while it is fresh; if the noise

@@ -1,9 +1,6 @@
 package learn
 
-import (
-	"math"
-	"math/cmplx"
-)
+import "math"
 
 const (
 	// A search runs on every block of a dead link, so a false find must be very
@@ -14,9 +11,6 @@ const (
 	// Running sums improve on a start only slowly, so a start is refitted until
 	// it has this many pilots for each dimension.
 	settledPilots = 6
-
-	// Beyond this many radians from the old phase, the loop may have lost the frequency.
-	slipAngle = 0.3
 
 	// The old means are kept if they leave no more than this share of the
 	// residual energy that fresh ones leave.
@@ -92,8 +86,7 @@ func (e *Engine) keepMeans(p *Pilots) bool {
 		return false
 	}
 
-	moved := gain / s.gain
-	s.gain = gain
+	e.jump(gain, float64(p.Len)*e.amplitudeInfo)
 	n := &s.noise
 	setIdentity(n.metric(), e.dim, float64(e.dim)*power(turn)/(fresh.noise.robust.power(e.dim)+absoluteFloor))
 	for range quickRounds {
@@ -104,12 +97,6 @@ func (e *Engine) keepMeans(p *Pilots) bool {
 	n.solve(0)
 	n.aim()
 	e.publish()
-	if math.Abs(cmplx.Phase(moved)) > slipAngle {
-		e.jump(gain, float64(p.Len)*e.amplitudeInfo)
-	} else {
-		e.phase.loosen(1 / max(float64(p.Len)*e.phaseInfo, 1))
-		e.amplitude.loosen(1 / max(float64(p.Len)*e.amplitudeInfo, 1))
-	}
 	e.watch.restart(e.dim)
 	e.age, e.pilotErrors = float64(p.Len), average{}
 	return true

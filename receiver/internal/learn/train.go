@@ -51,6 +51,7 @@ func (e *Engine) begin(pilots float64) {
 	e.phase.restart(1 / max(pilots*e.phaseInfo, 1))
 	e.amplitude.restart(1 / max(pilots*e.amplitudeInfo, 1))
 	e.schedule.restart(pilots)
+	copy(e.bias, e.live.pivot)
 	e.replay.clear()
 	e.watch.restart(e.dim)
 	e.meter = meter{signalPower: e.signalPower}

@@ -7,6 +7,7 @@ import "math"
 // tells what it would gain on held-out pilots (Mallows's Cp), with no refit.
 const (
 	groupDeviations    = 1.5 // chance level of a group: lower follows weak distortion, higher resists noise
+	offsetDeviations   = 3   // higher, as a false offset would turn with the carrier
 	centroidDeviations = 2.5 // higher, as centroids cost the most freedom
 	outsideDeviations  = 4   // leaving the linear terms' span also costs decoding time
 
@@ -127,8 +128,11 @@ func (e *means) weigh(g group, metric []float64) {
 		needed = e.fitted + size + 1
 	}
 	if r.available >= needed {
-		dims := e.dimensions()
-		keep.inside = evidence(energy.inside, chanceLevel(size*dims.inside, groupDeviations*e.caution(g.kind)))
+		dims, deviations := e.dimensions(), groupDeviations*e.caution(g.kind)
+		if g.start == 0 {
+			deviations = offsetDeviations
+		}
+		keep.inside = evidence(energy.inside, chanceLevel(size*dims.inside, deviations))
 		if dims.outside > 0 && (g.kind == AffineMeans || e.mayLeaveSpan(e.fitted+size)) {
 			keep.outside = evidence(energy.outside, chanceLevel(size*dims.outside, outsideDeviations))
 		}
