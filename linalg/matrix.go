@@ -41,8 +41,11 @@ func NewMatrix(rows, cols int) Matrix {
 	return Matrix{rows, cols, make([]float64, rows*cols)}
 }
 
-// Row returns the storage of row i. Like any index, i must be in range.
+// Row returns the storage of row i, or nil if there is no such row.
 func (m Matrix) Row(i int) []float64 {
+	if i < 0 || m.Cols < 0 || uint64(i+1)*uint64(m.Cols) > uint64(len(m.Data)) || i >= len(m.Data) {
+		return nil
+	}
 	return m.Data[i*m.Cols:][:m.Cols]
 }
 

@@ -82,6 +82,7 @@ func otherLinks() []fixture.Link {
 		link("stray points", qam16, shuffled, fixture.White(0.09), 400),
 		link("qam1024", fixture.QAM(1024), plain, fixture.White(0.013), 300),
 		link("two antennas", qam16, two, jammer(0.09, 3, 3), 200),
+		link("two antennas, 60 dB jammer", qam16, two, jammer(0.09, 700, 700), 300),
 		link("two antennas, few pilots", points("qpsk"), two, jammer(0.25, 3, 3), 32),
 		link("four antennas", qam16, four, jammer(0.15, 3, 3i, -3, 2+2i), 300),
 		link("few pilots", qam16, plain, fixture.White(0.11), 12),

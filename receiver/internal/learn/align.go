@@ -3,6 +3,8 @@ package learn
 import (
 	"math"
 	"math/cmplx"
+
+	"github.com/marginrx/marginrx/linalg"
 )
 
 const (
@@ -24,9 +26,9 @@ func (f *gainFit) add(w *workspace, metric, mean, probe, x, target []float64, we
 	rotate(turned, probe, 1i)
 	for k, instrument := range [2][]float64{mean, turned} {
 		apply(pull, metric, instrument)
-		f.matrix[2*k] += weight * dot(x, pull)
+		f.matrix[2*k] += weight * linalg.Dot(x, pull)
 		f.matrix[2*k+1] += weight * turnedDot(x, pull)
-		f.right[k] += weight * dot(target, pull)
+		f.right[k] += weight * linalg.Dot(target, pull)
 	}
 }
 

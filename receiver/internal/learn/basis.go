@@ -2,7 +2,9 @@ package learn
 
 import (
 	"math"
+	"math/cmplx"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -42,6 +44,7 @@ type basis struct {
 	*sizes
 	codebook  []float64
 	amplitude float64 // the codebook's root mean square
+	improper  float64 // |mean x²| over mean |x|²: 1 for codewords on a line
 	count     int     // independent features
 	width     int     // count + codeDim
 	affine    int     // how many features the offset and linear terms make up
@@ -123,7 +126,7 @@ func expandPoint[T float32 | float64](b *basis, point []T) {
 // mixInto turns b.raw into a row of features.
 func (b *basis) mixInto(dst []float64) {
 	for k := range b.count {
-		dst[k] = dot(b.raw, b.mix[k*len(b.raw):])
+		dst[k] = linalg.Dot(b.raw, b.mix[k*len(b.raw):])
 	}
 	copy(dst[b.count:b.width], b.raw[1:])
 }
@@ -156,7 +159,13 @@ func (b *basis) find(point []float32) int {
 // value for each codeword.
 func (b *basis) build(codebook, spare []float64) {
 	b.codebook = codebook
-	b.amplitude = math.Sqrt(dot(codebook, codebook) / float64(b.m))
+	b.amplitude = math.Sqrt(linalg.Dot(codebook, codebook) / float64(b.m))
+	var square complex128
+	for i := 1; i < len(codebook); i += 2 {
+		z := complex(codebook[i-1]/b.amplitude, codebook[i]/b.amplitude)
+		square += z * z
+	}
+	b.improper = cmplx.Abs(square) / float64(b.m)
 	next := 0
 	b.rawGroups(func(size int, kind MeansKind) {
 		start := b.count
@@ -195,20 +204,20 @@ func (b *basis) admit(index int, column []float64) {
 	clear(mix)
 	mix[index] = 1
 	m := float64(b.m)
-	energy := dot(column, column)
+	energy := linalg.Dot(column, column)
 	for range 2 { // the second pass removes what rounding left
 		for k := range b.count {
-			overlap := dot(column, row(b.features, k, b.m)) / m
-			addScaled(column, -overlap, row(b.features, k, b.m))
-			addScaled(mix, -overlap, row(b.mix, k, len(b.raw)))
+			overlap := linalg.Dot(column, row(b.features, k, b.m)) / m
+			linalg.AddScaled(column, -overlap, row(b.features, k, b.m))
+			linalg.AddScaled(mix, -overlap, row(b.mix, k, len(b.raw)))
 		}
 	}
-	left := dot(column, column)
+	left := linalg.Dot(column, column)
 	if left <= dependence*max(energy, m*dependence) {
 		return
 	}
-	scale(column, math.Sqrt(m/left))
-	scale(mix, math.Sqrt(m/left))
+	linalg.Scale(column, math.Sqrt(m/left))
+	linalg.Scale(mix, math.Sqrt(m/left))
 	copy(row(b.features, b.count, b.m), column)
 	b.count++
 }

@@ -81,8 +81,9 @@ func (c *calibrator) fade(keep float64) {
 	}
 }
 
-// solve sets the scale and the clip.
-func (c *calibrator) solve() {
+// solve sets the scale and the clip. Under heavy tails, errors may come that
+// the soft bits give no warning of.
+func (c *calibrator) solve(heavyTails bool) {
 	var bits, errors float64
 	for bin := range softBins {
 		count := c.counts[2*bin] + c.counts[2*bin+1]
@@ -92,7 +93,11 @@ func (c *calibrator) solve() {
 	if !(bits > 1) {
 		return
 	}
-	usual := clamp(math.Log(bits/(errors+forgotten)), clamp(math.Log(2*bits), fewPilotsClip, minClip), maxClip)
+	vouched := max(math.Log(2*bits), fewPilotsClip)
+	usual := clamp(math.Log(bits/(errors+forgotten)), min(vouched, minClip), maxClip)
+	if heavyTails {
+		usual = min(usual, vouched)
+	}
 	best, clip := c.fitClip(0, usual, bits)
 	c.scale, c.clip = 1, clip
 	toll := scaleShare * best

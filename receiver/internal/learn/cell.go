@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -65,7 +66,7 @@ func (c *cell) aim(e *means, anchor int) {
 		facet := row(c.facets, k, e.dim)
 		subtract(step, e.of(int(rival)), own)
 		apply(facet, c.precision, step)
-		scale(facet, 2/distances[k])
+		linalg.Scale(facet, 2/distances[k])
 	}
 	c.depth = distances[0]
 	c.settle()
@@ -102,7 +103,7 @@ func planarGauge(v *[12]float64, a, b float64) float64 {
 // nearestFacet returns the facet that sets the gauge, and the signed gauge.
 func (c *cell) nearestFacet(residual []float64) (facet int, along float64) {
 	for k := range c.rivals {
-		if v := dot(residual, c.facets[k*len(residual):]); math.Abs(v) > math.Abs(along) {
+		if v := linalg.Dot(residual, c.facets[k*len(residual):]); math.Abs(v) > math.Abs(along) {
 			facet, along = k, v
 		}
 	}

@@ -16,14 +16,6 @@ func square(data []float64, n int) linalg.Matrix {
 	return linalg.Matrix{Rows: n, Cols: n, Data: data[:n*n]}
 }
 
-func dot(a, b []float64) (sum float64) {
-	b = b[:len(a)]
-	for i, v := range a {
-		sum += v * b[i]
-	}
-	return sum
-}
-
 // turnedDot returns (j·a)·b, where j turns each I,Q pair by a right angle.
 func turnedDot(a, b []float64) (sum float64) {
 	b = b[:len(a)]
@@ -31,20 +23,6 @@ func turnedDot(a, b []float64) (sum float64) {
 		sum += a[i-1]*b[i] - a[i]*b[i-1]
 	}
 	return sum
-}
-
-// addScaled adds factor·x to dst.
-func addScaled(dst []float64, factor float64, x []float64) {
-	x = x[:len(dst)]
-	for i := range dst {
-		dst[i] += factor * x[i]
-	}
-}
-
-func scale(x []float64, factor float64) {
-	for i := range x {
-		x[i] *= factor
-	}
 }
 
 func subtract(dst, a, b []float64) {
@@ -82,7 +60,7 @@ func apply(dst, matrix, x []float64) (form float64) {
 		return a*x[0] + b*x[1]
 	}
 	for i, v := range x {
-		dst[i] = dot(x, matrix[i*len(x):])
+		dst[i] = linalg.Dot(x, matrix[i*len(x):])
 		form += dst[i] * v
 	}
 	return form
@@ -96,7 +74,7 @@ func quadratic(matrix, x []float64) (form float64) {
 	}
 	for i, v := range x {
 		line := matrix[i*len(x):]
-		form += v * (2*dot(x[:i], line) + line[i]*v)
+		form += v * (2*linalg.Dot(x[:i], line) + line[i]*v)
 	}
 	return form
 }
@@ -109,7 +87,7 @@ func addOuter(matrix []float64, weight float64, x []float64) {
 		return
 	}
 	for i, v := range x {
-		addScaled(matrix[i*len(x):][:i+1], weight*v, x)
+		linalg.AddScaled(matrix[i*len(x):][:i+1], weight*v, x)
 	}
 }
 
@@ -185,7 +163,7 @@ func whiten(dst, root, x []float64) {
 	}
 	clear(dst)
 	for i, v := range x {
-		addScaled(dst[:i+1], v, root[i*len(x):])
+		linalg.AddScaled(dst[:i+1], v, root[i*len(x):])
 	}
 }
 

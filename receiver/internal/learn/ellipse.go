@@ -1,6 +1,9 @@
 package learn
 
-import "github.com/marginrx/marginrx/receiver/internal/store"
+import (
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
 
 // ellipseDeviations is the chance level of the test below.
 const ellipseDeviations = 3
@@ -36,7 +39,7 @@ func (t *ellipseTest) fade(keep float64) {
 	if t.spread < forgotten {
 		keep = 0
 	}
-	scale(t.sum, keep)
+	linalg.Scale(t.sum, keep)
 	t.spread *= keep * keep
 }
 

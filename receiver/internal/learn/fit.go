@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/paper"
 )
 
@@ -92,12 +93,16 @@ func (s *shape) fit(x *sample, p *Pilots, rounds int) (usable int, signal float6
 
 func (s *shape) fitMeans(x *sample, p *Pilots, rounds int) {
 	e, centre := &s.means, s.means.coefficients[:s.dim]
+	for i := 0; s.span > 1 && i < p.Len; i++ {
+		label, point := p.label(i, s.basis)
+		s.line.add(s.basis, label, point)
+	}
 	spread := s.locate(centre, p)
-	size := math.Sqrt(dot(centre, centre) + spread)
+	size := math.Sqrt(linalg.Dot(centre, centre) + spread)
 	if s.gain = complex(size, 0); !inRange(s.gain) {
 		return
 	}
-	scale(centre, 1/size)
+	linalg.Scale(centre, 1/size)
 	for j := range s.m {
 		copy(e.of(j), centre)
 	}
@@ -150,7 +155,7 @@ func (s *shape) fitSilence(x *sample, p *Pilots, rounds int) {
 	e := &s.means
 	copy(e.table, s.basis.codebook)
 	size := math.Sqrt(e.centre(s.vector[0]))
-	scale(e.table, 1/size)
+	linalg.Scale(e.table, 1/size)
 	s.gain = complex(size, 0)
 	spread := s.locate(s.pivot, p)
 	setIdentity(s.noise.metric(), s.dim, float64(s.dim)/(spread/(size*size)+absoluteFloor))
@@ -160,14 +165,14 @@ func (s *shape) fitSilence(x *sample, p *Pilots, rounds int) {
 		clear(shift)
 		for i := range p.Len {
 			if s.readPilot(x, p, i) {
-				addScaled(shift, s.meanWeight(x.q), x.residual)
+				linalg.AddScaled(shift, s.meanWeight(x.q), x.residual)
 				weight += s.meanWeight(x.q)
 			}
 		}
-		addScaled(s.pivot, size/weight, shift)
+		linalg.AddScaled(s.pivot, size/weight, shift)
 	}
 	energy := s.noise.robust.samples() * quadratic(s.noise.metric(), s.pivot) / (size * size)
-	scale(s.pivot, evidence(energy, chanceLevel(float64(s.dim), centroidDeviations)))
+	linalg.Scale(s.pivot, evidence(energy, chanceLevel(float64(s.dim), centroidDeviations)))
 	s.means.believe(codebookTrust, s.noise.metric())
 	e.kind, e.fitted = int(CodebookMeans), 0
 }
@@ -180,7 +185,7 @@ func (s *shape) signal(x *sample, p *Pilots, alike bool) float64 {
 	var weight, energy float64
 	for i := range p.Len {
 		if s.readPilot(x, p, i) && x.label != s.silentLabel() {
-			addScaled(sum, x.weight, x.mean)
+			linalg.AddScaled(sum, x.weight, x.mean)
 			weight += x.weight
 			energy += x.weight * quadratic(s.noise.metric(), x.mean)
 		}

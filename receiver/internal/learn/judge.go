@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -94,7 +95,10 @@ func (j *judge) score(gauges *[candidates]float64) {
 	var loss [candidates]float64
 	for c := range gauges {
 		edge := clamp((gauges[c]*j.inverse-1)/(2*judgeSoftness)+0.5, 0, 1)
-		loss[c] = edge * edge * (3 - 2*edge)
+		// Beyond the drawn-in boundary a residual counts the more, the nearer it
+		// comes to the real one: the errors to come may all be from the far tail.
+		reach := clamp(gauges[c]*j.inverse, 1, j.inverse)
+		loss[c] = edge * edge * (3 - 2*edge) * reach * reach * reach
 	}
 	for c, own := range loss {
 		j.errors[c] += own
@@ -110,9 +114,9 @@ func (j *judge) fade(keep float64) {
 			j.errors[c] = 0
 		}
 	}
-	scale(j.errors[:], keep)
-	scale(j.variance[:], keep*keep)
-	scale(j.gauges[:], keep)
+	linalg.Scale(j.errors[:], keep)
+	linalg.Scale(j.variance[:], keep*keep)
+	linalg.Scale(j.gauges[:], keep)
 	j.count *= keep
 	j.settled = j.count
 }

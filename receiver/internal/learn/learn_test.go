@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/marginrx/marginrx/fixture"
+	"github.com/marginrx/marginrx/linalg"
 )
 
 func trainedEngine(t *testing.T, link fixture.Link) *Engine {
@@ -72,7 +73,7 @@ func TestInverseAndDeterminantMatchGonum(t *testing.T) {
 		if !factor(matrix, n) || !near(logDeterminant(matrix, n), wantLog) {
 			t.Errorf("n = %d: wrong log-determinant", n)
 		}
-		if whiten(white, matrix, x); !near(dot(white, white), form) {
+		if whiten(white, matrix, x); !near(linalg.Dot(white, white), form) {
 			t.Errorf("n = %d: whitening changed the length", n)
 		}
 		addInverse(got, 1, matrix, n)

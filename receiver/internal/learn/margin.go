@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -79,22 +80,22 @@ func (g *margin) step(residual []float64, c *cell, e *means, anchor int) {
 	a, u, scratch := g.vector[0], g.vector[1], g.vector[2]
 	subtract(scratch, e.of(anchor), e.of(int(c.rivals[facet])))
 	whiten(u, g.root, scratch)
-	length := math.Sqrt(dot(u, u))
+	length := math.Sqrt(linalg.Dot(u, u))
 	if !(length > 0) {
 		return
 	}
-	scale(u, math.Copysign(1/length, along))
+	linalg.Scale(u, math.Copysign(1/length, along))
 	whiten(a, g.root, residual)
-	addScaled(a, g.gamma*length/2, u)
+	linalg.AddScaled(a, g.gamma*length/2, u)
 	apply(scratch, g.iterate, u)
-	if m := dot(a, scratch); !(m < 1 && m > marginHopeless) {
+	if m := linalg.Dot(a, scratch); !(m < 1 && m > marginHopeless) {
 		return
 	}
 
 	g.catchUp()
 	// A residual that runs along the boundary can be of any length.
 	rate := marginRate / (2 * float64(g.dim*g.dim) * math.Sqrt(g.steps+marginWarmUp))
-	if size, usual := dot(a, a), 16*float64(g.dim); size > usual {
+	if size, usual := linalg.Dot(a, a), 16*float64(g.dim); size > usual {
 		rate *= math.Sqrt(usual / size)
 	}
 	for i := range a {
@@ -125,12 +126,12 @@ func (g *margin) result(precision []float64) {
 	g.catchUp()
 	n, shaped := g.dim, g.matrix
 	clear(shaped)
-	addScaled(shaped, float64(n)/max(trace(g.average, n), forgotten), g.average)
+	linalg.AddScaled(shaped, float64(n)/max(trace(g.average, n), forgotten), g.average)
 	addDiagonal(shaped, n, marginFloor)
 	for i := range n {
 		apply(g.vector[0], shaped, row(g.root, i, n))
 		for j := range i + 1 {
-			precision[i*n+j] = dot(g.vector[0], g.root[j*n:])
+			precision[i*n+j] = linalg.Dot(g.vector[0], g.root[j*n:])
 		}
 	}
 	mirror(precision, n)

@@ -1,6 +1,9 @@
 package learn
 
-import "github.com/marginrx/marginrx/receiver/internal/store"
+import (
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
 
 // means holds the sums from which every candidate for the means is fitted, and
 // the fit. Each codeword forgets only when it is seen again, so pilots that
@@ -70,7 +73,7 @@ func (e *means) predict(dst []float64, label int, point []float32) (features []f
 func (e *means) combine(dst, features []float64) {
 	clear(dst)
 	for k, v := range features {
-		addScaled(dst, v, e.coefficients[k*e.dim:])
+		linalg.AddScaled(dst, v, e.coefficients[k*e.dim:])
 	}
 }
 
@@ -89,7 +92,7 @@ func (e *means) addPoint(features, y []float64, weight float64) {
 	e.pointWeight2 += weight * weight
 	addOuter(e.gram, weight, features)
 	for k, v := range features {
-		addScaled(row(e.cross, k, e.dim), weight*v, y)
+		linalg.AddScaled(row(e.cross, k, e.dim), weight*v, y)
 	}
 }
 
@@ -100,17 +103,17 @@ func (e *means) fadePoints(keep float64) {
 	if e.pointWeight < forgotten {
 		keep = 0
 	}
-	scale(e.gram, keep)
-	scale(e.cross, keep)
+	linalg.Scale(e.gram, keep)
+	linalg.Scale(e.cross, keep)
 	e.pointWeight *= keep
 	e.pointWeight2 *= keep * keep
 }
 
 // fade scales all the sums by keep.
 func (e *means) fade(keep float64) {
-	scale(e.weight, keep)
-	scale(e.weight2, keep*keep)
-	scale(e.sums, keep)
+	linalg.Scale(e.weight, keep)
+	linalg.Scale(e.weight2, keep*keep)
+	linalg.Scale(e.sums, keep)
 	e.fadePoints(keep)
 	e.level.samples *= keep
 }
@@ -140,10 +143,10 @@ func (e *means) believe(samples float64, metric []float64) {
 	for j := range e.m {
 		e.weight[j], e.weight2[j] = each, each
 	}
-	addScaled(e.sums, each, e.table)
+	linalg.AddScaled(e.sums, each, e.table)
 	e.solve(metric)
 	clear(e.table)
-	addScaled(e.table, 1/each, e.sums)
+	linalg.AddScaled(e.table, 1/each, e.sums)
 }
 
 func (e *means) addDrift(features, residual []float64, weight float64) {
@@ -157,7 +160,7 @@ func (e *means) addDrift(features, residual []float64, weight float64) {
 		return
 	}
 	for k, v := range features[:e.basis.affine] {
-		addScaled(row(e.drift, k, e.dim), weight*v, residual)
+		linalg.AddScaled(row(e.drift, k, e.dim), weight*v, residual)
 	}
 }
 
@@ -183,7 +186,7 @@ func (e *means) checkDrift(metric []float64) {
 func (e *means) centre(dst []float64) (spread float64) {
 	clear(dst)
 	for j := range e.m {
-		addScaled(dst, 1/float64(e.m), e.of(j))
+		linalg.AddScaled(dst, 1/float64(e.m), e.of(j))
 	}
 	for j := range e.m {
 		for i, v := range e.of(j) {

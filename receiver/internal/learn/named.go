@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/paper"
 )
 
@@ -88,7 +89,7 @@ func (e *Engine) trainNamed(p *Pilots) error {
 				c.aim(&e.live.means, e.random.below(e.m))
 			}
 			if e.live.readPilot(x, p, i) {
-				c.addSpread(dot(x.residual, c.facets))
+				c.addSpread(linalg.Dot(x.residual, c.facets))
 			}
 		}
 		c.settle()
@@ -111,8 +112,8 @@ func (e *Engine) takeNamed() bool {
 	if !inRange(gain) || !(level > 0) {
 		return false
 	}
-	scale(fresh.means.table, 1/size)
-	scale(fresh.noise.metric(), 1/level)
+	linalg.Scale(fresh.means.table, 1/size)
+	linalg.Scale(fresh.noise.metric(), 1/level)
 	if !finite(fresh.means.table) || !finite(fresh.noise.metric()) {
 		return false
 	}
@@ -153,14 +154,14 @@ func (e *Engine) trackNamed(x *sample) {
 
 func (e *Engine) teachNamed(x *sample) error {
 	rotate(x.y, x.y, e.live.gain)
-	addScaled(x.y, 1, e.live.pivot)
+	linalg.AddScaled(x.y, 1, e.live.pivot)
 	rotate(x.y, x.y, cmplx.Conj(e.turn)*complex(1/power(e.turn), 0))
 	if err := e.named.Observe(x.y, e.sent(x.label)); err != nil {
 		return err
 	}
 	if e.Trained() {
 		c := &e.live.noise.cells[robustCandidate]
-		c.addSpread(dot(x.residual, c.facets))
+		c.addSpread(linalg.Dot(x.residual, c.facets))
 	}
 	e.judged++
 	return nil
@@ -168,7 +169,7 @@ func (e *Engine) teachNamed(x *sample) error {
 
 func (e *Engine) refreshNamed() {
 	e.age += e.judged
-	e.calibrator.solve()
+	e.calibrator.solve(false)
 	e.calibrator.fade(math.Exp(-e.judged / min(e.memory, e.age)))
 	e.live.noise.limitSpread(min(e.age/2, spreadMemory))
 	e.judged = 0

@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -34,6 +35,8 @@ const (
 	// this many times the robust one, so that a burst does not linger.
 	plainCap      = 25
 	plainCapRatio = 100
+
+	heavyRatio = 1.8 // of the plain covariance to the robust one; Gaussian noise gives 1.2
 
 	minKeep = 0.01 // of the means' sums, when the noise falls
 
@@ -93,6 +96,13 @@ func (n *noise) kind() PrecisionKind {
 	}[n.chosen]
 }
 
+// heavyTails reports whether outliers hold much of the noise's energy. It uses
+// the metric, in which a strong jammer does not hide them.
+func (n *noise) heavyTails() bool {
+	n.plain.covariance(n.matrix, n.dim)
+	return n.plain.weight > 0 && linalg.Dot(n.matrix, n.metric()) > heavyRatio*float64(n.dim)
+}
+
 // add takes a residual into the two scatters.
 func (n *noise) add(residual []float64, energy, weight float64) {
 	n.robust.add(residual, energy, weight)
@@ -130,7 +140,7 @@ func (n *noise) addSpread(residual []float64) {
 		return
 	}
 	for c := range n.cells {
-		n.cells[c].addSpread(dot(residual, n.cells[c].facets))
+		n.cells[c].addSpread(linalg.Dot(residual, n.cells[c].facets))
 	}
 }
 

@@ -1,6 +1,10 @@
 package learn
 
-import "math"
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/linalg"
+)
 
 const (
 	// Pilots are looked at in blocks, so that a jump of the gain is undone before
@@ -65,8 +69,7 @@ func (e *Engine) readBlock(p *Pilots) { e.readBlockAt(p, e.live.gain) }
 func (e *Engine) readBlockAt(p *Pilots, gain complex128) {
 	inverse := reciprocal(gain)
 	for i := range p.Len {
-		label, point := p.label(i, &e.basis)
-		e.live.read(&e.block[i], p.vector(i, e.dim), label, point, inverse)
+		e.live.readPilotAt(&e.block[i], p, i, inverse)
 	}
 }
 
@@ -95,7 +98,7 @@ func (e *Engine) assess(n int) (r reading) {
 		if !(x.q <= e.threshold) {
 			r.strays++
 		}
-		along, across := dot(x.mean, x.pull), e.phaseScore(x)
+		along, across := linalg.Dot(x.mean, x.pull), e.phaseScore(x)
 		amplitudeInfo, phaseInfo := e.information(metric, x.mean)
 		amplitude, phase = amplitude+along, phase+across
 		r.amplitude += x.weight * along
@@ -172,14 +175,26 @@ func (e *Engine) learnPilot(x *sample, point []float32) {
 	n, gauges := &e.live.noise, &e.gauges
 	silent := x.label == e.silentLabel()
 	alike := !silent && e.alike(x.label, point)
-	if alike && e.grace == 0 || silent && e.stuck(x) {
+	if e.span > 1 {
+		e.live.line.add(&e.basis, x.label, point)
+	}
+	if silent && e.stuck(x) {
+		return
+	}
+	// Pilots that are all alike teach the noise only while decisions cannot. In a
+	// window they lack the neighbours' interference, and do not even score.
+	teaches := !alike || e.grace > 0 || e.vetoed() && e.span == 1
+	if !teaches && e.span > 1 {
 		return
 	}
 	e.grace, e.unpiloted = max(e.grace-1, 0), 0
 	n.gauge(gauges, x.residual)
 	n.judge.survey(gauges)
-	n.ellipse.add(x.residual, x.q)
 	n.try(gauges, x.residual)
+	if !teaches {
+		return
+	}
+	n.ellipse.add(x.residual, x.q)
 	n.step(gauges, x.residual)
 	e.rehearse(x.residual, gauges)
 	e.judged++

@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -87,7 +88,7 @@ func (e *Engine) refresh(changed bool) {
 	n.fade(keep, e.memory)
 	n.forgetRecord(math.Exp((n.judge.settled - n.judge.count) / e.memory))
 	s.means.fadePoints(keep)
-	e.calibrator.solve()
+	e.calibrator.solve(e.live.noise.heavyTails())
 	e.calibrator.fade(keep)
 	e.learned, e.judged, e.looked = 0, 0, 0
 	clear(e.offset)
@@ -116,12 +117,12 @@ func (e *Engine) movePivot() {
 	s, step := &e.live, e.vector[0]
 	samples := min(e.seen, max(e.memory, e.learned))
 	subtract(step, s.pivot, e.bias)
-	addScaled(e.bias, e.learned/samples, step)
-	addScaled(e.bias, 1/samples, e.offset)
+	linalg.AddScaled(e.bias, e.learned/samples, step)
+	linalg.AddScaled(e.bias, 1/samples, e.offset)
 	rotate(step, e.bias, reciprocal(s.gain))
 	energy := samples * quadratic(s.noise.metric(), step) / max(s.means.level.value, 1)
 	copy(s.pivot, e.bias)
-	scale(s.pivot, evidence(energy, chanceLevel(float64(e.dim), offsetDeviations)))
+	linalg.Scale(s.pivot, evidence(energy, chanceLevel(float64(e.dim), offsetDeviations)))
 }
 
 // choose picks the precision. Pilots score one while it is fresh; if the noise
@@ -160,7 +161,7 @@ func (e *Engine) learnMean(x *sample, point []float32) {
 		e.offset[1] += imag(turn)
 	} else {
 		rotate(e.vector[0], x.residual, turn)
-		addScaled(e.offset, 1, e.vector[0])
+		linalg.AddScaled(e.offset, 1, e.vector[0])
 	}
 	switch x.label {
 	case e.silentLabel():

@@ -1,5 +1,7 @@
 package learn
 
+import "github.com/marginrx/marginrx/linalg"
+
 // The means are a weighted least-squares fit, built up from a plain gain by one
 // group of features after another. Ridges, in samples, settle what the pilots
 // leave open.
@@ -61,7 +63,7 @@ func (e *means) gather() {
 		features := e.basis.of(j)
 		addOuter(r.gram, weight, features)
 		for k, v := range features {
-			addScaled(row(r.cross, k, e.dim), v, e.sums[j*e.dim:])
+			linalg.AddScaled(row(r.cross, k, e.dim), v, e.sums[j*e.dim:])
 		}
 	}
 	mirror(r.gram, e.basis.width)
@@ -87,12 +89,12 @@ func (e *means) decorrelate() {
 	for k := range n {
 		effect := row(r.cross, k, e.dim)
 		for i := n; i < e.basis.width; i++ {
-			addScaled(effect, -r.gram[k*e.basis.width+i], e.coefficients[i*e.dim:])
+			linalg.AddScaled(effect, -r.gram[k*e.basis.width+i], e.coefficients[i*e.dim:])
 		}
 		for i := range k {
-			addScaled(effect, -r.root[k*n+i], r.cross[i*e.dim:])
+			linalg.AddScaled(effect, -r.root[k*n+i], r.cross[i*e.dim:])
 		}
-		scale(effect, 1/r.root[k*n+k])
+		linalg.Scale(effect, 1/r.root[k*n+k])
 	}
 }
 
@@ -103,8 +105,8 @@ func (e *means) backSubstitute(n int) {
 		coefficient := row(e.coefficients, k, e.dim)
 		copy(coefficient, r.cross[k*e.dim:])
 		for i := k + 1; i < n; i++ {
-			addScaled(coefficient, -r.root[i*stride+k], e.coefficients[i*e.dim:])
+			linalg.AddScaled(coefficient, -r.root[i*stride+k], e.coefficients[i*e.dim:])
 		}
-		scale(coefficient, 1/r.root[k*stride+k])
+		linalg.Scale(coefficient, 1/r.root[k*stride+k])
 	}
 }

@@ -1,6 +1,10 @@
 package learn
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/marginrx/marginrx/linalg"
+)
 
 // minAdopted is the least weight that a saved model has against new samples.
 const minAdopted = 64
@@ -19,7 +23,7 @@ func (e *Engine) Adopt(means, precision []float64, softScale, softClip float64, 
 	if e.named != nil {
 		calibrated := e.spare.noise.metric() // at the scale of an inverse covariance
 		copy(calibrated, precision)
-		scale(calibrated, softScale)
+		linalg.Scale(calibrated, softScale)
 		e.named.Adopt(means, calibrated)
 		s.noise.chosen = robustCandidate
 		s.noise.cells[robustCandidate].spread = 1

@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -12,8 +13,8 @@ const (
 	tail = 4
 
 	// Floors on a covariance, at unit signal power. The first bounds its
-	// condition for the float32 table; the second serves noiseless links.
-	relativeFloor = 2e-6
+	// condition, as float32 samples allow no deeper null; the second serves noiseless links.
+	relativeFloor = 1e-10
 	absoluteFloor = 1e-10
 
 	structureDeviations = 1.5 // chance level of a richer covariance
@@ -61,7 +62,7 @@ func (c *scatter) fade(keep float64) {
 	if c.weight < forgotten {
 		keep = 0
 	}
-	scale(c.sum, keep)
+	linalg.Scale(c.sum, keep)
 	c.weight *= keep
 	c.weight2 *= keep * keep
 	c.energy2 *= keep * keep
@@ -69,7 +70,7 @@ func (c *scatter) fade(keep float64) {
 
 // merge adds share times another scatter, or takes it out if share is negative.
 func (c *scatter) merge(share float64, other *scatter) {
-	addScaled(c.sum, share, other.sum)
+	linalg.AddScaled(c.sum, share, other.sum)
 	c.weight += share * other.weight
 	c.weight2 += share * math.Abs(share) * other.weight2
 	c.energy2 += share * math.Abs(share) * other.energy2
@@ -94,7 +95,7 @@ func (c *scatter) samples() float64 {
 // covariance sets dst to the scatter's mean, with the floors.
 func (c *scatter) covariance(dst []float64, dim int) {
 	clear(dst)
-	addScaled(dst, 1/max(c.weight, forgotten), c.sum)
+	linalg.AddScaled(dst, 1/max(c.weight, forgotten), c.sum)
 	mirror(dst, dim)
 	addDiagonal(dst, dim, relativeFloor*c.power(dim)+absoluteFloor)
 }
@@ -171,7 +172,7 @@ func (w *workspace) invert(precision []float64, c *scatter, fitted float64) Prec
 			kind = richer
 		}
 		if share > 0 {
-			scale(precision, 1-share)
+			linalg.Scale(precision, 1-share)
 			addInverse(precision, share*unbias*(n-float64(size))/n, root, dim)
 		}
 	}

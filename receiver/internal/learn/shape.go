@@ -3,13 +3,14 @@ package learn
 import (
 	"math"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
 const (
 	// absurd is the energy, at unit signal power, above which a residual is a
 	// fault of the input and teaches nothing.
-	absurd = 1e6
+	absurd = 1e9
 
 	// The gains that may be learned. The float32 table can undo a hundred times
 	// more, which leaves room for a shape that has strayed from unit power.
@@ -26,6 +27,7 @@ type shape struct {
 	state store.Store
 	pivot []float64
 	gain  complex128
+	line  line
 	means means
 	noise noise
 }
@@ -33,10 +35,11 @@ type shape struct {
 func (s *shape) layout(w *workspace, measuring bool) {
 	s.workspace = w
 	st := &s.state
-	st.Begin(measuring, 81, 4)
+	st.Begin(measuring, 83, 4)
 	st.Part("frame")
 	s.pivot = st.Floats("pivot", w.dim)
 	st.Complex("gain", &s.gain)
+	s.line.layout(st)
 	s.means.layout(st, w)
 	s.noise.layout(st, w, &s.means)
 }
@@ -84,15 +87,22 @@ func (s *shape) read(x *sample, vector []float32, label int, point []float32, in
 		s.enter(x.y, vector, inverse)
 		s.means.predict(x.mean, label, point)
 		subtract(x.residual, x.y, x.mean)
-		x.energy, x.q = dot(x.residual, x.residual), apply(x.pull, s.noise.metric(), x.residual)
+		x.energy, x.q = linalg.Dot(x.residual, x.residual), apply(x.pull, s.noise.metric(), x.residual)
 	}
 	x.weight = s.tailWeight(x.q)
 }
 
 // readPilot fills x from pilot i and reports whether it is usable.
 func (s *shape) readPilot(x *sample, p *Pilots, i int) bool {
+	return s.readPilotAt(x, p, i, reciprocal(s.gain))
+}
+
+func (s *shape) readPilotAt(x *sample, p *Pilots, i int, inverse complex128) bool {
 	label, point := p.label(i, s.basis)
-	s.read(x, p.vector(i, s.dim), label, point, reciprocal(s.gain))
+	s.read(x, p.vector(i, s.dim), label, point, inverse)
+	if s.span > 1 && i/folds%2 == 1 && s.line.misleads(s.basis) {
+		rotate(x.residual, x.residual, 1i)
+	}
 	return x.usable()
 }
 
@@ -103,7 +113,7 @@ func (s *shape) recentre() {
 	size := math.Sqrt(e.centre(origin))
 	clear(origin)
 	for j, share := range s.basis.origin {
-		addScaled(origin, share, e.of(j))
+		linalg.AddScaled(origin, share, e.of(j))
 	}
 	if !(size > minGain/maxStray) {
 		size = 1
@@ -112,11 +122,11 @@ func (s *shape) recentre() {
 		subtract(e.of(j), e.of(j), origin)
 	}
 	subtract(e.coefficients[:s.dim], e.coefficients, origin) // the first feature is the constant
-	scale(e.table, 1/size)
-	scale(e.coefficients, 1/size)
-	scale(s.noise.metric(), size*size)
+	linalg.Scale(e.table, 1/size)
+	linalg.Scale(e.coefficients, 1/size)
+	linalg.Scale(s.noise.metric(), size*size)
 	rotate(origin, origin, s.gain)
-	addScaled(s.pivot, 1, origin)
+	linalg.AddScaled(s.pivot, 1, origin)
 	s.gain *= complex(size, 0)
 }
 
@@ -127,7 +137,7 @@ func inRange(gain complex128) bool {
 
 // allows reports whether samples could have the given gain.
 func (s *shape) allows(gain complex128) bool {
-	return inRange(gain) && dot(s.pivot, s.pivot) < maxOffset*power(gain)
+	return inRange(gain) && linalg.Dot(s.pivot, s.pivot) < maxOffset*power(gain)
 }
 
 // sound reports whether the shape can be decoded with.
@@ -143,7 +153,7 @@ func (s *shape) leave(means, precision, own []float64) {
 	for j := range s.m {
 		mean := row(means, j, s.dim)
 		rotate(mean, s.means.of(j), s.gain)
-		addScaled(mean, 1, s.pivot)
+		linalg.AddScaled(mean, 1, s.pivot)
 	}
 	// With G the gain as a matrix this is G⁻ᵀ·own·G⁻¹, and G⁻ᵀ is G/|gain|².
 	turn, n := s.gain*complex(1/power(s.gain), 0), s.dim
@@ -173,7 +183,7 @@ func (s *shape) adopt(own, means, precision []float64, softScale, samples float6
 
 	root := s.matrix
 	copy(root, own)
-	scale(root, softScale)
+	linalg.Scale(root, softScale)
 	addDiagonal(root, s.dim, relativeFloor*trace(root, s.dim)+absoluteFloor)
 	if factor(root, s.dim) {
 		addInverse(n.plain.sum, samples, root, s.dim)

@@ -1,5 +1,7 @@
 package learn
 
+import "github.com/marginrx/marginrx/linalg"
+
 // evidenceOfGain is what a block of symbols says about amplitude and phase.
 type evidenceOfGain struct {
 	amplitude, phase         float64 // scores
@@ -61,7 +63,7 @@ func (e *Engine) echoInformation() float64 {
 	}
 	n, covariance := &e.live.noise, e.matrix
 	n.robust.covariance(covariance, e.dim)
-	whole := dot(covariance, n.metric())
+	whole := linalg.Dot(covariance, n.metric())
 	circularise(covariance, e.dim)
-	return max(0, 2*(dot(covariance, n.metric())-whole)/float64(e.span))
+	return max(0, 2*(linalg.Dot(covariance, n.metric())-whole)/float64(e.span))
 }

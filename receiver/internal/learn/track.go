@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -19,6 +20,8 @@ const (
 
 	// Decisions that are often wrong show the phase with a bias, and count for less.
 	weakTrust = 0.2
+
+	foldLimit = 1.6 // the gauge up to which a decision may itself be the error
 
 	// A decision teaches the shape up to this many times the distance within
 	// which it is beyond doubt.
@@ -99,7 +102,7 @@ func (e *Engine) gather(decisions []uint16, samples []float32, stride int) {
 			continue
 		}
 		e.counted++
-		e.scores[0] += x.weight * dot(x.mean, x.pull)
+		e.scores[0] += x.weight * linalg.Dot(x.mean, x.pull)
 		e.scores[1] += x.weight * e.phaseScore(x)
 		e.powerSum += e.errorPowerOf(x)
 		if !e.confident(x, 1) {
@@ -173,13 +176,13 @@ func (e *Engine) learnDecision(vector []float32, decision int) {
 }
 
 // judgeDecision scores the candidates by how near a decision comes to their
-// boundaries, from either side.
+// boundaries, from either side. One that lies far beyond is that candidate's error.
 func (e *Engine) judgeDecision(residual []float64) {
 	n, gauges := &e.live.noise, &e.gauges
 	n.gauge(gauges, residual)
 	for c, gauge := range gauges {
-		if gauge > 1 {
-			gauges[c] = max(2-gauge, 0)
+		if gauge > 1 && gauge < foldLimit {
+			gauges[c] = 2 - gauge
 		}
 	}
 	n.judge.survey(gauges)

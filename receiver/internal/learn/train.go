@@ -80,7 +80,7 @@ func (e *Engine) conclude(p *Pilots, usable int) {
 			}
 		}
 	}
-	e.calibrator.solve()
+	e.calibrator.solve(e.live.noise.heavyTails())
 	e.calibrator.fade(math.Min(1, e.memory/float64(usable)))
 	e.publish()
 	e.Table.Index()

@@ -1,6 +1,10 @@
 package learn
 
-import "math"
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/linalg"
+)
 
 const (
 	folds = 4
@@ -68,7 +72,7 @@ func (s *shape) sweep(x *sample, p *Pilots, f fold, visit func(*[candidates]floa
 			n.aim()
 		}
 		if s.readPilot(x, p, i) {
-			scale(x.residual, widen)
+			linalg.Scale(x.residual, widen)
 			n.gauge(gauges, x.residual)
 			visit(gauges)
 		}

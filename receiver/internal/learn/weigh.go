@@ -1,6 +1,10 @@
 package learn
 
-import "math"
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/linalg"
+)
 
 // In the coordinates of the Gram matrix's Cholesky factor the groups of features
 // are independent, and noise alone gives each a χ² energy. So a group's energy
@@ -29,15 +33,15 @@ func (e *means) findSpan(metric []float64) {
 		axis, dual := row(r.span, r.spanRank, e.dim), row(r.spanDual, r.spanRank, e.dim)
 		copy(axis, e.coefficients[(b.count+i)*e.dim:])
 		for k := range b.affine {
-			addScaled(axis, b.mix[k*len(b.raw)+1+i], e.coefficients[k*e.dim:])
+			linalg.AddScaled(axis, b.mix[k*len(b.raw)+1+i], e.coefficients[k*e.dim:])
 		}
 		whole := quadratic(metric, axis)
 		for k := range r.spanRank {
-			addScaled(axis, -dot(axis, r.spanDual[k*e.dim:]), r.span[k*e.dim:])
+			linalg.AddScaled(axis, -linalg.Dot(axis, r.spanDual[k*e.dim:]), r.span[k*e.dim:])
 		}
 		if left := apply(dual, metric, axis); left > dependence*whole {
-			scale(axis, 1/math.Sqrt(left))
-			scale(dual, 1/math.Sqrt(left))
+			linalg.Scale(axis, 1/math.Sqrt(left))
+			linalg.Scale(dual, 1/math.Sqrt(left))
 			r.spanRank++
 		}
 	}
@@ -61,7 +65,7 @@ func (e *means) addEnergy(sum *split, weight float64, metric, effect []float64) 
 	if r.spanRank > 0 {
 		inside = 0
 		for k := range r.spanRank {
-			along := dot(effect, r.spanDual[k*e.dim:])
+			along := linalg.Dot(effect, r.spanDual[k*e.dim:])
 			inside += along * along
 		}
 	}
@@ -73,14 +77,14 @@ func (e *means) addEnergy(sum *split, weight float64, metric, effect []float64) 
 func (e *means) shrink(effect []float64, keep split) {
 	r := &e.regression
 	if r.spanRank == 0 {
-		scale(effect, keep.inside)
+		linalg.Scale(effect, keep.inside)
 		return
 	}
 	whole := e.vector[0]
 	copy(whole, effect)
-	scale(effect, keep.outside)
+	linalg.Scale(effect, keep.outside)
 	for k := range r.spanRank {
-		addScaled(effect, (keep.inside-keep.outside)*dot(whole, r.spanDual[k*e.dim:]), r.span[k*e.dim:])
+		linalg.AddScaled(effect, (keep.inside-keep.outside)*linalg.Dot(whole, r.spanDual[k*e.dim:]), r.span[k*e.dim:])
 	}
 }
 
@@ -146,7 +150,7 @@ func (e *means) weigh(g group, metric []float64) {
 // misfit sets dst to the step from a codeword's mean to its centroid.
 func (e *means) misfit(dst []float64, symbol int) {
 	clear(dst)
-	addScaled(dst, 1/e.weight[symbol], e.sums[symbol*e.dim:])
+	linalg.AddScaled(dst, 1/e.weight[symbol], e.sums[symbol*e.dim:])
 	subtract(dst, dst, e.of(symbol))
 }
 
@@ -183,7 +187,7 @@ func (e *means) addCentroids(metric []float64) {
 			keep := split{w * stray.inside / (1 + w*stray.inside), w * stray.outside / (1 + w*stray.outside)}
 			e.misfit(step, j)
 			e.shrink(step, keep)
-			addScaled(e.of(j), 1, step)
+			linalg.AddScaled(e.of(j), 1, step)
 			e.spend(freedom/seen, keep, CentroidMeans)
 		}
 	}
