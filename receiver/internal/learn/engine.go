@@ -68,7 +68,7 @@ type Engine struct {
 	meter
 	phase, amplitude         loop
 	phaseInfo, amplitudeInfo float64 // in an average symbol
-	echoInfo                 float64 // the part of phaseInfo that comes from a window's other symbols
+	echo                     echo
 	leak                     float64 // bias of the amplitude loop
 }
 
@@ -79,7 +79,7 @@ func (e *Engine) layout(c Config, measuring bool) {
 		e.bits = bits.TrailingZeros(uint(m))
 	}
 	st := &e.state
-	st.Begin(measuring, 42, 23)
+	st.Begin(measuring, 44, 24)
 	e.workspace.layout(st)
 	e.basis.layout(st, &e.sizes)
 	e.workspace.basis = &e.basis
@@ -99,9 +99,9 @@ func (e *Engine) layout(c Config, measuring bool) {
 	st.Complex("turn", &e.turn)
 	st.Float("phase information", &e.phaseInfo)
 	st.Float("amplitude information", &e.amplitudeInfo)
-	st.Float("echo information", &e.echoInfo)
 	st.Float("leak", &e.leak)
 	e.choice.layout(st)
+	e.echo.layout(st)
 	e.calibrator.layout(st)
 	e.queue.layout(st, &e.sizes)
 	e.replay.layout(st, e.dim)
@@ -216,13 +216,13 @@ func (e *Engine) publish() {
 func (e *Engine) survey() {
 	s, centre := &e.live, e.vector[1]
 	spread := s.means.centre(centre)
-	e.echoInfo = e.echoInformation()
-	e.amplitudeInfo, e.phaseInfo = 0, e.echoInfo
+	e.amplitudeInfo, e.phaseInfo = 0, 0
 	for j := range e.m {
 		amplitude, phase := e.information(s.noise.metric(), s.means.of(j))
 		e.amplitudeInfo += amplitude / float64(e.m)
 		e.phaseInfo += phase / float64(e.m)
 	}
+	e.surveyEcho()
 	e.signalPower = spread
 	if e.dim > e.codeDim {
 		e.signalPower = e.amplitudeInfo - quadratic(s.noise.metric(), centre)

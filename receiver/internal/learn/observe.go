@@ -86,7 +86,7 @@ type reading struct {
 func (r *reading) fits() bool { return 2*r.strays <= max(r.signals, 2) }
 
 func (e *Engine) assess(n int) (r reading) {
-	var amplitude, phase float64
+	var amplitude, phase, echoes float64
 	r.reliable = true
 	metric := e.live.noise.metric()
 	for i := range e.block[:n] {
@@ -98,18 +98,21 @@ func (e *Engine) assess(n int) (r reading) {
 		if !(x.q <= e.threshold) {
 			r.strays++
 		}
-		along, across := linalg.Dot(x.mean, x.pull), e.phaseScore(x)
+		along, across := linalg.Dot(x.mean, x.pull), turnedDot(x.mean, x.pull)
+		echo := turnedDot(x.residual, x.pull)
 		amplitudeInfo, phaseInfo := e.information(metric, x.mean)
-		amplitude, phase = amplitude+along, phase+across
+		amplitude, phase, echoes = amplitude+along, phase+across, echoes+echo
+		r.echo += x.weight * echo
 		r.amplitude += x.weight * along
 		r.phase += x.weight * across
 		r.amplitudeInfo += amplitudeInfo
-		r.phaseInfo += phaseInfo + e.echoInfo
+		r.phaseInfo += phaseInfo
 		r.energy += x.q
 	}
 	r.mismatch = amplitude * amplitude / r.amplitudeInfo
-	if e.iq {
-		r.mismatch += phase * phase / r.phaseInfo
+	if r.symbols = float64(r.signals); e.iq {
+		phase += e.echo.share * echoes
+		r.mismatch += phase * phase / (r.phaseInfo + r.symbols*e.echo.information)
 	}
 	return r
 }

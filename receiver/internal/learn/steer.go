@@ -1,10 +1,9 @@
 package learn
 
-import "github.com/marginrx/marginrx/linalg"
-
 // evidenceOfGain is what a block of symbols says about amplitude and phase.
 type evidenceOfGain struct {
 	amplitude, phase         float64 // scores
+	echo, symbols            float64 // the residuals' own score for the phase, and their number
 	amplitudeInfo, phaseInfo float64 // Fisher information
 	reliable                 bool    // it rests on pilots, or on decisions that are seldom wrong
 }
@@ -17,7 +16,9 @@ func (e *Engine) steer(n int, block *evidenceOfGain) {
 	}
 	growth := e.amplitude.measure(block.amplitude+e.leak*block.amplitudeInfo, block.amplitudeInfo, block.reliable)
 	growth += e.amplitude.advance(float64(n), e.amplitudeInfo)
-	half := (e.phase.measure(block.phase, block.phaseInfo, block.reliable) + e.phase.advance(float64(n), e.phaseInfo)) / 2
+	e.checkEcho(n, block)
+	turn := e.phase.measure(block.phase+e.echo.share*block.echo, block.phaseInfo+block.symbols*e.echo.information, block.reliable)
+	half := (turn + e.phase.advance(float64(n), e.phaseInfo+e.echo.information)) / 2
 	// The Cayley form has exactly unit length, with no sine to pay for.
 	size := (1 + clamp(growth, -0.5, 1)) / (1 + half*half)
 	e.setGain(e.live.gain * complex(size*(1-half*half), size*2*half))
@@ -40,30 +41,4 @@ func (w *workspace) information(metric, mean []float64) (amplitude, phase float6
 	}
 	rotate(w.vector[0], mean, 1i)
 	return quadratic(metric, mean), quadratic(metric, w.vector[0])
-}
-
-// phaseScore returns the slope of a sample's likelihood against the phase. In a
-// window the residual is mostly the neighbouring symbols, which turn with the
-// carrier and may show its phase far better than the symbol itself; each counts
-// once over all the windows that hold it. Other noise may not turn with the
-// carrier, and is left out.
-func (s *sizes) phaseScore(x *sample) float64 {
-	score := turnedDot(x.mean, x.pull)
-	if s.span > 1 {
-		score += turnedDot(x.residual, x.pull) / float64(s.span)
-	}
-	return score
-}
-
-// echoInformation returns the Fisher information of the second part of
-// phaseScore, which is as large as the residuals are improper.
-func (e *Engine) echoInformation() float64 {
-	if e.span == 1 || !e.iq || e.named != nil {
-		return 0
-	}
-	n, covariance := &e.live.noise, e.matrix
-	n.robust.covariance(covariance, e.dim)
-	whole := linalg.Dot(covariance, n.metric())
-	circularise(covariance, e.dim)
-	return max(0, 2*(linalg.Dot(covariance, n.metric())-whole)/float64(e.span))
 }

@@ -31,8 +31,8 @@ const (
 // tracker gathers a block of decisions.
 type tracker struct {
 	followed  int
-	skip      int // decisions until the next that is learned from
-	scores    [2]float64
+	skip      int        // decisions until the next that is learned from
+	scores    [3]float64 // for amplitude, phase and echo
 	strays    float64
 	powerSum  float64
 	counted   float64   // the decisions that were finite
@@ -51,7 +51,7 @@ func (t *tracker) layout(st *store.Store, dim int) {
 }
 
 func (t *tracker) emptyBlock() {
-	t.followed, t.scores, t.strays, t.powerSum, t.counted = 0, [2]float64{}, 0, 0, 0
+	t.followed, t.scores, t.strays, t.powerSum, t.counted = 0, [3]float64{}, 0, 0, 0
 }
 
 // stuck reports whether a sample equals the one before, as from a dead converter.
@@ -103,7 +103,8 @@ func (e *Engine) gather(decisions []uint16, samples []float32, stride int) {
 		}
 		e.counted++
 		e.scores[0] += x.weight * linalg.Dot(x.mean, x.pull)
-		e.scores[1] += x.weight * e.phaseScore(x)
+		e.scores[1] += x.weight * turnedDot(x.mean, x.pull)
+		e.scores[2] += x.weight * turnedDot(x.residual, x.pull)
 		e.powerSum += e.errorPowerOf(x)
 		if !e.confident(x, 1) {
 			e.strays++
@@ -117,7 +118,8 @@ func (e *Engine) gatherPlanar(decisions []uint16, samples []float32, stride int)
 	metric, table := *(*[4]float64)(s.noise.metric()), s.means.table
 	pivot := complex(s.pivot[0], s.pivot[1])
 	nearQ, nearEnergy := e.confidence[0], e.confidence[1]
-	amplitude, phase, power, limit := e.scores[0], e.scores[1], e.powerSum, powerCap*e.signalPower
+	amplitude, phase, echo := e.scores[0], e.scores[1], e.scores[2]
+	power, limit := e.powerSum, powerCap*e.signalPower
 	counted, strays := len(decisions), 0
 	for i, decision := range decisions {
 		vector, mean := (*[2]float32)(samples[i*stride:]), (*[2]float64)(table[2*int(decision):])
@@ -136,10 +138,11 @@ func (e *Engine) gatherPlanar(decisions []uint16, samples []float32, stride int)
 		weight := (tail + 2) / (tail + q)
 		amplitude += weight * (mean[0]*pullA + mean[1]*pullB)
 		phase += weight * (mean[0]*pullB - mean[1]*pullA)
+		echo += weight * (a*pullB - b*pullA)
 		power += energy
 		strays += int((math.Float64bits(nearQ-q) & math.Float64bits(nearEnergy-energy)) >> 63) // both negative
 	}
-	e.scores, e.powerSum = [2]float64{amplitude, phase}, power
+	e.scores, e.powerSum = [3]float64{amplitude, phase, echo}, power
 	e.counted += float64(counted)
 	e.strays += float64(strays)
 }
@@ -202,6 +205,7 @@ func (e *Engine) endTrackBlock() {
 				trust = weakTrust
 			}
 			block.phase, block.phaseInfo = trust*e.scores[1], trust*e.counted*e.phaseInfo
+			block.echo, block.symbols = trust*e.scores[2], trust*e.counted
 			if !e.vetoed() {
 				block.amplitude, block.amplitudeInfo = e.scores[0], e.counted*e.amplitudeInfo
 			}

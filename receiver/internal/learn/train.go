@@ -41,6 +41,7 @@ func (e *Engine) takeSpare(pilots int) {
 	s.noise.fade(min(1, e.memory/float64(pilots)), e.memory)
 	s.noise.forgetRecord(min(1, e.memory/float64(pilots)))
 	e.calibrator.restart()
+	e.echo = echo{}
 	e.publish()
 	e.begin(float64(pilots))
 }
@@ -48,7 +49,7 @@ func (e *Engine) takeSpare(pilots int) {
 // begin starts the loops, the watch and the schedule on a new shape.
 func (e *Engine) begin(pilots float64) {
 	e.dropPending()
-	e.phase.restart(1 / max(pilots*e.phaseInfo, 1))
+	e.phase.restart(1 / max(pilots*(e.phaseInfo+e.echo.information), 1))
 	e.amplitude.restart(1 / max(pilots*e.amplitudeInfo, 1))
 	e.schedule.restart(pilots)
 	copy(e.bias, e.live.pivot)
