@@ -84,7 +84,7 @@ test-race: ## test concurrent use under the race detector
 	$(GO) test -race -run 'Snapshot|Concurrent|Example' ./receiver
 
 test-integration: ## check codebooks against liquid-dsp and GNU Radio, and exported headers against Go
-	$(GO) test -tags integration -run 'Peers|Export' ./receiver/codebook ./cmd/...
+	$(GO) test -tags integration -run 'Peers|Export' ./receiver/codebook ./cmd/internal/cheader
 
 test-arm: $(ARMS:%=test-on-%) ## test the library under qemu on all three ARM targets
 test-on-%:

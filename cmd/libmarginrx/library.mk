@@ -86,4 +86,4 @@ test-links: liquid ## count bit errors after FEC in the liquid-dsp and GNU Radio
 
 bench-c: lib ## time blocks through C beside the same blocks in Go
 	$(CC) $(STRICT) -o $(LIB)/speed $(CLIB)/tests/speed.c $(LINK)
-	MARGINRX_SPEED=$(abspath $(LIB))/speed $(GO) test -tags integration -run '^$$' -bench ThroughC -benchtime 100x ./$(CLIB)
+	MARGINRX_SPEED=$(abspath $(LIB))/speed $(GO) test -tags integration -run '^$$' -bench ThroughC -benchtime 500ms ./$(CLIB)
