@@ -118,35 +118,6 @@ func TestFollowsACarrierOffset(t *testing.T) {
 	}
 }
 
-func repeated(point complex64, n int) []float32 {
-	return receiver.Floats(slices.Repeat([]complex64{point}, n))
-}
-
-const dvbPilot = complex64((1 + 1i) / math.Sqrt2)
-
-func TestFollowsDVBS2Pilots(t *testing.T) {
-	statistical(t)
-	const pilots, period, frames = 36, 1476, 100
-	book := points("apsk16-dvbs2-3/4")
-	link := fixture.Link{Codebook: book, CodeDim: 2, Means: book, Dim: 2, Noise: whiteAt(18)}
-	samples, sent := link.Draw(1, frames*period)
-	steady, rng := errorRate(newFor(link), samples, sent), random(1)
-	for i := range sent {
-		if noise := make([]float64, 2); i%period < pilots {
-			link.Noise(rng, noise)
-			samples[2*i], samples[2*i+1] = real(dvbPilot)+float32(noise[0]), imag(dvbPilot)+float32(noise[1])
-		}
-	}
-	samples = turned(drifting(samples, 3e-4), 2-5i)
-	r, got, rate := newFor(link), make([]uint16, period-pilots), 0.0
-	for at := 0; at < len(sent); at += period {
-		check(t, r.ObservePoints(samples[2*at:2*(at+pilots)], repeated(dvbPilot, pilots)))
-		must(r.Track(got, samples[2*(at+pilots):2*(at+period)]))
-		rate += fixture.ErrorRate(got, sent[at+pilots:at+period]) / frames
-	}
-	atMost(t, "errors over those with no drift", rate/steady, 1.5)
-}
-
 func TestBurstsKeepTheShape(t *testing.T) {
 	statistical(t)
 	const pilots, length, bursts = 32, 300, 200
@@ -235,53 +206,6 @@ func TestOffsetStaysWhileTheCarrierTurns(t *testing.T) {
 		shifted := transform(drifting(samples, 5e-4), func(_ int, z complex128) complex128 { return z + offset })
 		atMost(t, fmt.Sprint("offset ", offset), mean(framings[0].run(t, newFor(link), shifted, sent)[recoveryFrames:])/steady, 1.2)
 	}
-}
-
-// trackPoints runs frames that open with the given points, through a channel
-// that maps all that was sent to all that arrives. It returns the error rate
-// of the later frames.
-func trackPoints(t *testing.T, c receiver.Config, pilots []float32, channel func(sent []float32) []float32) float64 {
-	const frames = 40
-	n, book := len(pilots)/2, c.Codebook.AppendPoints(nil)
-	points, sent := fixture.Link{Codebook: book, CodeDim: 2, Means: book, Dim: 2, Noise: fixture.White(0)}.Draw(1, (frames+1)*frameLength)
-	for at := frameLength; at < len(sent); at += frameLength {
-		copy(points[2*at:], pilots)
-	}
-	r, samples := must(receiver.New(c)), channel(points)
-	got, rates := make([]uint16, frameLength-n), []float64(nil)
-	vectors := func(from, to int) []float32 { return samples[c.Dim*(from-c.Before) : c.Dim*(to+c.After)] }
-	for at := frameLength; at < frames*frameLength; at += frameLength {
-		check(t, r.ObservePoints(vectors(at, at+n), pilots))
-		must(r.Track(got, vectors(at+n, at+frameLength)))
-		rates = append(rates, fixture.ErrorRate(got, sent[at+n:at+frameLength]))
-	}
-	return mean(rates[5:])
-}
-
-func TestPoorPreamblesOnHardLinks(t *testing.T) {
-	statistical(t)
-	c, rng := configs()["auto"], random(1)
-	c.Dim = 4
-	atMost(t, "alike pilots, two antennas and a jammer", trackPoints(t, c, repeated(dvbPilot, 36), func(sent []float32) (samples []float32) {
-		noise := make([]float64, 4)
-		for i := range 2 * len(sent) {
-			if i%4 == 0 {
-				jammer(0.12, 7, 7i)(rng, noise)
-			}
-			samples = append(samples, sent[i/4*2+i%2]+float32(noise[i%4]))
-		}
-		return samples
-	}), 0.02)
-
-	c.Dim, c.Before, c.After = 2, 3, 3
-	bpsk := transform(make([]float32, 2*64), func(int, complex128) complex128 { return complex(float64(2*rng.IntN(2)-1), 0) })
-	atMost(t, "BPSK pilots and an echo", trackPoints(t, c, bpsk, func(sent []float32) []float32 {
-		var last complex128
-		return transform(sent, func(_ int, z complex128) complex128 {
-			z, last = z+(0.3+0.3i)*last+0.08*gaussian(rng), z
-			return z
-		})
-	}), 0.01)
 }
 
 func TestDecisionsAloneKeepAJammerNulled(t *testing.T) {

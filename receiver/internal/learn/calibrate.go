@@ -16,6 +16,7 @@ const (
 	scaleDown, scaleUp = 10, 8
 	scaleCost          = 0.25
 	scaleShare         = 0.006
+	lightTailToll      = 4 // times as much, where the Gaussian scale is likely to be right
 
 	// With no sign of heavy tails the clip is the odds of an error, within these
 	// bounds; but few pilots cannot rule impulses out, and vouch for less. A
@@ -101,6 +102,9 @@ func (c *calibrator) solve(heavyTails bool) {
 	best, clip := c.fitClip(0, usual, bits)
 	c.scale, c.clip = 1, clip
 	toll := scaleShare * best
+	if !heavyTails {
+		toll *= lightTailToll
+	}
 	for _, way := range [...]struct{ step, end int }{{-1, -scaleDown}, {1, scaleUp}} {
 		for shift := way.step; shift != way.end+way.step; shift += way.step {
 			loss, clip := c.fitClip(shift, usual, bits)

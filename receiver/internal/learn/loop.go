@@ -18,6 +18,8 @@ const (
 
 	trendSymbols = 300 // over which it is then taken to have done so
 
+	coastingEvidence, coastingDecay = 9, 0.98 // see measure
+
 	maxJitter = 1e-3 // the variance that a wide loop may add, or it would slip
 
 	startFrequency = 1.5e-3 // radians a symbol: the residual carrier offset expected at first
@@ -62,6 +64,10 @@ func (l *loop) reopen(variance, slip float64) {
 // returns the correction. Only reliable errors change the bandwidth.
 func (l *loop) measure(score, information float64, reliable bool) float64 {
 	if !(information > forgotten) {
+		// A slope that may be chance must not carry a coasting loop away.
+		if l.slope*l.slope < coastingEvidence*l.covariance[2] {
+			l.slope *= coastingDecay
+		}
 		return 0
 	}
 	p, noise := &l.covariance, 1/information

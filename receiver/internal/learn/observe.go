@@ -13,6 +13,11 @@ const (
 
 	jumpLevel     = 24 // χ², of two degrees of freedom, at which the gain has jumped
 	jumpMinPilots = 4
+
+	// A block that does not fit teaches nothing. But in a window it may only have
+	// neighbours of a new pattern, as at the edge of a repeated preamble, up to
+	// this many times the usual energy.
+	strangeNeighbours = 50
 )
 
 // Observe learns from pilots, or from noise alone, one after another.
@@ -164,7 +169,7 @@ func (e *Engine) observeBlock(p *Pilots) (holds bool) {
 		}
 		if _, point := p.label(i, &e.basis); !x.usable() {
 			e.Skipped++
-		} else if fits {
+		} else if fits || e.span > 1 && x.q < strangeNeighbours*float64(e.dim) {
 			e.learnPilot(x, point)
 		}
 	}

@@ -12,8 +12,9 @@ const (
 	// fast and an old one costs little.
 	minPeriod, maxPeriod = 8, 512
 
-	restlessAge   = 256 // noise that changed this recently may well change again
-	staleHandicap = 1.5 // on the errors of a precision that will not last
+	restlessAge = 256 // noise that changed this recently may well change again
+	// Factors on the errors of a precision that will not last.
+	laggingHandicap, staleHandicap = 1.25, 1.5
 
 	lookSpacing = 1.3 // between looks for a change, over the least that can show one
 )
@@ -126,13 +127,16 @@ func (e *Engine) movePivot() {
 }
 
 // choose picks the precision. Pilots score one while it is fresh; if the noise
-// keeps changing and decisions are too poor to follow it, it will be stale for
-// the payload, and must beat the identity by far.
+// keeps changing it will lag in the payload, or be stale if decisions are too
+// poor to follow, and must beat the identity by far.
 func (e *Engine) choose() {
 	n := &e.live.noise
 	n.choose()
-	restless := e.age < restlessAge && e.seen > 4*e.age
-	if restless && !e.reliable() && n.judge.errors[whiteCandidate] < staleHandicap*n.judge.errors[n.chosen] {
+	handicap := staleHandicap
+	if e.reliable() {
+		handicap = laggingHandicap
+	}
+	if restless := e.age < restlessAge && e.seen > 4*e.age; restless && n.judge.errors[whiteCandidate] < handicap*n.judge.errors[n.chosen] {
 		n.chosen = whiteCandidate
 	}
 }

@@ -19,7 +19,8 @@ const (
 	denseAge     = 2048 // until which the noise may still be moving, and every decision counts
 
 	// Decisions that are often wrong show the phase with a bias, and count for less.
-	weakTrust = 0.2
+	weakTrust     = 0.2
+	steeringShare = 0.55 // of a guess's error rate, beyond which they would only make it slip
 
 	foldLimit = 1.6 // the gauge up to which a decision may itself be the error
 
@@ -199,7 +200,7 @@ func (e *Engine) endTrackBlock() {
 	if e.named == nil {
 		e.doubt = clamp(e.doubt+e.strays+n-e.counted-doubtRelief*n, 0, maxDoubt)
 		block := evidenceOfGain{reliable: e.reliable()}
-		if e.doubt < doubtLimit && !e.guessing() {
+		if e.doubt < doubtLimit && e.pilotErrors.value < steeringShare*e.guessRate() {
 			trust := 1.0
 			if !block.reliable {
 				trust = weakTrust

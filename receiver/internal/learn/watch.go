@@ -19,6 +19,9 @@ const (
 	// A decision this near its mean, over the squared distance between means, is
 	// beyond doubt however small the noise was.
 	confidentShare = 0.1
+	// So is one within this many times the usual energy. In many dimensions the
+	// threshold is so tight that the least misfit would pass it.
+	usualEnergy = 2
 
 	vetoErrorRate = 0.15 // above this share of wrong pilots, decisions do not teach the shape
 	guessingShare = 0.75 // of a guess's error rate, at which the shape is given up
@@ -98,8 +101,9 @@ func (e *Engine) setConfidence() {
 	if e.live.noise.chosen == whiteCandidate {
 		robust = white
 	}
-	e.confidence[0] = max(e.threshold, confidentShare*robust.depth)
-	e.confidence[1] = max(e.threshold, confidentShare*white.depth) / max(white.precision[0], forgotten)
+	usual := max(e.threshold, usualEnergy*float64(e.dim))
+	e.confidence[0] = max(usual, confidentShare*robust.depth)
+	e.confidence[1] = max(usual, confidentShare*white.depth) / max(white.precision[0], forgotten)
 }
 
 // confident reports whether a decision lies within reach times the distance
@@ -110,5 +114,7 @@ func (w *watch) confident(x *sample, reach float64) bool {
 
 // guessing reports whether the pilots are decided little better than by chance.
 func (e *Engine) guessing() bool {
-	return e.pilotErrors.samples >= errorMemory/2 && e.pilotErrors.value > guessingShare*(1-1/float64(e.m))
+	return e.pilotErrors.samples >= errorMemory/2 && e.pilotErrors.value > guessingShare*e.guessRate()
 }
+
+func (s *sizes) guessRate() float64 { return 1 - 1/float64(s.m) }

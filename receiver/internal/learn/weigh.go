@@ -17,8 +17,7 @@ const (
 
 	nonlinearRepeats = 3 // pilots that a non-linear term needs for each feature up to its own
 
-	maxCaution                  = 5       // see caution
-	windowRepeats, windowPilots = 16, 256 // see mayLeaveSpan
+	maxCaution = 5 // see caution
 )
 
 // findSpan records the span of the linear terms, when it is less than the
@@ -106,14 +105,11 @@ func (s *sizes) caution(kind MeansKind) float64 {
 	return float64(min(s.span, maxCaution))
 }
 
-// mayLeaveSpan reports whether there are pilots enough to fit so many vectors
-// outside the linear terms' span. In a window it takes many: the neighbours in
-// a short or patterned preamble depend on the symbol, as those of data do not.
+// mayLeaveSpan reports whether so many vectors may be fitted outside the linear
+// terms' span. In a window none may: the neighbours in a preamble, the more so
+// a repeated one, depend on the symbol as those of data do not.
 func (e *means) mayLeaveSpan(vectors float64) bool {
-	if e.span > 1 {
-		return e.regression.available >= windowRepeats*vectors+windowPilots
-	}
-	return e.regression.available >= 2*(vectors+float64(e.dim))
+	return e.span == 1 && e.regression.available >= 2*(vectors+float64(e.dim))
 }
 
 // weigh keeps as much of a group's effect as stands out from the noise.
