@@ -84,7 +84,7 @@ func TestPoorPreamblesOnHardLinks(t *testing.T) {
 func TestRepeatedPreambleInALongWindow(t *testing.T) {
 	statistical(t)
 	c, rng := configs()["auto"], random(1)
-	c.Before, c.After = 9, 9
+	c.Dim, c.Before, c.After = 2, 9, 9
 	preamble, _ := qamLink(16, fixture.White(0)).Draw(5, 64)
 	atMost(t, "error rate", trackPoints(t, c, preamble, echo(rng)), 0.002)
 }
