@@ -44,7 +44,7 @@ func student(sigma float64, freedom int) fixture.Noise {
 	}
 }
 
-// otherLinks are channels unlike those of fixture.Links, on which nothing was tuned.
+// otherLinks are channels unlike those of fixture.Links.
 func otherLinks() []fixture.Link {
 	link := func(name string, book []float64, f func(complex128) []complex128, noise fixture.Noise, pilots int) fixture.Link {
 		means := mapPoints(book, f)
