@@ -72,7 +72,7 @@ type Health struct {
 
 	Symbols  uint64 // decoded
 	Pilots   uint64 // given, noise samples included
-	Skipped  uint64 // vectors that were not finite, and pilots absurdly far from the signal
+	Skipped  uint64 // vectors that were not finite, and pilots that were stuck or absurd
 	Clipped  uint64 // int8 soft bits that saturated
 	Restarts uint64 // times that the link was lost and learned again
 }

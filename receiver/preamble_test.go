@@ -57,7 +57,7 @@ func trackPoints(t *testing.T, c receiver.Config, pilots []float32, channel func
 		must(r.Track(got, vectors(at+n, at+frameLength)))
 		rates = append(rates, fixture.ErrorRate(got, sent[at+n:at+frameLength]))
 	}
-	return mean(rates[5:])
+	return mean(rates[recoveryFrames:])
 }
 
 func TestPoorPreamblesOnHardLinks(t *testing.T) {
@@ -96,5 +96,27 @@ func echo(rng *rand.Rand) func(sent []float32) []float32 {
 			z, last = z+(0.3+0.3i)*last+0.08*gaussian(rng), z
 			return z
 		})
+	}
+}
+
+// Pilots that are all alike fit a constant input, and any shape that keeps their
+// own point, so they cannot undo what is learned wrongly.
+func TestAlikePilotsLeaveNoWrongLock(t *testing.T) {
+	statistical(t)
+	c := configs()["auto"]
+	c.Dim = 2
+	for name, fault := range map[string]func(complex128) complex128{
+		"held":    func(complex128) complex128 { return 0.4 - 0.8i },
+		"sheared": func(z complex128) complex128 { return z + complex(0.5*(imag(z)-real(z)), 0) },
+	} {
+		rng := random(1)
+		atMost(t, name, trackPoints(t, c, repeated(dvbPilot, 36), func(sent []float32) []float32 {
+			return transform(sent, func(i int, z complex128) complex128 {
+				if z += 0.09 * gaussian(rng); i > 1500 && i < 9000 {
+					return fault(z)
+				}
+				return z
+			})
+		}), 0.003)
 	}
 }

@@ -54,6 +54,7 @@ type Engine struct {
 	trained    bool
 	choice     Choice
 	calibrator calibrator
+	audit      audit
 	queue      queue
 	replay     replay
 	replayed   []float64
@@ -79,7 +80,7 @@ func (e *Engine) layout(c Config, measuring bool) {
 		e.bits = bits.TrailingZeros(uint(m))
 	}
 	st := &e.state
-	st.Begin(measuring, 44, 24)
+	st.Begin(measuring, 47, 26)
 	e.workspace.layout(st)
 	e.basis.layout(st, &e.sizes)
 	e.workspace.basis = &e.basis
@@ -102,13 +103,14 @@ func (e *Engine) layout(c Config, measuring bool) {
 	st.Float("leak", &e.leak)
 	e.choice.layout(st)
 	e.echo.layout(st)
+	e.audit.layout(st)
 	e.calibrator.layout(st)
 	e.queue.layout(st, &e.sizes)
 	e.replay.layout(st, e.dim)
 	e.replayed = store.Make[float64](st, e.dim)
 	e.schedule.layout(st, e.dim)
 	e.watch.layout(st, &e.sizes)
-	e.tracker.layout(st, e.dim)
+	e.tracker.layout(st)
 	e.meter.layout(st)
 	e.Counters.layout(st)
 	e.phase.layout(st, "phase loop", true)

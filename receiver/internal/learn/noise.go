@@ -83,11 +83,13 @@ func (n *noise) layout(st *store.Store, w *workspace, e *means) {
 
 // metric is the precision in which residuals are weighed and the phase is measured.
 // It is the robust one, unless that has proved worse than none.
-func (n *noise) metric() []float64 {
+func (n *noise) metric() []float64 { return n.metricCell().precision }
+
+func (n *noise) metricCell() *cell {
 	if n.chosen == whiteCandidate {
-		return n.cells[whiteCandidate].precision
+		return &n.cells[whiteCandidate]
 	}
-	return n.cells[robustCandidate].precision
+	return &n.cells[robustCandidate]
 }
 
 func (n *noise) kind() PrecisionKind {

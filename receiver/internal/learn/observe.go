@@ -33,7 +33,7 @@ func (e *Engine) Observe(p *Pilots) error {
 	for i := range p.Len {
 		e.Pilots++
 		vector := p.vector(i, e.dim)
-		if !finite(vector) {
+		if !finite(vector) || e.stuck(vector) {
 			e.Skipped++
 			continue
 		}
@@ -175,6 +175,10 @@ func (e *Engine) observeBlock(p *Pilots) (holds bool) {
 	}
 	e.steer(r.signals, &r.evidenceOfGain)
 	e.upkeep()
+	if e.failsAudit() {
+		e.provisional = true // the next pilots replace it
+		e.Restarts++
+	}
 	return true
 }
 
@@ -186,8 +190,8 @@ func (e *Engine) learnPilot(x *sample, point []float32) {
 	if e.span > 1 {
 		e.live.line.add(&e.basis, x.label, point)
 	}
-	if silent && e.stuck(x) {
-		return
+	if alike || x.label == e.pointLabel() {
+		e.auditSample(&e.audit.pilots, x)
 	}
 	// Pilots that are all alike teach the noise only while decisions cannot. In a
 	// window they lack the neighbours' interference, and do not even score.

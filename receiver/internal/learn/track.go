@@ -2,7 +2,6 @@ package learn
 
 import (
 	"math"
-	"slices"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/store"
@@ -31,16 +30,15 @@ const (
 
 // tracker gathers a block of decisions.
 type tracker struct {
-	followed  int
-	skip      int        // decisions until the next that is learned from
-	scores    [3]float64 // for amplitude, phase and echo
-	strays    float64
-	powerSum  float64
-	counted   float64   // the decisions that were finite
-	lastInput []float64 // the last sample learned from
+	followed int
+	skip     int        // decisions until the next that is learned from
+	scores   [3]float64 // for amplitude, phase and echo
+	strays   float64
+	powerSum float64
+	counted  float64 // the decisions that were finite
 }
 
-func (t *tracker) layout(st *store.Store, dim int) {
+func (t *tracker) layout(st *store.Store) {
 	st.Part("tracker")
 	st.Int("followed", &t.followed, TrackBlock-1)
 	st.Int("skip", &t.skip, planarStride)
@@ -48,18 +46,10 @@ func (t *tracker) layout(st *store.Store, dim int) {
 	st.Float("strays", &t.strays)
 	st.Float("power", &t.powerSum)
 	st.Float("counted", &t.counted)
-	t.lastInput = st.Floats("last input", dim)
 }
 
 func (t *tracker) emptyBlock() {
 	t.followed, t.scores, t.strays, t.powerSum, t.counted = 0, [3]float64{}, 0, 0, 0
-}
-
-// stuck reports whether a sample equals the one before, as from a dead converter.
-func (t *tracker) stuck(x *sample) bool {
-	same := slices.Equal(x.y, t.lastInput)
-	copy(t.lastInput, x.y)
-	return same
 }
 
 // Room returns how many vectors Table may decode before Follow must see them.
@@ -151,15 +141,21 @@ func (e *Engine) gatherPlanar(decisions []uint16, samples []float32, stride int)
 // reliable reports whether the pilots say that decisions are seldom wrong.
 func (e *Engine) reliable() bool { return e.pilotErrors.value < vetoErrorRate/2 }
 
-// vetoed reports whether the pilots say that the decisions are not to be learned from.
-func (e *Engine) vetoed() bool { return e.pilotErrors.value > vetoErrorRate }
+// vetoed reports whether decisions err too often to be learned from, as the
+// pilots show or the noise predicts.
+func (e *Engine) vetoed() bool {
+	return e.pilotErrors.value > vetoErrorRate || e.named == nil && e.live.noise.metricCell().depth < vetoDepth
+}
 
 // learnDecision scores the candidates on a decision and, if it is confident,
 // learns from it. It takes no margin step: a decision's errors cannot be seen.
 func (e *Engine) learnDecision(vector []float32, decision int) {
 	x := &e.block[0]
 	e.live.read(x, vector, decision, nil, reciprocal(e.live.gain))
-	if !x.usable() || e.vetoed() || e.stuck(x) {
+	if !x.usable() || e.stuck(vector) {
+		return
+	}
+	if e.auditSample(&e.audit.decisions, x); e.vetoed() {
 		return
 	}
 	if e.named != nil {

@@ -24,14 +24,18 @@ const (
 	usualEnergy = 2
 
 	vetoErrorRate = 0.15 // above this share of wrong pilots, decisions do not teach the shape
+	vetoDepth     = 9    // the squared distance between means, in deviations, that errs about as often
 	guessingShare = 0.75 // of a guess's error rate, at which the shape is given up
 
 	// Decisions flatter the candidate that made them. They score the candidates
 	// only when no pilot has for so many symbols.
 	pilotReach = 2048
 
-	youth    = 512 // residuals after a start that teach the noise even if the pilots are alike
-	alikeRun = 8   // equal codewords in a row that are no longer taken for chance
+	youth     = 512  // residuals after a start that teach the noise even if the pilots are alike
+	stuckRun  = 3    // equal samples in a row that are no longer taken for chance
+	noiseless = 1e-8 // the noise power below which they are no surprise
+
+	alikeRun = 8 // equal codewords in a row that are no longer taken for chance
 )
 
 // watch notices when the samples stop fitting the shape.
@@ -44,6 +48,8 @@ type watch struct {
 	provisional bool       // the shape rests on so few pilots that the next ones refit it
 	searching   bool       // the pilots no longer fit the shape
 
+	lastInput []float32
+	repeats   int // how many samples before it were the same
 	lastLabel int
 	lastPoint []float32
 	run       int // how many pilots before the last were the same
@@ -61,6 +67,8 @@ func (w *watch) layout(st *store.Store, s *sizes) {
 	st.Bool("provisional", &w.provisional)
 	st.Int("last label", &w.lastLabel, s.silentLabel())
 	w.lastPoint = st.Samples("last point", s.codeDim)
+	w.lastInput = st.Samples("last input", s.dim)
+	st.Int("repeats", &w.repeats, stuckRun)
 	st.Int("run", &w.run, alikeRun)
 	st.Int("grace", &w.grace, youth)
 }
@@ -69,7 +77,9 @@ func (w *watch) restart(dim int) {
 	w.threshold = (1 + 0.7/float64(dim)) * chanceLevel(float64(dim), 1.3)
 	w.suspicion, w.doubt, w.searching, w.provisional = 0, 0, false, false
 	w.grace, w.unpiloted, w.lastLabel, w.run = 0, 0, 0, 0
+	w.repeats = 0
 	clear(w.lastPoint)
+	clear(w.lastInput)
 }
 
 func (w *watch) adjustThreshold(q float64, dim int) {
@@ -78,6 +88,18 @@ func (w *watch) adjustThreshold(q float64, dim int) {
 		step = thresholdUp
 	}
 	w.threshold = clamp(w.threshold*step, float64(dim)/2, 1e3*float64(dim))
+}
+
+// stuck notes a sample, and reports whether it continues a run of equal ones on
+// a link that has noise, as from a dead converter.
+func (e *Engine) stuck(vector []float32) bool {
+	if !slices.Equal(vector, e.lastInput) {
+		copy(e.lastInput, vector)
+		e.repeats = 0
+		return false
+	}
+	e.repeats = min(e.repeats+1, stuckRun)
+	return e.repeats == stuckRun && e.live.noise.robust.power(e.dim) > noiseless
 }
 
 // alike notes a pilot, and reports whether it continues a run of equal ones.
@@ -97,12 +119,9 @@ func (e *Engine) alike(label int, point []float32) bool {
 
 // setConfidence follows the threshold and the distance between the means.
 func (e *Engine) setConfidence() {
-	robust, white := &e.live.noise.cells[robustCandidate], &e.live.noise.cells[whiteCandidate]
-	if e.live.noise.chosen == whiteCandidate {
-		robust = white
-	}
+	white := &e.live.noise.cells[whiteCandidate]
 	usual := max(e.threshold, usualEnergy*float64(e.dim))
-	e.confidence[0] = max(usual, confidentShare*robust.depth)
+	e.confidence[0] = max(usual, confidentShare*e.live.noise.metricCell().depth)
 	e.confidence[1] = max(usual, confidentShare*white.depth) / max(white.precision[0], forgotten)
 }
 
