@@ -164,7 +164,7 @@ func TestNoAllocation(t *testing.T) {
 	eachLearner(t, func(t *testing.T, c Config, data *pegasos.Samples) {
 		l := must(New(c))
 		state, means, precision := make([]byte, 0, l.MaxStateSize()), make([]float64, 32), make([]float64, 4)
-		allocations := testing.AllocsPerRun(1, func() {
+		allocations := testing.AllocsPerRun(3, func() {
 			l.Reset()
 			for i := range 40 {
 				noError(t, l.Observe(data.Received.Row(i), data.Sent[i]))

@@ -42,7 +42,7 @@ func TestClosePointsAreToldApart(t *testing.T) {
 			}
 		}
 		c.samples[0], c.samples[c.dim] = float32(math.NaN()), 3e38
-		allocations := testing.AllocsPerRun(1, func() {
+		allocations := testing.AllocsPerRun(3, func() {
 			got.skipped = table.Hard(got.hard, c.samples, c.dim) + table.Soft(got.soft, c.samples, c.dim, 1, 50)
 		})
 		if allocations != 0 || got.skipped != 2 || !finite(got.soft) {

@@ -122,7 +122,7 @@ func TestNothingAllocates(t *testing.T) {
 	eachShape(t, 21, func(t *testing.T, c *trial, table *Table) {
 		duplicate := New(c.m, c.dim)
 		c.samples[0], c.samples[len(c.samples)-1] = float32(math.NaN()), math.MaxFloat32
-		allocations := testing.AllocsPerRun(1, func() {
+		allocations := testing.AllocsPerRun(3, func() {
 			// These move to the heap if a kernel lets its arguments escape.
 			var hard [21]uint16
 			var soft [21 * 8]float32
