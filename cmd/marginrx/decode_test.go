@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -76,4 +77,22 @@ func TestBitsNeedAPowerOfTwo(t *testing.T) {
 	succeed(t, "train --codebook three.txt --rx rx.cf32 --format f32 --tx tx.u8 -o m")
 	wantErrorRate(t, succeed(t, decodeArgs+" --format f32").stdout, sent, 0)
 	refuse(t, exitFailed, decodeArgs+" --format f32 --output bits", "power of two", "3 codewords")
+}
+
+func TestRedirectedInputReadsAsAPipeDoes(t *testing.T) {
+	link := newTestLink(500, nil).enter(t)
+	from := func(path, line string) outcome {
+		f, err := os.Open(path)
+		noError(t, err)
+		got := invoke(f, line)
+		noError(t, f.Close())
+		return got
+	}
+	if got := from("tx.u8", "train"+linkArgs+" --tx - -o m"); got.status != exitOK {
+		t.Fatal(got.stderr)
+	}
+	wantErrorRate(t, from("rx.cf32", "decode --model m --rx -").stdout, link.sent, 0.003)
+	if got := from("rx.cf32", "decode --model m --rx - -o rx.cf32"); !strings.Contains(got.stderr, "would overwrite") {
+		t.Errorf("writing over redirected input: %+v", got)
+	}
 }

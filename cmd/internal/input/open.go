@@ -23,7 +23,7 @@ type request struct {
 	path     string
 	format   string // "" to go by the extension or the content
 	formats  []format
-	fallback string // for a pipe with no extension
+	fallback string // for a pipe with no extension, and for standard input
 	flag     string // the one that sets format, for messages
 	want     text.Content
 	verify   bool
@@ -71,7 +71,7 @@ func (q request) isPair(f format, known bool) bool {
 
 func (q request) openInput(set *files.Set, in *files.Input, f format, known bool) (*file, error) {
 	r := bufio.NewReader(in)
-	f, err := q.settle(f, known, peek(r), in.File != nil)
+	f, err := q.settle(f, known, peek(r), in.File != nil && q.path != files.Standard)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,8 @@ func peek(r *bufio.Reader) []byte {
 }
 
 // settle weighs the format that was named against what the file starts with.
-func (q request) settle(f format, known bool, head []byte, regular bool) (format, error) {
+// A pipe has no name to go by, nor has a file that was redirected to standard input.
+func (q request) settle(f format, known bool, head []byte, hasName bool) (format, error) {
 	evident := evidentFormat(head)
 	switch {
 	case known && (evident == "" || evident == f.name() || f.datatype == "" && f.name() != formatText):
@@ -104,7 +105,7 @@ func (q request) settle(f format, known bool, head []byte, regular bool) (format
 		return f, nil // bytes may be printable by chance
 	case known:
 		return f, fmt.Errorf("the content is %s, not %s; pass %s %s", evident, f.name(), q.flag, evident)
-	case evident == "" && !regular:
+	case evident == "" && !hasName:
 		evident = q.fallback
 	case evident == "" && isCompressed(head):
 		return f, errors.New("the file is compressed; unpack it first")
