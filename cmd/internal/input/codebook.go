@@ -70,6 +70,11 @@ func textCodewords(data []byte) ([]text.Row, error) {
 	case len(rows) > codebook.MaxLen:
 		return nil, errTooManyCodewords
 	}
+	if !r.Named {
+		if err := checkNumberedHeader(rows); err != nil {
+			return nil, err
+		}
+	}
 	if anyComplex(rows) {
 		for i, row := range rows {
 			rows[i].Values, rows[i].Complex = row.AppendComplex(nil), true
@@ -80,7 +85,7 @@ func textCodewords(data []byte) ([]text.Row, error) {
 	}
 	checks := []func([]text.Row) error{checkFinite, checkLabelOrder}
 	if !r.Named {
-		checks = append(checks, checkNumberedHeader, checkNoIndex, checkDecimalCommas(data))
+		checks = append(checks, checkNoIndex, checkDecimalCommas(data))
 	}
 	for _, check := range append(checks, checkDistinct) {
 		if err := check(rows); err != nil {
@@ -137,8 +142,12 @@ func checkDistinct(rows []text.Row) error {
 	sorted := slices.Clone(rows)
 	slices.SortStableFunc(sorted, func(a, b text.Row) int { return slices.Compare(a.Values, b.Values) })
 	for i := 1; i < len(sorted); i++ {
-		if slices.Equal(sorted[i-1].Values, sorted[i].Values) {
-			return rowErrorf(sorted[i], "the codeword %v is a duplicate of the one on line %d", sorted[i].Values, sorted[i-1].Line)
+		switch earlier, row := sorted[i-1], sorted[i]; {
+		case !slices.Equal(earlier.Values, row.Values):
+		case earlier.Line == row.Line && len(row.Values) == 1:
+			return rowErrorf(row, "each number of a single row is a codeword, and %v is a duplicate; put each I,Q pair in a row of its own", row.Values[0])
+		default:
+			return rowErrorf(row, "the codeword %v is a duplicate of the one on line %d", row.Values, earlier.Line)
 		}
 	}
 	return nil

@@ -105,16 +105,24 @@ func numbersRows(rows []text.Row, first, last int) bool {
 	return len(rows) > 2 || symbols[0] == 0
 }
 
-// checkNumberedHeader refuses a first row of 0,1,… that makes one row more than
-// a power of two: it is how pandas names the columns.
+// checkNumberedHeader refuses a first row that makes one more than a power of two,
+// and reads as well as a header: the numbers 0,1,… by which pandas names the
+// columns, or the size of the table below it.
 func checkNumberedHeader(rows []text.Row) error {
 	if len(rows) < 3 || bits.OnesCount(uint(len(rows)-1)) != 1 || len(rows) == 3 && len(rows[0].Values) == 1 {
 		return nil
 	}
-	for i, x := range rows[0].Values {
-		if x != float64(i) {
-			return nil
-		}
+	first, below := rows[0], rows[1:]
+	if first.Complex || anyComplex(below) && slices.ContainsFunc(below, func(r text.Row) bool { return !r.Complex || r.Line == first.Line }) {
+		return nil // a header stands apart from complex numbers
 	}
-	return rowErrorf(rows[0], "this may be a header of column numbers, or the first of %d codewords; remove it, or add a header that names the columns (such as I,Q or x)", len(rows))
+	columns := make([]float64, len(first.Values))
+	for i := range columns {
+		columns[i] = float64(i)
+	}
+	size := []float64{float64(len(below)), float64(len(first.Values))}
+	if !slices.Equal(first.Values, columns) && !slices.Equal(first.Values, size[:min(len(size), len(first.Values))]) {
+		return nil
+	}
+	return rowErrorf(first, "this may be a header of column numbers or of the table's size, or the first of %d codewords; remove it, or add a header that names the columns (such as I,Q or x)", len(rows))
 }

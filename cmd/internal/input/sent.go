@@ -111,7 +111,25 @@ func (s *Sent) Read(n int) (Pilots, error) {
 	if scale := s.snapper.otherScale(s.points); scale != 0 {
 		return Pilots{}, fmt.Errorf("%s: the points are the codebook's times %.4g; give both in the same units", s.Name, scale)
 	}
+	if s.seemSymbols() {
+		return Pilots{}, fmt.Errorf("%s: these may be symbols with a decimal comma (7,0), or points; write symbols as whole numbers, and points in the codebook's units", s.Name)
+	}
 	return Pilots{Points: s.points, Dim: s.dim}, nil
+}
+
+// seemSymbols reports whether the points are text of the form "symbol,0", and
+// reach too far beyond the codebook to be boosted pilots.
+func (s *Sent) seemSymbols() bool {
+	const mostBoost = 2
+	if s.file.format.name() != formatText || s.file.complex || s.dim != 2 || peak(s.points) <= mostBoost*s.snapper.peak {
+		return false
+	}
+	for point := range slices.Chunk(s.points, s.dim) {
+		if !isWhole(point[0]) || point[0] < 0 || point[0] >= float32(s.book.Len()) || point[1] != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // Skip passes n pilots, or as many as are left.

@@ -74,6 +74,7 @@ func TestSentMistakes(t *testing.T) {
 		{"a.u16", "\x01\x00\x01", "ends inside a sample"},
 		{"a.u8", "", "a.u8 has no symbols"},
 		{"a.csv", "0,7\n1,2\n2,9\n3,3\n", "column 1 looks like an index"},
+		{"a.csv", "7,0\n12,0\n0,0\n5,0\n", "symbols with a decimal comma"},
 		{"a.csv", "1,2,3\n3,2,1\n", "3 reals a row"},
 		{"a.csv", "1,1\ninf,1\n", "line 2: the point holds +Inf"},
 		{"a.csv", "3,3\n-1,1\n1,-3\n", "the codebook's times 3.162"},
