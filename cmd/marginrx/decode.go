@@ -68,7 +68,7 @@ func decodeStream(e *env, d *decider, rx *input.Samples, out *files.Output) erro
 	window := input.NewWindow(rx, config.Before, config.After)
 	return window.Each(func(samples []float32, n int) error {
 		if window.Position == 0 {
-			warnOfLevel(e, d.r, rx, samples)
+			warnOfMisfit(e, d.r, rx, samples)
 		}
 		line.Update(window.Position)
 		if err := d.decide(samples, n, false); err != nil {
@@ -78,10 +78,15 @@ func decodeStream(e *env, d *decider, rx *input.Samples, out *files.Output) erro
 	})
 }
 
-// warnOfLevel names the mistake of decoding samples that are nothing like the model's.
-func warnOfLevel(e *env, r *receiver.Receiver, rx *input.Samples, samples []float32) {
+// warnOfMisfit names the mistake of decoding samples that are nothing like the model's.
+func warnOfMisfit(e *env, r *receiver.Receiver, rx *input.Samples, samples []float32) {
 	model := r.NewModel()
-	if fault := diagnose.Level(samples, rx.Dim, model.Means, model.Precision); fault != "" {
-		e.logf("warning: %s: %s; check --format, and that the model is for this link and gain", rx.Name, fault)
+	fault := diagnose.Level(samples, rx.Dim, model.Means, model.Precision)
+	if fault == "" && r.Config().Learner == receiver.Auto { // the others' precision need not describe the noise
+		fault = diagnose.Fit(samples, rx.Dim, model.Means, model.Precision, model.SoftScale)
+	}
+	if fault != "" {
+		e.logf("warning: %s: %s; check --format, that a vector has the model's %d reals, and that the model is for this link, gain and phase",
+			rx.Name, fault, rx.Dim)
 	}
 }

@@ -96,3 +96,30 @@ func TestRedirectedInputReadsAsAPipeDoes(t *testing.T) {
 		t.Errorf("writing over redirected input: %+v", got)
 	}
 }
+
+func TestDecodeNamesSamplesThatDoNotFit(t *testing.T) {
+	link := newTestLink(1000, nil).enter(t)
+	succeed(t, "train"+linkArgs+" -o m")
+	refuse(t, exitOK, decodeArgs+" --format cs16", "do not gather", "--format")
+
+	var antennas []float32
+	for y := range slices.Chunk(link.samples, 2) {
+		antennas = append(antennas, y[0], y[1], -0.5*y[1], 0.5*y[0])
+	}
+	writeFile(t, "two.f32", packed(antennas))
+	succeed(t, "train"+linkArgs+" --rx two.f32 --dim 4 -o m")
+	refuse(t, exitOK, decodeArgs, "warning", "the model's 4 reals")
+}
+
+func TestDecodeIsQuietOnItsOwnLink(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, channel := range fixture.Channels() {
+		for _, snr := range []string{"", " --snr 60"} {
+			succeed(t, "simulate --symbols 1000 -o link --channel "+channel.Name+snr)
+			succeed(t, "train --codebook qam16 --rx link --tx link.tx.u8 --pilots 200 -o m")
+			if got := succeed(t, "decode --model m --rx link --skip 200"); got.stderr != "" {
+				t.Errorf("%s%s: %s", channel.Name, snr, got.stderr)
+			}
+		}
+	}
+}

@@ -117,7 +117,7 @@ func (s *session) run() error {
 			return readErr
 		}
 		if s.window.Position == 0 && s.pilots.tx == nil && s.r.Trained() {
-			warnOfLevel(s.e, s.r, s.rx, s.window.Samples(0, s.window.Len()))
+			warnOfMisfit(s.e, s.r, s.rx, s.window.Samples(0, s.window.Len()))
 		}
 		if err := s.consume(readErr != nil); err != nil {
 			return err

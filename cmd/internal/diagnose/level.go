@@ -17,7 +17,7 @@ const (
 // Level says why samples cannot be what a model was trained on, or returns "".
 // Vector i is samples[i*stride:][:dim], and precision is dim×dim.
 func Level(samples []float32, stride int, means, precision []float64) string {
-	dim := int(math.Round(math.Sqrt(float64(len(precision)))))
+	dim := order(precision)
 	if len(samples) < (LevelSymbols-1)*stride+dim {
 		return ""
 	}
