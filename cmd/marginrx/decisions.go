@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -93,6 +94,17 @@ func (d *decider) decide(samples []float32, n int, track bool) (err error) {
 		d.symbols, err = fill(d.symbols, n, samples, track, d.r.Decode, d.r.Track)
 		d.Symbols(d.symbols)
 	}
+	return err
+}
+
+// decideObserved is decide for pilots, whose bad vectors were counted when they were observed.
+func (d *decider) decideObserved(samples []float32, n int) error {
+	if !slices.ContainsFunc(samples, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
+		return d.decide(samples, n, false)
+	}
+	counted := d.r.Health().Skipped
+	err := d.decide(samples, n, false)
+	d.start.Skipped += d.r.Health().Skipped - counted
 	return err
 }
 

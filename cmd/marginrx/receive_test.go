@@ -175,6 +175,15 @@ func TestHealthLines(t *testing.T) {
 	}
 }
 
+func TestABadPilotIsCountedOnce(t *testing.T) {
+	link := newTestLink(1000, nil)
+	link.samples[2*100], link.samples[2*700] = float32(math.NaN()), float32(math.Inf(-1))
+	link.enter(t)
+	for _, flags := range []string{"", " --payload-only", " --output llr8"} {
+		refuse(t, exitOK, "receive"+linkArgs+" --pilots 300"+flags, ": 2 vectors hold a NaN")
+	}
+}
+
 func TestReceiveWritesAsItGoesAndStopsWhileBlocked(t *testing.T) {
 	link := newTestLink(700, nil).enter(t)
 	stdin, feed := io.Pipe()

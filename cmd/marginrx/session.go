@@ -208,7 +208,7 @@ func (s *session) observe(run frame.Run, n int) (int, error) {
 	if s.flags.payloadOnly {
 		return n, nil
 	}
-	return n, s.decide(0, n, false)
+	return n, s.decider.decideObserved(s.window.Samples(0, n), n)
 }
 
 // advance passes n symbols, and reports whatever has become due.
