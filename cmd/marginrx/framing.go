@@ -6,10 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
+	"regexp"
+	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/cmd/internal/frame"
 	"github.com/marginrx/marginrx/cmd/internal/input"
 	"github.com/marginrx/marginrx/cmd/internal/text"
@@ -86,8 +90,11 @@ func (f *frameFlags) layout(e *env, tx string, pilots int) (*frame.Layout, error
 		return nil, err
 	}
 	layout, err := frame.Mapped(f.offset, f.length, positions)
+	if err != nil && frame.IsMap(f.pilotMap) {
+		return nil, usagef("--pilot-map: %w", err)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("--pilot-map: %w", err)
+		return nil, files.Describe(f.pilotMap, err)
 	}
 	if len(positions) != pilots {
 		return nil, fmt.Errorf("--pilot-map has %d positions, but %s has %d pilots", len(positions), tx, pilots)
@@ -104,8 +111,22 @@ func (f *frameFlags) positions(e *env) ([]int64, error) {
 		return positions, nil
 	}
 	data, err := e.files.ReadFile(f.pilotMap, "a pilot map")
-	if err != nil {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("--pilot-map %q is neither a list such as 0-15,40,100-900/50 nor a file", f.pilotMap)
+	case err != nil:
 		return nil, err
+	}
+	return readPositions(f.pilotMap, data)
+}
+
+var listSeparator = regexp.MustCompile(`\s*,\s*|\s+`)
+
+// readPositions reads a file of numbers, or of ranges as --pilot-map takes them.
+func readPositions(name string, data []byte) ([]int64, error) {
+	if list := string(data); frame.IsMap(list) && strings.Contains(list, "-") {
+		positions, err := frame.ParseMap(listSeparator.ReplaceAllString(strings.TrimSpace(list), ","))
+		return positions, files.Describe(name, err)
 	}
 	var positions []int64
 	for rows := text.NewReader(bytes.NewReader(data), text.Symbols); len(positions) <= frame.MaxPilots; {
@@ -114,13 +135,13 @@ func (f *frameFlags) positions(e *env) ([]int64, error) {
 		case errors.Is(err, io.EOF):
 			return positions, nil
 		case err != nil:
-			return nil, fmt.Errorf("%s %w", f.pilotMap, err)
+			return nil, fmt.Errorf("%s %w", name, err)
 		case len(row.Values) != 1 || row.Values[0] != math.Floor(row.Values[0]) || math.Abs(row.Values[0]) > 1<<53:
-			return nil, fmt.Errorf("%s line %d: %v is not one whole number", f.pilotMap, row.Line, row.Values)
+			return nil, fmt.Errorf("%s line %d: %v is not one whole number", name, row.Line, row.Values)
 		}
 		positions = append(positions, int64(row.Values[0]))
 	}
-	return nil, fmt.Errorf("%s: %w", f.pilotMap, frame.ErrTooManyPilots)
+	return nil, fmt.Errorf("%s: %w", name, frame.ErrTooManyPilots)
 }
 
 // read returns the first n pilots of a run. If opening pilots end before that, the rest is payload.

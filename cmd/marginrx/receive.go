@@ -178,7 +178,10 @@ func (f *receiveFlags) tune(r *receiver.Receiver) error {
 	}
 	if f.flags.Changed("memory") {
 		if err := r.SetMemory(f.memory); err != nil {
-			return usagef("--memory %d: %w", f.memory, err)
+			config := r.Config()
+			config.Memory = f.memory
+			_, detailed := receiver.Footprint(config) // unlike SetMemory, it gives the range
+			return usagef("--memory %d: %w", f.memory, cmp.Or(detailed, err))
 		}
 	}
 	if f.flags.Changed("no-phase-loop") {

@@ -251,4 +251,15 @@ func TestReceiveMistakes(t *testing.T) {
 	} {
 		refuse(t, exitUsage, "receive"+linkArgs+flags, phrase)
 	}
+	refuse(t, exitUsage, "receive"+linkArgs+" --memory 3", "outside 32 to")
+	refuse(t, exitUsage, "receive"+linkArgs+" --frame 500 --pilot-map 5,3", "must rise")
+	refuse(t, exitFailed, "receive"+linkArgs+" --frame 500 --pilot-map 0:39", "neither a list such as")
+}
+
+func TestPilotMapFileTakesRanges(t *testing.T) {
+	enterFramed(t)
+	writeFile(t, "map.txt", []byte("0-19,\r\n20-39\r\n"))
+	if succeed(t, "receive"+framedArgs+" --pilot-map map.txt").stdout != succeed(t, "receive"+framedArgs).stdout {
+		t.Error("ranges in a file differ from the same opening pilots")
+	}
 }

@@ -202,7 +202,7 @@ func (s *session) observe(run frame.Run, n int) (int, error) {
 		}
 	}
 	if err != nil {
-		return 0, fmt.Errorf("learning from the pilots at sample %d: %w", s.window.Position, err)
+		return 0, fmt.Errorf("learning from the pilots at sample %d: %w", s.window.Position, withRemedy(err))
 	}
 	s.watch.addPilots(s.window.Position, pilots, s.r)
 	if s.flags.payloadOnly {

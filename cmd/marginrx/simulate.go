@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -87,13 +88,15 @@ func (s *simulation) setSNR(value string) (err error) {
 }
 
 func (s *simulation) check() error {
-	switch {
+	switch _, name := filepath.Split(*s.out); {
 	case s.sweep.pilots > maxTrainingReals/2:
 		return usagef("--pilots is limited to %d", maxTrainingReals/2)
 	case s.sweep.snrs != nil:
 		return forbid(s.flags, "with --sweep", "snr")
 	case *s.out == files.Standard || *s.out == "":
 		return usagef("-o NAME is required: a recording is three files")
+	case slices.Contains([]string{"", ".", ".."}, name):
+		return usagef("-o %s is a folder; add the recording's name, as in %s", *s.out, filepath.Join(*s.out, "link"))
 	}
 	return forbid(s.flags, "without --sweep", "pilots", "trials", "plot")
 }

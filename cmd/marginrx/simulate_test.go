@@ -143,6 +143,8 @@ func TestSimulateRefuses(t *testing.T) {
 	} {
 		refuse(t, exitUsage, "simulate "+args, phrase)
 	}
+	refuse(t, exitUsage, "simulate -o .", "is a folder")
+	refuse(t, exitUsage, "simulate -o out/", "out/link")
 	refuse(t, exitFailed, "simulate -o a --codebook wide.csv", "4 reals")
 	refuse(t, exitFailed, "simulate -o a.csv --sweep -70:-60:10", "nothing was learned")
 	wantFiles(t, 1)

@@ -138,7 +138,7 @@ func fromNoise(e *env, r *receiver.Receiver, rx *input.Samples) (summary string,
 		e.logf("%s: training on the first %d samples, the most that are held", rx.Name, n)
 	}
 	if err := r.TrainNoise(samples); err != nil {
-		return "", fmt.Errorf("training on %d samples of %s: %w", n, rx.Name, err)
+		return "", fmt.Errorf("training on %d samples of %s: %w", n, rx.Name, withRemedy(err))
 	}
 	return fmt.Sprintf("%d samples of noise", n), nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -152,4 +153,13 @@ func TestTrainUsage(t *testing.T) {
 		refuse(t, exitFailed, "train"+linkArgs+" -o "+input, "would overwrite "+input)
 	}
 	wantFiles(t, 2)
+}
+
+func TestTrainNamesADeadCaptureAndDivergence(t *testing.T) {
+	link := newTestLink(500, nil).enter(t)
+	writeFile(t, "zeros.cf32", make([]byte, 4*len(link.samples)))
+	writeFile(t, "nan.cf32", packed(slices.Repeat([]float32{float32(math.NaN())}, len(link.samples))))
+	refuse(t, exitFailed, "train"+linkArgs+" --rx zeros.cf32 -o m", "all the same")
+	refuse(t, exitFailed, "train"+linkArgs+" --rx nan.cf32 -o m", "NaN or infinite")
+	refuse(t, exitFailed, "train --codebook qam16 --noise rx.cf32 --learner additive --lambda 1e-300 -o m", "raise --lambda")
 }

@@ -99,13 +99,21 @@ func (t *training) train(e *env, r *receiver.Receiver) error {
 		if finding := t.examine(); finding.Unrelated {
 			return finding.Mismatch(t.tx.Name, t.rx.Name)
 		}
-		return fmt.Errorf("training on %d pilots of %s: %w", pilots.Len(), t.tx.Name, err)
+		return fmt.Errorf("training on %d pilots of %s: %w", pilots.Len(), t.tx.Name, withRemedy(err))
 	}
 	if used := smallerAlphabet(pilots.Symbols, t.config.Codebook.Len()); used > 0 {
 		e.logf("warning: %s has every symbol from 0 to %d and no other, but the codebook has %d codewords; is it the right one?",
 			t.tx.Name, used-1, t.config.Codebook.Len())
 	}
 	return t.judge(e, r)
+}
+
+// withRemedy adds what to do to an error of learning, which the library leaves bare.
+func withRemedy(err error) error {
+	if errors.Is(err, receiver.ErrDiverged) {
+		return fmt.Errorf("%w; raise --lambda, or leave it out", err)
+	}
+	return err
 }
 
 // smallerAlphabet returns the size of a smaller codebook that the symbols fill, or 0.

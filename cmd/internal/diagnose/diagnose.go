@@ -5,6 +5,7 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/marginrx/marginrx/cmd/internal/input"
@@ -89,6 +90,9 @@ func Examine(e Evidence) Finding {
 		}
 	}
 	finding := Finding{Unrelated: !given.sure && n >= enoughPilots && len(sent) > 0, Cause: cmp.Or(e.symbolMistake(), best.cause)}
+	if finding.Cause == "" && !given.sure {
+		finding.Cause = e.deadInput()
+	}
 	wider := e.inWindow(sent, received, e.Before+neighbours, e.After+neighbours)
 	if finding.Cause == "" && given.sure && muchBetter(wider, given) {
 		finding.Cause = fmt.Sprintf("neighbouring samples hold much of each symbol; try --window %d,%d", e.Before+neighbours/2, e.After+neighbours/2)
@@ -172,6 +176,26 @@ func (e Evidence) symbolMistake() string {
 		return "every second symbol is 0, as when wider integers are read as bytes; try --tx-format u16"
 	case max(even, odd) == 1:
 		return "the symbols are all 0 or 1, so they may be bits; give one number a symbol"
+	}
+	return ""
+}
+
+// deadInput recognises samples that can hold no signal where the pilots are.
+func (e Evidence) deadInput() string {
+	vector := func(position int) []float32 { return e.Samples[position*e.Dim:][:e.Dim] }
+	var notFinite, stuck int
+	for _, position := range e.Positions {
+		if slices.ContainsFunc(vector(position), func(x float32) bool { return math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) }) {
+			notFinite++
+		} else if slices.Equal(vector(position), vector(e.Positions[0])) {
+			stuck++
+		}
+	}
+	switch n := len(e.Positions); {
+	case notFinite > n/2:
+		return "most of those samples are NaN or infinite; check the capture, and --format"
+	case stuck == n && n >= enoughPilots:
+		return "those samples are all the same; check the capture, or --skip its silent start"
 	}
 	return ""
 }
