@@ -146,3 +146,11 @@ func simulatedContest(c receiver.Config, link fixture.Link, symbols int64) (*con
 	}
 	return match, drawBlocks(stream, link.Dim, symbols, match.score)
 }
+
+// appendWrong appends whether each decision differs from what was sent.
+func appendWrong(wrong []bool, decided, sent []uint16) []bool {
+	for i, symbol := range sent {
+		wrong = append(wrong, decided[i] != symbol)
+	}
+	return wrong
+}

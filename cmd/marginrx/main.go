@@ -18,21 +18,14 @@ import (
 func commands() []command {
 	return []command{
 		demoCommand(),
-
 		trainCommand(),
 		decodeCommand(),
 		receiveCommand(),
-
 		compareCommand(),
-
 		inspectCommand(),
-
 		simulateCommand(),
-
 		exportCommand(),
-
 		paperCommand(),
-
 		selftestCommand(),
 	}
 }

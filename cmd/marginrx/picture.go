@@ -67,11 +67,3 @@ func modelPanel(m *receiver.Model, codewords []float64, vectors []float32) chart
 		Dim: m.Dim * (m.Before + 1 + m.After), Means: m.Means, Precision: m.Precision, Codebook: codewords, Vectors: vectors,
 	}
 }
-
-// appendWrong appends whether each decision differs from what was sent.
-func appendWrong(wrong []bool, decided, sent []uint16) []bool {
-	for i, symbol := range sent {
-		wrong = append(wrong, decided[i] != symbol)
-	}
-	return wrong
-}

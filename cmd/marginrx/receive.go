@@ -88,7 +88,7 @@ func (f *receiveFlags) run(e *env) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	s := &session{e: e, flags: f}
+	s := &reception{e: e, flags: f}
 	old, err := f.start(s)
 	if err != nil {
 		return err
@@ -119,18 +119,8 @@ func (f *receiveFlags) run(e *env) error {
 	return nil
 }
 
-// save writes the model and the learner's state. Freezing belongs to one run, and is left out.
-func save(r *receiver.Receiver, out *files.Output) error {
-	r.SetFrozen(false)
-	state, err := r.MarshalBinary()
-	if err != nil {
-		return err
-	}
-	return out.Finish(state)
-}
-
-// start gives the session its codebook and, from --model, its receiver. It returns the model's file.
-func (f *receiveFlags) start(s *session) (old *files.Input, err error) {
+// start gives the reception its codebook and, from --model, its receiver. It returns the model's file.
+func (f *receiveFlags) start(s *reception) (old *files.Input, err error) {
 	if !f.flags.Changed("model") {
 		s.book, err = f.link.codebook(s.e)
 		return nil, err
@@ -162,7 +152,7 @@ func (f *receiveFlags) openStreams(e *env, book *codebook.Codebook, saved *recei
 	return s, err
 }
 
-// streams are the open files of a session.
+// streams are the open files of a reception.
 type streams struct {
 	rx     *input.Samples
 	pilots *pilotPlan

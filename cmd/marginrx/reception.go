@@ -20,19 +20,19 @@ const (
 	// written. Pieces are counted from the start of their run, so the output never
 	// depends on how the input arrived.
 	pilotPiece = 64
-	// stopGrace is how long a stopped session may take to finish the block in
+	// stopGrace is how long a stopped reception may take to finish the block in
 	// hand. After that it is taken to be blocked on a pipe.
 	stopGrace = 200 * time.Millisecond
 )
 
-// A session is one run of receive.
-type session struct {
+// A reception is one run of receive.
+type reception struct {
 	e     *env
 	flags *receiveFlags
 	book  *codebook.Codebook
 
-	// mu is held by the goroutine that runs the session, except while it waits for
-	// a file. A blocked read cannot be cancelled, so a stop takes the session over instead.
+	// mu is held by the goroutine that runs the reception, except while it waits for
+	// a file. A blocked read cannot be cancelled, so a stop takes the reception over instead.
 	mu        sync.Mutex
 	takenOver bool
 
@@ -47,9 +47,9 @@ type session struct {
 
 var errTakenOver = errors.New("stopped")
 
-// runUntilStopped runs the session to the end of its input, or until a signal.
+// runUntilStopped runs the reception to the end of its input, or until a signal.
 // When it returns, the receiver is the caller's alone.
-func (s *session) runUntilStopped() (err error) {
+func (s *reception) runUntilStopped() (err error) {
 	s.e.graceful.Store(true)
 	done := make(chan error, 1)
 	go func() {
@@ -73,7 +73,7 @@ func (s *session) runUntilStopped() (err error) {
 }
 
 // wait runs an operation that may block. It must not change the receiver.
-func (s *session) wait(operation func() error) error {
+func (s *reception) wait(operation func() error) error {
 	s.mu.Unlock()
 	err := operation()
 	s.mu.Lock()
@@ -83,7 +83,7 @@ func (s *session) wait(operation func() error) error {
 	return err
 }
 
-func (s *session) open() (err error) {
+func (s *reception) open() (err error) {
 	var opened streams
 	saved := s.r
 	if err := s.wait(func() (err error) {
@@ -107,7 +107,7 @@ func (s *session) open() (err error) {
 	return err
 }
 
-func (s *session) run() error {
+func (s *reception) run() error {
 	if err := s.open(); err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func (s *session) run() error {
 }
 
 // consume handles the symbols that have arrived, but for an unfinished piece of pilots.
-func (s *session) consume(ended bool) error {
+func (s *reception) consume(ended bool) error {
 	for s.window.Len() > 0 {
 		run := s.pilots.At(s.window.Position)
 		n, err := 0, error(nil)
@@ -162,7 +162,7 @@ func (s *session) consume(ended bool) error {
 }
 
 // payload decides n symbols that are not pilots.
-func (s *session) payload(n int, kind frame.Kind) error {
+func (s *reception) payload(n int, kind frame.Kind) error {
 	if kind == frame.Lead && s.flags.payloadOnly {
 		return nil
 	}
@@ -173,7 +173,7 @@ func (s *session) payload(n int, kind frame.Kind) error {
 	return cmp.Or(s.decide(0, first, false), s.decide(first, last, true), s.decide(last, n, false))
 }
 
-func (s *session) decide(first, last int, track bool) error {
+func (s *reception) decide(first, last int, track bool) error {
 	if first == last {
 		return nil
 	}
@@ -181,7 +181,7 @@ func (s *session) decide(first, last int, track bool) error {
 }
 
 // observe learns from up to n pilots, decides them, and returns how many there were.
-func (s *session) observe(run frame.Run, n int) (int, error) {
+func (s *reception) observe(run frame.Run, n int) (int, error) {
 	var pilots input.Pilots
 	err := s.wait(func() (err error) {
 		pilots, err = s.pilots.read(run, n)
@@ -212,7 +212,7 @@ func (s *session) observe(run frame.Run, n int) (int, error) {
 }
 
 // advance passes n symbols, and reports whatever has become due.
-func (s *session) advance(n int) error {
+func (s *reception) advance(n int) error {
 	warning := s.watch.addSamples(s.window.Samples(0, n))
 	s.window.Advance(n)
 	if warning != nil {
@@ -232,7 +232,7 @@ func (s *session) advance(n int) error {
 }
 
 // conclude reports on a run that ended well, and fails if its pilots never fitted.
-func (s *session) conclude() error {
+func (s *reception) conclude() error {
 	if s.decider == nil {
 		return nil
 	}
