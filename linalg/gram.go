@@ -64,7 +64,7 @@ func NewGram(rows, cols int) (*Gram, error) {
 // GramFootprint returns the bytes that NewGram(rows, cols) allocates, apart from
 // the allocator's rounding.
 func GramFootprint(rows, cols int) int {
-	return 3*headerBytes + EigenFootprint(cols) + floatBytes*(3*cols*cols+10*rows*cols)
+	return 3*headerBytes + eigenFootprint(cols) + floatBytes*(3*cols*cols+10*rows*cols)
 }
 
 // Project replaces h and the symmetric k by the nearest pair, in the Frobenius

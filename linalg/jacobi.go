@@ -42,9 +42,9 @@ func NewEigen(n int) (*Eigen, error) {
 	}, nil
 }
 
-// EigenFootprint returns the bytes that NewEigen(n) allocates, apart from the
+// eigenFootprint returns the bytes that NewEigen(n) allocates, apart from the
 // allocator's rounding.
-func EigenFootprint(n int) int {
+func eigenFootprint(n int) int {
 	return headerBytes + floatBytes*(3*n*n+n) + rotationBytes*(n/2)
 }
 

@@ -19,7 +19,7 @@ func NewPSD(n int) (*PSD, error) {
 // PSDFootprint returns the bytes that NewPSD(n) allocates, apart from the
 // allocator's rounding.
 func PSDFootprint(n int) int {
-	return floatBytes + EigenFootprint(n)
+	return floatBytes + eigenFootprint(n)
 }
 
 // Reset forgets the warm start: the next result depends on its argument alone.

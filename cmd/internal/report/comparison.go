@@ -28,7 +28,7 @@ type Result struct {
 func (t *Tally) Result(name string, width int) Result {
 	result := Result{Name: name, Symbol: t.SymbolRate()}
 	if width > 0 {
-		result.Bit = new(t.BitRate(width))
+		result.Bit = new(t.bitRate(width))
 	}
 	return result
 }

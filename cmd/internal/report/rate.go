@@ -42,9 +42,9 @@ func (t *Tally) SymbolRate() Rate {
 	return newRate(t.symbolErrors, t.symbols, 1)
 }
 
-// BitRate returns the bit error rate of symbols that are width bits wide. A
+// bitRate returns the bit error rate of symbols that are width bits wide. A
 // symbol's bits often err together, and the interval is widened to match.
-func (t *Tally) BitRate(width int) Rate {
+func (t *Tally) bitRate(width int) Rate {
 	cluster := float64(width) // the worst case, while there is nothing to measure
 	if t.bitErrors > 0 {
 		cluster = float64(t.bitErrorSquares) / float64(t.bitErrors)

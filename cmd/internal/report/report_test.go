@@ -46,7 +46,7 @@ func TestBitIntervalsCoverErrorsThatComeTogether(t *testing.T) {
 		}
 		var count Tally
 		count.Add(decided, make([]uint16, symbols))
-		if r := count.BitRate(8); r.Low <= bitRate && bitRate <= r.High {
+		if r := count.bitRate(8); r.Low <= bitRate && bitRate <= r.High {
 			covered++
 		}
 	}
