@@ -8,9 +8,14 @@ import (
 	"os/signal"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
 )
+
+// signalEcho is how long after a first signal another counts as the same request.
+// timeout(1), for one, signals the process and then its whole group.
+const signalEcho = time.Second
 
 // An env is what a command knows of the world, so that tests can run it in-process.
 type env struct {
@@ -56,7 +61,10 @@ func (e *env) watchSignals() {
 		s := <-signals
 		if e.graceful.Load() {
 			e.stop()
-			s = <-signals
+			first := time.Now()
+			for time.Since(first) < signalEcho {
+				s = <-signals
+			}
 		}
 		e.files.Abort()
 		os.Exit(128 + int(s.(syscall.Signal))) // as a shell reports death by that signal

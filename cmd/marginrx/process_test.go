@@ -101,6 +101,17 @@ func TestSignalsSaveToTheSameFile(t *testing.T) {
 	}
 }
 
+func TestAnEchoedSignalStillSaves(t *testing.T) {
+	link := newTestLink(2000, nil).enter(t)
+	p := startProcess(t, "receive"+linkArgs+" --pilots 100 --rx - --save m")
+	p.feed(packed(link.samples), 1)
+	p.await(t, len(link.sent))
+	noError(t, p.Process.Signal(syscall.SIGTERM))
+	noError(t, p.Process.Signal(syscall.SIGINT)) // of another kind, so that the two are not merged
+	p.wantExit(t, exitOK)
+	succeed(t, "inspect m")
+}
+
 func TestInterruptedDecodeLeavesTheOldOutput(t *testing.T) {
 	link := newTestLink(2000, nil).enter(t)
 	succeed(t, "train"+linkArgs+" --pilots 100 -o m")

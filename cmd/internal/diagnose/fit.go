@@ -57,7 +57,7 @@ type space struct {
 }
 
 func newSpace(means, precision []float64) space {
-	s := space{means: means, precision: precision, dim: order(precision)}
+	s := space{means: means, precision: precision, dim: order(precision), mapped: make([]float64, 0, len(means))}
 	for mean := range slices.Chunk(means, s.dim) {
 		s.mapped = s.appendMapped(s.mapped, mean)
 	}
