@@ -141,16 +141,25 @@ func TestTurningTiltDoesNoHarm(t *testing.T) {
 	for _, c := range []struct {
 		m            int
 		major, minor float64
-	}{{16, 0.16, 0.05}, {16, 0.12, 0.07}, {4, 0.4, 0.08}, {4, 0.7, 0.1}} {
+		binary       bool
+	}{{16, 0.16, 0.05, false}, {16, 0.12, 0.07, false}, {4, 0.4, 0.08, false}, {4, 0.7, 0.1, false}, {16, 0.2, 0.05, true}, {4, 0.8, 0.1, true}} {
 		link := qamLink(c.m, fixture.White(0))
 		samples, sent := link.Draw(1, 150*frameLength)
 		rng := random(1)
 		samples = transform(samples, func(i int, z complex128) complex128 {
-			return z + complex(c.major*rng.NormFloat64(), c.minor*rng.NormFloat64())*cmplx.Rect(1, 1e-3*float64(i))
+			along := c.major * rng.NormFloat64()
+			if c.binary {
+				along = math.Copysign(c.major, along) + c.minor*rng.NormFloat64()
+			}
+			return z + complex(along, c.minor*rng.NormFloat64())*cmplx.Rect(1, 1e-3*float64(i))
 		})
 		slicer := errorRate(newFor(link), samples, sent)
 		for _, f := range framings {
-			atMost(t, fmt.Sprint(c, ", pilots only: ", f.decodeOnly), mean(f.run(t, newFor(link), samples, sent))/slicer, 1.15)
+			rates := f.run(t, newFor(link), samples, sent)
+			if c.binary { // a slicer hardly errs, so the frames that show the tilt to be turning would outweigh the rest
+				rates = rates[3:]
+			}
+			atMost(t, fmt.Sprint(c, ", pilots only: ", f.decodeOnly), mean(rates)/slicer, 1.15)
 		}
 		if slicer > 0.1 {
 			continue // with no pilots to come, so weak a link slips a quarter turn

@@ -55,6 +55,7 @@ type Engine struct {
 	choice     Choice
 	calibrator calibrator
 	audit      audit
+	credit     credit
 	queue      queue
 	replay     replay
 	replayed   []float64
@@ -80,7 +81,7 @@ func (e *Engine) layout(c Config, measuring bool) {
 		e.bits = bits.TrailingZeros(uint(m))
 	}
 	st := &e.state
-	st.Begin(measuring, 47, 26)
+	st.Begin(measuring, 51, 29)
 	e.workspace.layout(st)
 	e.basis.layout(st, &e.sizes)
 	e.workspace.basis = &e.basis
@@ -104,6 +105,7 @@ func (e *Engine) layout(c Config, measuring bool) {
 	e.choice.layout(st)
 	e.echo.layout(st)
 	e.audit.layout(st)
+	e.credit.layout(st)
 	e.calibrator.layout(st)
 	e.queue.layout(st, &e.sizes)
 	e.replay.layout(st, e.dim)

@@ -127,12 +127,6 @@ func (n *noise) gauge(gauges *[candidates]float64, residual []float64) {
 	}
 }
 
-// try scores every candidate on a residual that none has learned from.
-func (n *noise) try(gauges *[candidates]float64, residual []float64) {
-	n.judge.score(gauges)
-	n.addSpread(residual)
-}
-
 func (n *noise) addSpread(residual []float64) {
 	if len(residual) == 2 {
 		for c := range n.cells {

@@ -18,6 +18,8 @@ const (
 	// neighbours of a new pattern, as at the edge of a repeated preamble, up to
 	// this many times the usual energy.
 	strangeNeighbours = 50
+
+	turnedNoise = 4 // times the usual power, up to which noise may only have turned
 )
 
 // Observe learns from pilots, or from noise alone, one after another.
@@ -81,17 +83,18 @@ func (e *Engine) readBlockAt(p *Pilots, gain complex128) {
 // A reading sums up how a block fits the shape.
 type reading struct {
 	evidenceOfGain
-	signals  int     // pilots that are not silence
-	strays   int     // those beyond the watch's threshold
-	energy   float64 // of their residuals, in the metric
-	mismatch float64 // the part of it that another gain would explain
+	growth, turn float64 // the scores for amplitude and phase, with no weights
+	signals      int     // pilots that are not silence
+	strays       int     // those beyond the watch's threshold
+	energy       float64 // of their residuals, in the metric
+	mismatch     float64 // the part of it that another gain would explain
 }
 
 // fits reports whether at most half of the block strays.
 func (r *reading) fits() bool { return 2*r.strays <= max(r.signals, 2) }
 
 func (e *Engine) assess(n int) (r reading) {
-	var amplitude, phase, echoes float64
+	var echoes float64
 	r.reliable = true
 	metric := e.live.noise.metric()
 	for i := range e.block[:n] {
@@ -106,7 +109,7 @@ func (e *Engine) assess(n int) (r reading) {
 		along, across := linalg.Dot(x.mean, x.pull), turnedDot(x.mean, x.pull)
 		echo := turnedDot(x.residual, x.pull)
 		amplitudeInfo, phaseInfo := e.information(metric, x.mean)
-		amplitude, phase, echoes = amplitude+along, phase+across, echoes+echo
+		r.growth, r.turn, echoes = r.growth+along, r.turn+across, echoes+echo
 		r.echo += x.weight * echo
 		r.amplitude += x.weight * along
 		r.phase += x.weight * across
@@ -114,9 +117,9 @@ func (e *Engine) assess(n int) (r reading) {
 		r.phaseInfo += phaseInfo
 		r.energy += x.q
 	}
-	r.mismatch = amplitude * amplitude / r.amplitudeInfo
+	r.mismatch = r.growth * r.growth / r.amplitudeInfo
 	if r.symbols = float64(r.signals); e.iq {
-		phase += e.echo.share * echoes
+		phase := r.turn + e.echo.share*echoes
 		r.mismatch += phase * phase / (r.phaseInfo + r.symbols*e.echo.information)
 	}
 	return r
@@ -144,11 +147,15 @@ func (e *Engine) tryJump(p *Pilots, before *reading) {
 func (e *Engine) observeBlock(p *Pilots) (holds bool) {
 	e.readBlock(p)
 	r := e.assess(p.Len)
+	e.settleCredit(&r)
 	if r.mismatch > jumpLevel && r.signals >= jumpMinPilots {
 		e.tryJump(p, &r)
 	}
 	fits := r.fits()
 	errors, known := e.mark(p, fits && !e.searching)
+	if !fits && e.span == 1 {
+		e.scoreMisfit(p.Len)
+	}
 	if e.searching && r.signals > 0 {
 		// The old shape is back if a whole block fits it, and is decided better than by chance.
 		if 4*r.strays > r.signals || r.signals < jumpMinPilots || errors > known/4 {
@@ -174,12 +181,30 @@ func (e *Engine) observeBlock(p *Pilots) (holds bool) {
 		}
 	}
 	e.steer(r.signals, &r.evidenceOfGain)
+	e.credit.slope = e.phase.slope
 	e.upkeep()
 	if e.failsAudit() {
 		e.provisional = true // the next pilots replace it
 		e.Restarts++
 	}
 	return true
+}
+
+// scoreMisfit scores the candidates on a block that teaches nothing, if its noise
+// is as strong as ever and has only turned. A stale precision does its worst
+// there, and the record must show it.
+func (e *Engine) scoreMisfit(pilots int) {
+	n, energy := &e.live.noise, 0.0
+	for i := range pilots {
+		energy += e.block[i].energy
+	}
+	if energy < turnedNoise*float64(pilots)*n.robust.power(e.dim) {
+		for i := range pilots {
+			n.gauge(&e.gauges, e.block[i].residual)
+			n.judge.survey(&e.gauges)
+			n.judge.score(&e.gauges)
+		}
+	}
 }
 
 // learnPilot scores the candidates on a pilot, and then learns from it.
@@ -202,7 +227,10 @@ func (e *Engine) learnPilot(x *sample, point []float32) {
 	e.grace, e.unpiloted = max(e.grace-1, 0), 0
 	n.gauge(gauges, x.residual)
 	n.judge.survey(gauges)
-	n.try(gauges, x.residual)
+	if n.addSpread(x.residual); !e.flattered || !e.restless() {
+		// Under restless noise only the first pilots meet the precision that the payload did.
+		n.judge.score(gauges)
+	}
 	if !teaches {
 		return
 	}

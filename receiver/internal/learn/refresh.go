@@ -12,22 +12,29 @@ const (
 	// fast and an old one costs little.
 	minPeriod, maxPeriod = 8, 512
 
-	restlessAge = 256 // noise that changed this recently may well change again
+	// Noise that has changed this often, of late, will soon change again.
+	restlessChanges, unrestMemory = 2.5, 2048
+
 	// Factors on the errors of a precision that will not last.
 	laggingHandicap, staleHandicap = 1.25, 1.5
+
+	restlessDeviations = 2 // that it must be ahead on top of that
 
 	lookSpacing = 1.3 // between looks for a change, over the least that can show one
 )
 
 // schedule counts towards the next refresh.
 type schedule struct {
-	age     float64   // residuals learned from since the noise last changed
-	seen    float64   // all that were learned from
-	learned float64   // since the last refresh
-	judged  float64   // the same, with those that were only scored
-	looked  float64   // what learned was at the last look for a change
-	offset  []float64 // the sum of the weighted residuals, unturned
-	bias    []float64 // the running estimate behind the pivot
+	age       float64   // residuals learned from since the noise last changed
+	seen      float64   // all that were learned from
+	learned   float64   // since the last refresh
+	judged    float64   // the same, with those that were only scored
+	looked    float64   // what learned was at the last look for a change
+	unrest    float64   // recent changes of the noise
+	flattered bool      // pilots have refreshed the precision since the last tracked symbols
+	tracked   bool      // symbols are tracked between the pilots
+	offset    []float64 // the sum of the weighted residuals, unturned
+	bias      []float64 // the running estimate behind the pivot
 }
 
 func (c *schedule) layout(st *store.Store, dim int) {
@@ -37,14 +44,20 @@ func (c *schedule) layout(st *store.Store, dim int) {
 	st.Float("learned", &c.learned)
 	st.Float("judged", &c.judged)
 	st.Float("looked", &c.looked)
+	st.Float("unrest", &c.unrest)
+	st.Bool("flattered", &c.flattered)
+	st.Bool("tracked", &c.tracked)
 	c.offset = st.Floats("offset", dim)
 	c.bias = st.Floats("bias", dim)
 }
 
 func (c *schedule) restart(age float64) {
 	c.age, c.seen, c.learned, c.judged, c.looked = age, age, 0, 0, 0
+	c.unrest, c.flattered, c.tracked = 0, false, false
 	clear(c.offset)
 }
+
+func (c *schedule) restless() bool { return c.unrest > restlessChanges }
 
 // due reports whether it is time to refresh. A large codebook waits longer, as
 // its refresh costs more.
@@ -75,6 +88,7 @@ func (e *Engine) refresh(changed bool) {
 	e.seen += e.learned
 	if changed || n.checkChange() {
 		e.age = n.robust.weight
+		e.unrest++
 		e.replay.clear()
 	}
 	n.mark()
@@ -91,7 +105,8 @@ func (e *Engine) refresh(changed bool) {
 	s.means.fadePoints(keep)
 	e.calibrator.solve(e.live.noise.heavyTails())
 	e.calibrator.fade(keep)
-	e.learned, e.judged, e.looked = 0, 0, 0
+	e.unrest *= math.Exp(-e.learned / unrestMemory)
+	e.learned, e.judged, e.looked, e.flattered = 0, 0, 0, e.tracked
 	clear(e.offset)
 	if !s.sound() {
 		e.abandon()
@@ -136,7 +151,7 @@ func (e *Engine) choose() {
 	if e.reliable() {
 		handicap = laggingHandicap
 	}
-	if restless := e.age < restlessAge && e.seen > 4*e.age; restless && n.judge.errors[whiteCandidate] < handicap*n.judge.errors[n.chosen] {
+	if own := n.judge.errors[n.chosen]; e.restless() && n.judge.errors[whiteCandidate] < handicap*own+restlessDeviations*math.Sqrt(own+1) {
 		n.chosen = whiteCandidate
 	}
 }

@@ -95,9 +95,12 @@ func (e *Engine) keepMeans(p *Pilots) bool {
 	n.forgetRobust()
 	e.replay.clear()
 	n.solve(0)
+	e.age, e.flattered = float64(p.Len), e.tracked
+	e.unrest++
+	e.choose()
 	n.aim()
 	e.publish()
 	e.watch.restart(e.dim)
-	e.age, e.pilotErrors = float64(p.Len), average{}
+	e.pilotErrors = average{}
 	return true
 }

@@ -9,10 +9,10 @@ type evidenceOfGain struct {
 }
 
 // steer moves the gain by a block of n symbols. A zero information lets that
-// loop coast.
-func (e *Engine) steer(n int, block *evidenceOfGain) {
+// loop coast. It returns the angle by which it turned.
+func (e *Engine) steer(n int, block *evidenceOfGain) float64 {
 	if !e.phaseLoop || !e.iq {
-		return
+		return 0
 	}
 	growth := e.amplitude.measure(block.amplitude+e.leak*block.amplitudeInfo, block.amplitudeInfo, block.reliable)
 	growth += e.amplitude.advance(float64(n), e.amplitudeInfo)
@@ -22,6 +22,7 @@ func (e *Engine) steer(n int, block *evidenceOfGain) {
 	// The Cayley form has exactly unit length, with no sine to pay for.
 	size := (1 + clamp(growth, -0.5, 1)) / (1 + half*half)
 	e.setGain(e.live.gain * complex(size*(1-half*half), size*2*half))
+	return 2 * half
 }
 
 func (e *Engine) setGain(gain complex128) {

@@ -18,8 +18,9 @@ const (
 	denseAge     = 2048 // until which the noise may still be moving, and every decision counts
 
 	// Decisions that are often wrong show the phase with a bias, and count for less.
-	weakTrust     = 0.2
-	steeringShare = 0.55 // of a guess's error rate, beyond which they would only make it slip
+	weakTrust         = 0.2
+	restlessErrorRate = 0.03 // which is often enough under restless noise
+	steeringShare     = 0.55 // of a guess's error rate, beyond which they would only make it slip
 
 	foldLimit = 1.6 // the gauge up to which a decision may itself be the error
 
@@ -189,27 +190,40 @@ func (e *Engine) judgeDecision(residual []float64) {
 	n.judge.score(gauges)
 }
 
+// trust returns how much decisions count in the phase loop. Wrong ones show the
+// phase with a bias, which a tilt that turns makes wander like a real drift.
+func (e *Engine) trust() float64 {
+	switch {
+	case e.credit.balance < discredit:
+		return 0
+	case e.restless() && e.pilotErrors.value > restlessErrorRate:
+		return weakTrust * weakTrust * weakTrust
+	case !e.reliable():
+		return weakTrust
+	}
+	return 1
+}
+
 // endTrackBlock moves the gain by the decisions gathered, unless they are in doubt.
 func (e *Engine) endTrackBlock() {
 	n := float64(e.followed)
 	e.errorPower.add(e.powerSum, e.counted, powerMemory)
 	if e.named == nil {
 		e.doubt = clamp(e.doubt+e.strays+n-e.counted-doubtRelief*n, 0, maxDoubt)
-		block := evidenceOfGain{reliable: e.reliable()}
+		block := evidenceOfGain{reliable: e.trust() == 1}
 		if e.doubt < doubtLimit && e.pilotErrors.value < steeringShare*e.guessRate() {
-			trust := 1.0
-			if !block.reliable {
-				trust = weakTrust
-			}
+			trust := e.trust()
 			block.phase, block.phaseInfo = trust*e.scores[1], trust*e.counted*e.phaseInfo
 			block.echo, block.symbols = trust*e.scores[2], trust*e.counted
 			if !e.vetoed() {
 				block.amplitude, block.amplitudeInfo = e.scores[0], e.counted*e.amplitudeInfo
 			}
 		}
-		e.steer(e.followed, &block)
+		e.credit.turn += e.steer(e.followed, &block) - n*e.credit.slope
+		e.credit.pending = true
 		e.unpiloted = min(e.unpiloted+e.followed, pilotReach)
 	}
 	e.emptyBlock()
 	e.upkeep()
+	e.flattered, e.tracked = false, true
 }

@@ -53,7 +53,7 @@ func (e *Engine) begin(pilots float64) {
 	e.amplitude.restart(1 / max(pilots*e.amplitudeInfo, 1))
 	e.schedule.restart(pilots)
 	copy(e.bias, e.live.pivot)
-	e.audit = audit{}
+	e.audit, e.credit = audit{}, credit{}
 	e.replay.clear()
 	e.watch.restart(e.dim)
 	e.meter = meter{signalPower: e.signalPower}

@@ -52,7 +52,10 @@ func (s *shape) validate(x *sample, p *Pilots, usable int) {
 		f := fold{index, folds}
 		s.gatherNoise(x, p, f)
 		s.refine(x, p, f, usable)
-		s.sweep(x, p, f, func(gauges *[candidates]float64) { n.try(gauges, x.residual) })
+		s.sweep(x, p, f, func(gauges *[candidates]float64) {
+			n.judge.score(gauges)
+			n.addSpread(x.residual)
+		})
 	}
 	n.choose()
 	s.gatherNoise(x, p, fold{})
