@@ -231,3 +231,18 @@ func TestDecisionsAloneKeepAJammerNulled(t *testing.T) {
 		atMost(t, link.Name, fixture.ErrorRate(got, sent)/frozen, 1.25)
 	}
 }
+
+// Decisions on noise can drive the frequency anywhere, even to a whole turn for each frame.
+func TestGarbageLeavesNoWrongFrequency(t *testing.T) {
+	statistical(t)
+	link, worst := qamLink(4, fixture.Ellipse(0.5, 3, 0.14)), 0.0
+	for seed := range uint64(60) {
+		samples, sent := link.Draw(seed, 60*frameLength)
+		start, rng := 20*frameLength+int(seed*137%frameLength), random(seed)
+		for k := 2 * start; k < 2*(start+10*frameLength); k++ {
+			samples[k] = float32(0.1 * rng.NormFloat64())
+		}
+		worst = max(worst, mean(framings[0].run(t, newFor(link), samples, sent)[31+recoveryFrames:]))
+	}
+	atMost(t, "worst error rate", worst, 0.03)
+}

@@ -106,7 +106,7 @@ func (e *Engine) Align(p *Pilots) error {
 	}
 	e.dropPending()
 	e.jump(gain, signal)
-	e.searching, e.suspicion = false, 0
+	e.searching, e.condemned, e.suspicion = false, false, 0
 	return nil
 }
 

@@ -10,6 +10,10 @@ const (
 
 	auditSamples = 24 // of decisions and of pilots, for one comparison
 	auditStrikes = 4  // comparisons in a row after which the shape is given up
+
+	// A link that was good gets so many fresh starts, each after so many pilots
+	// with many errors, before it is taken to have become poor.
+	relapseRetries, relapsePilots = 2, 320
 )
 
 // audit guards against a wrong shape that the pilots cannot see, because they
@@ -18,6 +22,16 @@ const (
 type audit struct {
 	decisions, pilots average // of q, since the last comparison
 	strikes           int
+}
+
+// relapse guards against a poor state that sustains itself, as when a wrong
+// frequency smears a tilted noise, which in turn hides the frequency.
+type relapse struct{ pilots, retries int }
+
+func (r *relapse) layout(st *store.Store) {
+	st.Part("relapse")
+	st.Int("pilots", &r.pilots, relapsePilots)
+	st.Int("retries", &r.retries, relapseRetries)
 }
 
 func (a *audit) layout(st *store.Store) {
@@ -45,4 +59,19 @@ func (e *Engine) failsAudit() bool {
 	}
 	*a = audit{strikes: strikes % auditStrikes}
 	return strikes == auditStrikes
+}
+
+// relapsed counts pilots, and reports whether the shape should be given up.
+func (e *Engine) relapsed(pilots int) bool {
+	r := &e.relapse
+	switch {
+	case e.reliable() && e.pilotErrors.samples >= errorMemory:
+		*r = relapse{retries: relapseRetries}
+	case r.retries > 0 && e.pilotErrors.value > vetoErrorRate:
+		if r.pilots += pilots; r.pilots >= relapsePilots {
+			*r = relapse{retries: r.retries - 1}
+			return true
+		}
+	}
+	return false
 }

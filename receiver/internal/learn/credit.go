@@ -14,6 +14,8 @@ const (
 	worstRun             = -2.5 // a burst with a new phase can favour coasting by chance
 	coastingFits         = 9    // χ² within which coasting would have been right
 	coastingFailed       = 3    // the credit when it would not
+
+	wildFrequency = 4e-3 // a change, between two runs of pilots, that only they can confirm
 )
 
 // credit lets each run of pilots judge how decisions steered the phase before
@@ -47,8 +49,16 @@ func (e *Engine) settleCredit(r *reading) {
 		gain = max((coasted-offset*offset*information)/2, worstRun) + creditRecovery
 	}
 	before := c.balance
-	if c.balance = clamp(before+gain, minCredit, maxCredit); c.balance < discredit && before >= discredit {
-		e.phase.slope, e.phase.bandwidth = c.slope, startBandwidth
+	if c.balance = clamp(before+gain, minCredit, maxCredit); c.balance < discredit && before >= discredit ||
+		math.Abs(e.phase.slope-c.slope) > wildFrequency && offset*offset*information > coastingFits {
+		e.recallFrequency()
 	}
 	c.turn, c.pending = 0, false
+}
+
+// recallFrequency drops what decisions have made of the frequency since the last
+// good pilots. One far off could settle at a whole turn for each frame, where
+// the pilots would hardly see it.
+func (e *Engine) recallFrequency() {
+	e.phase.slope, e.phase.bandwidth, e.amplitude.bandwidth = e.credit.slope, startBandwidth, startBandwidth
 }

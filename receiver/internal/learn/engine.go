@@ -56,6 +56,7 @@ type Engine struct {
 	calibrator calibrator
 	audit      audit
 	credit     credit
+	relapse    relapse
 	queue      queue
 	replay     replay
 	replayed   []float64
@@ -81,7 +82,7 @@ func (e *Engine) layout(c Config, measuring bool) {
 		e.bits = bits.TrailingZeros(uint(m))
 	}
 	st := &e.state
-	st.Begin(measuring, 51, 29)
+	st.Begin(measuring, 51, 32)
 	e.workspace.layout(st)
 	e.basis.layout(st, &e.sizes)
 	e.workspace.basis = &e.basis
@@ -105,6 +106,7 @@ func (e *Engine) layout(c Config, measuring bool) {
 	e.choice.layout(st)
 	e.echo.layout(st)
 	e.audit.layout(st)
+	e.relapse.layout(st)
 	e.credit.layout(st)
 	e.calibrator.layout(st)
 	e.queue.layout(st, &e.sizes)

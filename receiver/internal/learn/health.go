@@ -106,7 +106,7 @@ func (e *Engine) Status() Status {
 	status := Status{
 		PilotErrorRate: clamp(e.pilotErrors.value, 0, 1),
 		Frequency:      e.phase.slope,
-		Locked:         e.Trained() && !e.searching && e.doubt < doubtLimit && !e.guessing(),
+		Locked:         e.Trained() && !e.searching && e.doubt < doubtLimit && !e.guessing() && !e.dead(),
 	}
 	if e.errorPower.samples > 0 {
 		status.MER = clamp(10*math.Log10(e.signalPower/e.errorPower.value), -maxMER, maxMER)

@@ -1,25 +1,14 @@
 package learn
 
-import (
-	"math"
-
-	"github.com/marginrx/marginrx/linalg"
-)
-
 const (
 	// Pilots are looked at in blocks, so that a jump of the gain is undone before
 	// they teach the shape anything.
 	pilotBlock = 8
 
-	jumpLevel     = 24 // χ², of two degrees of freedom, at which the gain has jumped
-	jumpMinPilots = 4
-
 	// A block that does not fit teaches nothing. But in a window it may only have
 	// neighbours of a new pattern, as at the edge of a repeated preamble, up to
 	// this many times the usual energy.
 	strangeNeighbours = 50
-
-	turnedNoise = 4 // times the usual power, up to which noise may only have turned
 )
 
 // Observe learns from pilots, or from noise alone, one after another.
@@ -61,7 +50,7 @@ func (e *Engine) endPilotBlock() (err error) {
 		}
 	case e.named != nil:
 		err = e.observeNamed(&p)
-	case !e.Trained() || e.provisional || !e.observeBlock(&p):
+	case !e.Trained() || e.provisional || e.condemned || !e.observeBlock(&p):
 		if e.search() {
 			return nil // the queue grows until the signal is found
 		}
@@ -78,68 +67,6 @@ func (e *Engine) readBlockAt(p *Pilots, gain complex128) {
 	for i := range p.Len {
 		e.live.readPilotAt(&e.block[i], p, i, inverse)
 	}
-}
-
-// A reading sums up how a block fits the shape.
-type reading struct {
-	evidenceOfGain
-	growth, turn float64 // the scores for amplitude and phase, with no weights
-	signals      int     // pilots that are not silence
-	strays       int     // those beyond the watch's threshold
-	energy       float64 // of their residuals, in the metric
-	mismatch     float64 // the part of it that another gain would explain
-}
-
-// fits reports whether at most half of the block strays.
-func (r *reading) fits() bool { return 2*r.strays <= max(r.signals, 2) }
-
-func (e *Engine) assess(n int) (r reading) {
-	var echoes float64
-	r.reliable = true
-	metric := e.live.noise.metric()
-	for i := range e.block[:n] {
-		x := &e.block[i]
-		if x.label == e.silentLabel() {
-			continue
-		}
-		r.signals++
-		if !(x.q <= e.threshold) {
-			r.strays++
-		}
-		along, across := linalg.Dot(x.mean, x.pull), turnedDot(x.mean, x.pull)
-		echo := turnedDot(x.residual, x.pull)
-		amplitudeInfo, phaseInfo := e.information(metric, x.mean)
-		r.growth, r.turn, echoes = r.growth+along, r.turn+across, echoes+echo
-		r.echo += x.weight * echo
-		r.amplitude += x.weight * along
-		r.phase += x.weight * across
-		r.amplitudeInfo += amplitudeInfo
-		r.phaseInfo += phaseInfo
-		r.energy += x.q
-	}
-	r.mismatch = r.growth * r.growth / r.amplitudeInfo
-	if r.symbols = float64(r.signals); e.iq {
-		phase := r.turn + e.echo.share*echoes
-		r.mismatch += phase * phase / (r.phaseInfo + r.symbols*e.echo.information)
-	}
-	return r
-}
-
-// tryJump refits the gain to the block, and keeps it if the block then fits,
-// and clearly better than before.
-func (e *Engine) tryJump(p *Pilots, before *reading) {
-	gain, ok := e.live.realigned(&e.block[0], p, min(e.span, alignRounds))
-	if ok {
-		e.readBlockAt(p, gain)
-		after := e.assess(p.Len)
-		noise := max(1, e.live.means.level.value, after.energy/float64(after.signals*e.dim-2))
-		if after.fits() && before.energy-after.energy > jumpLevel*noise {
-			e.jump(gain, after.amplitudeInfo)
-			*before = reading{signals: after.signals, strays: after.strays}
-			return
-		}
-	}
-	e.readBlock(p)
 }
 
 // observeBlock learns from a block if the shape still holds, and reports
@@ -167,6 +94,7 @@ func (e *Engine) observeBlock(p *Pilots) (holds bool) {
 	e.suspicion = max(0, e.suspicion+float64(r.strays)-suspicionRelief*float64(r.signals))
 	if e.suspicion > suspicionLimit+float64(2*(e.span-1)) || e.guessing() {
 		e.searching, e.doubt, e.queue.len = true, maxDoubt, 0
+		e.recallFrequency()
 		return false
 	}
 	for i := range p.Len {
@@ -181,30 +109,14 @@ func (e *Engine) observeBlock(p *Pilots) (holds bool) {
 		}
 	}
 	e.steer(r.signals, &r.evidenceOfGain)
-	e.credit.slope = e.phase.slope
+	if fits && errors <= known/2 {
+		e.credit.slope = e.phase.slope
+	}
 	e.upkeep()
-	if e.failsAudit() {
-		e.provisional = true // the next pilots replace it
-		e.Restarts++
+	if e.failsAudit() || e.relapsed(r.signals) {
+		e.searching, e.condemned = true, true
 	}
 	return true
-}
-
-// scoreMisfit scores the candidates on a block that teaches nothing, if its noise
-// is as strong as ever and has only turned. A stale precision does its worst
-// there, and the record must show it.
-func (e *Engine) scoreMisfit(pilots int) {
-	n, energy := &e.live.noise, 0.0
-	for i := range pilots {
-		energy += e.block[i].energy
-	}
-	if energy < turnedNoise*float64(pilots)*n.robust.power(e.dim) {
-		for i := range pilots {
-			n.gauge(&e.gauges, e.block[i].residual)
-			n.judge.survey(&e.gauges)
-			n.judge.score(&e.gauges)
-		}
-	}
 }
 
 // learnPilot scores the candidates on a pilot, and then learns from it.
@@ -243,43 +155,4 @@ func (e *Engine) learnPilot(x *sample, point []float32) {
 	if !alike {
 		e.learnMean(x, point)
 	}
-}
-
-// mark decodes the block that was read, and meters it. It returns the number
-// of errors and of pilots with a signal.
-func (e *Engine) mark(p *Pilots, calibrate bool) (errors, known float64) {
-	decisions := e.decisions[:p.Len]
-	e.Table.Scan(decisions, p.Samples, p.Stride)
-	chosen := &e.live.noise.cells[e.live.noise.chosen]
-	if calibrate = calibrate && e.bits > 0; calibrate {
-		e.Table.Soft(e.soft[:p.Len*e.bits], p.Samples, p.Stride, float32(1/chosen.spread), math.MaxFloat32)
-	}
-	power := 0.0
-	for i, decision := range decisions {
-		x := &e.block[i]
-		if !x.usable() && !finite(p.vector(i, e.dim)) {
-			power += e.errorPower.value
-			continue
-		}
-		power += e.errorPowerOf(x)
-		switch x.label {
-		case e.silentLabel():
-			continue
-		case e.pointLabel(): // it errs if its noise would have carried a codeword out of its cell
-			if !(chosen.gauge(x.residual) < 1) {
-				errors++
-			}
-		default:
-			if int(decision) != x.label {
-				errors++
-			}
-			if calibrate && x.usable() {
-				e.calibrator.add(e.soft[i*e.bits:][:e.bits], x.label)
-			}
-		}
-		known++
-	}
-	e.errorPower.add(power, float64(p.Len), powerMemory)
-	e.pilotErrors.add(errors, known, errorMemory)
-	return errors, known
 }

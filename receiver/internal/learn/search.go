@@ -42,7 +42,7 @@ func (e *Engine) search() (grow bool) {
 	if e.searching {
 		e.Restarts++
 	}
-	if !e.searching || e.seen < float64(2*p.Len) || !e.keepMeans(&p) {
+	if !e.searching || e.condemned || e.seen < float64(2*p.Len) || !e.keepMeans(&p) {
 		e.takeSpare(usable)
 		if p.Len == length && length < settledPilots*e.dim && !full {
 			e.provisional, e.queue.len = true, length

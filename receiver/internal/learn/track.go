@@ -22,11 +22,6 @@ const (
 	restlessErrorRate = 0.03 // which is often enough under restless noise
 	steeringShare     = 0.55 // of a guess's error rate, beyond which they would only make it slip
 
-	foldLimit = 1.6 // the gauge up to which a decision may itself be the error
-
-	// A decision teaches the shape up to this many times the distance within
-	// which it is beyond doubt.
-	teachingReach = 3
 )
 
 // tracker gathers a block of decisions.
@@ -139,62 +134,11 @@ func (e *Engine) gatherPlanar(decisions []uint16, samples []float32, stride int)
 	e.strays += float64(strays)
 }
 
-// reliable reports whether the pilots say that decisions are seldom wrong.
-func (e *Engine) reliable() bool { return e.pilotErrors.value < vetoErrorRate/2 }
-
-// vetoed reports whether decisions err too often to be learned from, as the
-// pilots show or the noise predicts.
-func (e *Engine) vetoed() bool {
-	return e.pilotErrors.value > vetoErrorRate || e.named == nil && e.live.noise.metricCell().depth < vetoDepth
-}
-
-// learnDecision scores the candidates on a decision and, if it is confident,
-// learns from it. It takes no margin step: a decision's errors cannot be seen.
-func (e *Engine) learnDecision(vector []float32, decision int) {
-	x := &e.block[0]
-	e.live.read(x, vector, decision, nil, reciprocal(e.live.gain))
-	if !x.usable() || e.stuck(vector) {
-		return
-	}
-	if e.auditSample(&e.audit.decisions, x); e.vetoed() {
-		return
-	}
-	if e.named != nil {
-		e.trackNamed(x)
-		return
-	}
-	e.judged++
-	if e.unpiloted == pilotReach {
-		e.judgeDecision(x.residual)
-	}
-	if e.doubt < doubtLimit && e.confident(x, teachingReach) {
-		if e.unpiloted == pilotReach {
-			e.live.noise.addSpread(x.residual)
-		}
-		e.learnNoise(x)
-		e.learnMean(x, nil)
-	}
-}
-
-// judgeDecision scores the candidates by how near a decision comes to their
-// boundaries, from either side. One that lies far beyond is that candidate's error.
-func (e *Engine) judgeDecision(residual []float64) {
-	n, gauges := &e.live.noise, &e.gauges
-	n.gauge(gauges, residual)
-	for c, gauge := range gauges {
-		if gauge > 1 && gauge < foldLimit {
-			gauges[c] = 2 - gauge
-		}
-	}
-	n.judge.survey(gauges)
-	n.judge.score(gauges)
-}
-
 // trust returns how much decisions count in the phase loop. Wrong ones show the
 // phase with a bias, which a tilt that turns makes wander like a real drift.
 func (e *Engine) trust() float64 {
 	switch {
-	case e.credit.balance < discredit:
+	case e.credit.balance < discredit || e.searching && e.vetoed():
 		return 0
 	case e.restless() && e.pilotErrors.value > restlessErrorRate:
 		return weakTrust * weakTrust * weakTrust
@@ -211,7 +155,7 @@ func (e *Engine) endTrackBlock() {
 	if e.named == nil {
 		e.doubt = clamp(e.doubt+e.strays+n-e.counted-doubtRelief*n, 0, maxDoubt)
 		block := evidenceOfGain{reliable: e.trust() == 1}
-		if e.doubt < doubtLimit && e.pilotErrors.value < steeringShare*e.guessRate() {
+		if e.doubt < doubtLimit && !e.dead() && e.pilotErrors.value < steeringShare*e.guessRate() {
 			trust := e.trust()
 			block.phase, block.phaseInfo = trust*e.scores[1], trust*e.counted*e.phaseInfo
 			block.echo, block.symbols = trust*e.scores[2], trust*e.counted

@@ -82,6 +82,7 @@ func (e *Engine) conclude(p *Pilots, usable int) {
 			}
 		}
 	}
+	e.relapse = relapse{}
 	e.calibrator.solve(e.live.noise.heavyTails())
 	e.calibrator.fade(math.Min(1, e.memory/float64(usable)))
 	e.publish()

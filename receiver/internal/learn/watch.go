@@ -48,6 +48,8 @@ type watch struct {
 	provisional bool       // the shape rests on so few pilots that the next ones refit it
 	searching   bool       // the pilots no longer fit the shape
 
+	condemned bool // the search is for a shape to replace this one
+
 	lastInput []float32
 	repeats   int // how many samples before it were the same
 	lastLabel int
@@ -65,6 +67,7 @@ func (w *watch) layout(st *store.Store, s *sizes) {
 	st.Int("unpiloted", &w.unpiloted, pilotReach)
 	st.Bool("searching", &w.searching)
 	st.Bool("provisional", &w.provisional)
+	st.Bool("condemned", &w.condemned)
 	st.Int("last label", &w.lastLabel, s.silentLabel())
 	w.lastPoint = st.Samples("last point", s.codeDim)
 	w.lastInput = st.Samples("last input", s.dim)
@@ -77,7 +80,7 @@ func (w *watch) restart(dim int) {
 	w.threshold = (1 + 0.7/float64(dim)) * chanceLevel(float64(dim), 1.3)
 	w.suspicion, w.doubt, w.searching, w.provisional = 0, 0, false, false
 	w.grace, w.unpiloted, w.lastLabel, w.run = 0, 0, 0, 0
-	w.repeats = 0
+	w.repeats, w.condemned = 0, false
 	clear(w.lastPoint)
 	clear(w.lastInput)
 }
@@ -99,6 +102,11 @@ func (e *Engine) stuck(vector []float32) bool {
 		return false
 	}
 	e.repeats = min(e.repeats+1, stuckRun)
+	return e.dead()
+}
+
+// dead reports whether the last sample noted was stuck.
+func (e *Engine) dead() bool {
 	return e.repeats == stuckRun && e.live.noise.robust.power(e.dim) > noiseless
 }
 
