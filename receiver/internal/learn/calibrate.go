@@ -8,12 +8,15 @@ import (
 
 const (
 	// Soft bits are counted in bins, four an octave, from 2^lowOctave up.
-	softBins  = 48
+	softBins  = 64
 	lowOctave = -3
 
 	// The scale is sought within so many bins of the Gaussian one. Each bin away
 	// must gain scaleCost nats, times its distance, and scaleShare of the loss.
-	scaleDown, scaleUp = 10, 8
+	// Under heavy tails it may be far lower, where the errors come from bursts,
+	// and costs no more than nearScale bins do.
+	nearScale          = 3
+	scaleDown, scaleUp = 32, 8
 	scaleCost          = 0.25
 	scaleShare         = 0.006
 	lightTailToll      = 4 // times as much, where the Gaussian scale is likely to be right
@@ -108,10 +111,15 @@ func (c *calibrator) solve(heavyTails bool) {
 	for _, way := range [...]struct{ step, end int }{{-1, -scaleDown}, {1, scaleUp}} {
 		for shift := way.step; shift != way.end+way.step; shift += way.step {
 			loss, clip := c.fitClip(shift, usual, bits)
-			if loss += scaleCost*float64(shift*shift) + toll*float64(shift*way.step); loss >= best {
+			distance, free := float64(shift*way.step), heavyTails && shift < 0
+			if free {
+				distance = min(distance, nearScale)
+			}
+			if loss += (scaleCost*distance + toll) * distance; loss < best {
+				best, c.scale, c.clip = loss, math.Exp2(float64(shift)/4), clip
+			} else if !free {
 				break
 			}
-			best, c.scale, c.clip = loss, math.Exp2(float64(shift)/4), clip
 		}
 	}
 }
