@@ -104,7 +104,7 @@ type MarginConfig struct {
 // KernelConfig holds the settings of the kernel learner. Zero values are chosen
 // from the data.
 type KernelConfig struct {
-	Width        float64 // of the Gaussian kernel, on a codebook of unit power
+	Width        float64 // of the Gaussian kernel, in the codebook's units
 	Degree       int     // of a polynomial kernel in its place
 	Sigma        float64 // σ, the residual at which the loss turns linear
 	Lambda       float64 // λ

@@ -178,19 +178,20 @@ func TestDivergenceLeavesTheReceiverAsItWas(t *testing.T) {
 func TestConfigIsChecked(t *testing.T) {
 	book := must(codebook.Named("qpsk"))
 	for want, c := range map[string]receiver.Config{
-		"no codebook":       {},
-		"-1 reals":          {Codebook: book, Dim: -1},
-		"negative":          {Codebook: book, Before: -1},
-		"limit of 64 reals": {Codebook: book, Before: 20, After: 12},
-		"over the limit":    {Codebook: book, Before: math.MaxInt, After: math.MaxInt},
-		"no learner 9":      {Codebook: book, Learner: 9},
-		"memory of 5":       {Codebook: book, Memory: 5},
-		"takes no margin":   {Codebook: book, Margin: receiver.MarginConfig{Lambda: 1}},
-		"has no memory":     {Codebook: book, Learner: receiver.Kernel, Memory: 100},
-		"int8 scale NaN":    {Codebook: book, Soft: receiver.SoftFormat{Int8Scale: float32(math.NaN())}},
-		"largest value":     {Codebook: must(codebook.New([]float64{-1e-28, 1e-28}, 1))},
+		"no codebook":          {},
+		"-1 reals":             {Codebook: book, Dim: -1},
+		"negative":             {Codebook: book, Before: -1},
+		"limit of 64 reals":    {Codebook: book, Before: 20, After: 12},
+		"over the limit":       {Codebook: book, Before: math.MaxInt, After: math.MaxInt},
+		"no learner 9":         {Codebook: book, Learner: 9},
+		"invalid setting: θ 3": {Codebook: book, Learner: receiver.Kernel, Kernel: receiver.KernelConfig{Theta: 3}},
+		"memory of 5":          {Codebook: book, Memory: 5},
+		"takes no margin":      {Codebook: book, Margin: receiver.MarginConfig{Lambda: 1}},
+		"has no memory":        {Codebook: book, Learner: receiver.Kernel, Memory: 100},
+		"int8 scale NaN":       {Codebook: book, Soft: receiver.SoftFormat{Int8Scale: float32(math.NaN())}},
+		"largest value":        {Codebook: must(codebook.New([]float64{-1e-28, 1e-28}, 1))},
 	} {
-		if _, err := receiver.New(c); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := receiver.New(c); err == nil || !strings.Contains(err.Error(), want) || strings.Count(err.Error(), "invalid") > 1 {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/pegasos"
@@ -170,8 +171,11 @@ func (c *Config) resolveKernel() error {
 	}
 	k.Width = cmp.Or(k.Width, defaultWidth*radius(c.codewords()))
 	resolved, err := c.tableConfig().Resolve()
+	if err != nil { // the caller says that it is a setting
+		return errors.New(strings.TrimPrefix(err.Error(), kernel.ErrSetting.Error()+": "))
+	}
 	k.Theta = resolved.Theta
-	return err
+	return nil
 }
 
 func (c *Config) tableConfig() kernel.Config {
