@@ -14,7 +14,7 @@ const (
 	// All decisions steer the loops, but the shape moves slowly and learns from
 	// one in so many: a prime, which no frame keeps step with. Longer vectors
 	// have more to learn, and take every one.
-	planarStride = 17
+	planarStride = 31
 	denseAge     = 2048 // until which the noise may still be moving, and every decision counts
 
 	// Decisions that are often wrong show the phase with a bias, and count for less.
