@@ -38,14 +38,32 @@ func pilotsFor(c receiver.Config, link fixture.Link, seed uint64, n int) ([]floa
 	return samples, sent[c.Before : c.Before+n]
 }
 
-// mallocs counts the allocations of a first call, which AllocsPerRun leaves out.
-func mallocs(f func()) (count, bytes uint64) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
+// mallocs counts what package receiver allocates during f. Unlike
+// AllocsPerRun it includes a first call, and leaves out the runtime's own work.
+func mallocs(f func()) (count, bytes int64) {
+	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
+	runtime.MemProfileRate = 1
+	countBefore, bytesBefore := profiled()
 	f()
-	runtime.ReadMemStats(&after)
-	return after.Mallocs - before.Mallocs, after.TotalAlloc - before.TotalAlloc
+	count, bytes = profiled()
+	return count - countBefore, bytes - bytesBefore
+}
+
+func profiled() (count, bytes int64) {
+	liveHeap() // the profile lags by two collections
+	n, _ := runtime.MemProfile(nil, true)
+	records := make([]runtime.MemProfileRecord, n+100)
+	n, _ = runtime.MemProfile(records, true)
+	for _, record := range records[:n] {
+		for frames, more := runtime.CallersFrames(record.Stack()), true; more; {
+			var frame runtime.Frame
+			if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "github.com/marginrx/marginrx/receiver.") {
+				count, bytes = count+record.AllocObjects, bytes+record.AllocBytes
+				break
+			}
+		}
+	}
+	return count, bytes
 }
 
 func TestNothingAllocatesOrStartsAGoroutine(t *testing.T) {
@@ -87,6 +105,9 @@ func TestNothingAllocatesOrStartsAGoroutine(t *testing.T) {
 		if count != 0 || runtime.NumGoroutine() != goroutines {
 			t.Errorf("%s: %d allocations, %d new goroutines", name, count, runtime.NumGoroutine()-goroutines)
 		}
+		if count, _ := mallocs(func() { saved(r) }); count != 1 {
+			t.Errorf("%s: MarshalBinary made %d allocations, want its buffer alone", name, count)
+		}
 	}
 }
 
@@ -114,7 +135,7 @@ func TestFootprintMatchesTheHeap(t *testing.T) {
 		footprint := must(receiver.Footprint(c))
 		atMost(t, name+": error of the footprint", math.Abs(float64(footprint)/float64(heap)-1), 0.1)
 		if name == "auto" {
-			atMost(t, "bytes of a default 16-QAM receiver", float64(max(allocated, uint64(footprint))), 64<<10)
+			atMost(t, "bytes of a default 16-QAM receiver", float64(max(allocated, int64(footprint))), 64<<10)
 		}
 		if r.MaxSavedSize() > receiver.MaxModelSize || footprint > receiver.MaxFootprint {
 			t.Errorf("%s takes %d bytes and could save %d", name, footprint, r.MaxSavedSize())
