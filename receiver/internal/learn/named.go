@@ -2,7 +2,6 @@ package learn
 
 import (
 	"math"
-	"math/cmplx"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/paper"
@@ -60,12 +59,9 @@ func (e *Engine) trainNamed(p *Pilots) error {
 		// The named learners fit anything, so the default one says whether there
 		// is something to fit.
 		before := e.random
-		_, signal, err := e.spare.fit(&e.block[0], p, quickRounds)
+		_, err := e.fitSpare(p, quickRounds)
 		if e.random = before; err != nil {
 			return err
-		}
-		if !(signal > e.trainLevel(usable)) {
-			return ErrNoSignal
 		}
 	}
 	e.source = source{*p, &e.basis}
@@ -155,7 +151,7 @@ func (e *Engine) trackNamed(x *sample) {
 func (e *Engine) teachNamed(x *sample) error {
 	rotate(x.y, x.y, e.live.gain)
 	linalg.AddScaled(x.y, 1, e.live.pivot)
-	rotate(x.y, x.y, cmplx.Conj(e.turn)*complex(1/power(e.turn), 0))
+	rotate(x.y, x.y, reciprocal(e.turn))
 	if err := e.named.Observe(x.y, e.sent(x.label)); err != nil {
 		return err
 	}

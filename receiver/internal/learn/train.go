@@ -9,10 +9,7 @@ func (e *Engine) Train(p *Pilots) error {
 	}
 	before, x := e.random, &e.block[0]
 	e.random = generator(e.seed)
-	usable, signal, err := e.spare.fit(x, p, fitRounds)
-	if err == nil && !(signal > e.trainLevel(usable)) {
-		err = ErrNoSignal
-	}
+	usable, err := e.fitSpare(p, fitRounds)
 	if err == nil {
 		if e.spare.validate(x, p, usable); !e.spare.sound() {
 			err = ErrNoSignal
@@ -25,6 +22,15 @@ func (e *Engine) Train(p *Pilots) error {
 	e.takeSpare(usable)
 	e.conclude(p, usable)
 	return nil
+}
+
+// fitSpare fits the spare shape to training pilots, which must show a signal.
+func (e *Engine) fitSpare(p *Pilots, rounds int) (usable int, err error) {
+	usable, signal, err := e.spare.fit(&e.block[0], p, rounds)
+	if err == nil && !(signal > e.trainLevel(usable)) {
+		err = ErrNoSignal
+	}
+	return usable, err
 }
 
 // trainLevel is the signal's energy below which pilots are taken not to match
