@@ -28,8 +28,12 @@ func appendHeader(b []byte, magic string) []byte {
 
 // seal appends the checksum of b[start:].
 func seal(b []byte, start int) []byte {
-	return binary.LittleEndian.AppendUint32(b, crc32.ChecksumIEEE(b[start:]))
+	return binary.LittleEndian.AppendUint32(b, crc32.Update(0, &checksumTable, b[start:]))
 }
+
+// checksumTable is the standard one under another address. With the standard
+// address, hash/crc32 would allocate further tables during the first save.
+var checksumTable = *crc32.IEEETable
 
 // open checks the frame of a file and reads its map into wire.
 func open(file []byte, magic string, wire msgp.Unmarshaler) error {
