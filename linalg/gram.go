@@ -86,14 +86,14 @@ func (g *Gram) Project(h, k Matrix) error {
 		g.addGram(k, 1)
 		g.eigen.addPositivePart(k, -1)
 	}
-	k.mirror()
+	k.Mirror()
 	return nil
 }
 
 // addGram adds sign·HᵀH to the lower triangle of dst.
 func (g *Gram) addGram(dst Matrix, sign float64) {
 	for i := range g.h.Rows {
-		dst.addOuter(sign, g.h.Row(i))
+		dst.AddLower(sign, g.h.Row(i))
 	}
 }
 

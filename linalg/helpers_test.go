@@ -37,7 +37,7 @@ func gaussian(rng *rand.Rand, rows, cols int, scale float64) Matrix {
 
 func symmetric(rng *rand.Rand, n int, scale float64) Matrix {
 	m := gaussian(rng, n, n, scale)
-	m.mirror()
+	m.Mirror()
 	return m
 }
 
@@ -66,9 +66,9 @@ func withSpectrum(n int, value func(i, n int) float64) Matrix {
 	qr.QTo(&q)
 	a := NewMatrix(n, n)
 	for i := range n {
-		a.addOuter(value(i, n), q.RawRowView(i))
+		a.AddLower(value(i, n), q.RawRowView(i))
 	}
-	a.mirror()
+	a.Mirror()
 	return a
 }
 

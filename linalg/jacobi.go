@@ -105,7 +105,7 @@ func (e *Eigen) load(a Matrix) (unit float64, finite bool) {
 	for i, v := range a.Data {
 		e.work.Data[i] = v * inverse
 	}
-	e.work.mirror()
+	e.work.Mirror()
 	return unit, true
 }
 
@@ -154,7 +154,7 @@ func (e *Eigen) changeBasis() {
 			row[j] = Dot(product, e.Vectors.Row(j))
 		}
 	}
-	e.work.mirror()
+	e.work.Mirror()
 }
 
 // mulTransposed sets dst to a·bᵀ.

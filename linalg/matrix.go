@@ -63,18 +63,44 @@ func (m Matrix) SetIdentity() {
 	}
 }
 
-// mirror copies the lower triangle of a square matrix to the upper.
-func (m Matrix) mirror() {
-	for i := range m.Rows {
-		for j, v := range m.Row(i)[:i] {
-			m.Data[j*m.Cols+i] = v
-		}
+// Trace returns the sum of the diagonal.
+func (m Matrix) Trace() (sum float64) {
+	for i, at := 0, 0; i < m.Cols && uint(at) < uint(len(m.Data)); i, at = i+1, at+m.Cols+1 {
+		sum += m.Data[at]
+	}
+	return sum
+}
+
+// MulVec sets dst, which must not be x, to m·x.
+func (m Matrix) MulVec(dst, x []float64) {
+	for i, rest := 0, m.Data; i < len(dst) && uint(m.Cols) <= uint(len(rest)); i, rest = i+1, rest[m.Cols:] {
+		dst[i] = Dot(rest[:m.Cols], x)
 	}
 }
 
-// addOuter adds weight·v·vᵀ to the lower triangle.
-func (m Matrix) addOuter(weight float64, v []float64) {
-	for i, x := range v {
-		AddScaled(m.Row(i)[:i+1], weight*x, v)
+// AddOuter adds weight·u·vᵀ.
+func (m Matrix) AddOuter(weight float64, u, v []float64) {
+	for i, rest := 0, m.Data; i < len(u) && uint(m.Cols) <= uint(len(rest)); i, rest = i+1, rest[m.Cols:] {
+		AddScaled(rest[:m.Cols], weight*u[i], v)
+	}
+}
+
+// AddLower adds weight·v·vᵀ to the lower triangle alone, at half the cost of AddOuter.
+func (m Matrix) AddLower(weight float64, v []float64) {
+	for i, rest := 0, m.Data; i < len(v) && uint(m.Cols) <= uint(len(rest)); i, rest = i+1, rest[m.Cols:] {
+		AddScaled(rest[:m.Cols], weight*v[i], v[:i+1])
+	}
+}
+
+// Mirror copies the lower triangle of a square matrix to the upper. It leaves
+// any other matrix alone.
+func (m Matrix) Mirror() {
+	if !m.HasShape(m.Cols, m.Cols) {
+		return
+	}
+	for i := range m.Rows {
+		for j, v := range m.Data[i*m.Cols:][:i] {
+			m.Data[j*m.Cols+i] = v
+		}
 	}
 }

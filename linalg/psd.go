@@ -51,7 +51,7 @@ func (p *PSD) Project(a Matrix) error {
 		clear(a.Data)
 		p.eigen.addPositivePart(a, 1)
 	}
-	a.mirror()
+	a.Mirror()
 	return nil
 }
 
@@ -60,7 +60,7 @@ func (p *PSD) Project(a Matrix) error {
 func (e *Eigen) addPositivePart(dst Matrix, sign float64) {
 	for i, value := range e.Values {
 		if sign*value > 0 {
-			dst.addOuter(sign*value, e.Vectors.Row(i))
+			dst.AddLower(sign*value, e.Vectors.Row(i))
 		}
 	}
 }

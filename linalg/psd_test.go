@@ -39,7 +39,7 @@ func TestPSDOfSparseMatrices(t *testing.T) {
 		for range n {
 			a.Data[rng.IntN(n*n)] = float64(rng.IntN(5) - 2)
 		}
-		a.mirror()
+		a.Mirror()
 		assertProjects(t, fmt.Sprint(a), must(NewPSD(n)), a)
 	}
 }

@@ -18,6 +18,13 @@ func AddScaled(dst []float64, scale float64, x []float64) {
 	}
 }
 
+// Subtract sets dst to x − y, over the shortest one's length.
+func Subtract(dst, x, y []float64) {
+	for i := 0; i < len(dst) && i < len(x) && i < len(y); i++ {
+		dst[i] = x[i] - y[i]
+	}
+}
+
 // Scale multiplies x by factor.
 func Scale(x []float64, factor float64) {
 	for i := range x {

@@ -38,12 +38,12 @@ func (m *additive) step(next, now *iterate, batch []sample, t float64) error {
 	for group, weight := range m.partition.weights {
 		widest := m.partition.widest(group, sh)
 		now.through(m.delta, widest)
-		mulVec(m.image, sh, widest)
-		addOuter(gradient, 2*c.Lambda*weight, m.image, m.delta)
+		sh.MulVec(m.image, widest)
+		gradient.AddOuter(2*c.Lambda*weight, m.image, m.delta)
 	}
 	for i := range batch {
 		if m.margin(now, &batch[i]) < 1 {
-			addOuter(gradient, -1/float64(len(batch)), m.a, m.delta)
+			gradient.AddOuter(-1/float64(len(batch)), m.a, m.delta)
 		}
 	}
 	// The step 1/(λt) overshoots while t is below the regulariser's curvature. A
@@ -59,11 +59,11 @@ func (m *additive) step(next, now *iterate, batch []sample, t float64) error {
 // in m.delta and m.a.
 func (m *additive) margin(it *iterate, s *sample) float64 {
 	x := m.config.Codebook
-	subtract(m.difference, x.Row(s.p), x.Row(s.q))
+	linalg.Subtract(m.difference, x.Row(s.p), x.Row(s.q))
 	it.through(m.delta, m.difference)
 	copy(m.a, m.residual(it, s))
 	linalg.AddScaled(m.a, m.config.TrainSNR/2, m.delta)
-	mulVec(m.image, it.s, m.delta)
+	it.s.MulVec(m.image, m.delta)
 	return linalg.Dot(m.a, m.image)
 }
 
@@ -73,7 +73,7 @@ func (m *additive) residual(it *iterate, s *sample) []float64 {
 		return s.y
 	}
 	it.through(m.noise, m.config.Codebook.Row(s.sent))
-	subtract(m.noise, s.y, m.noise)
+	linalg.Subtract(m.noise, s.y, m.noise)
 	return m.noise
 }
 
@@ -84,7 +84,7 @@ func (m *additive) metric(it *iterate) linalg.Matrix {
 	}
 	clear(m.sh.Data)
 	for k := range it.h.Rows {
-		addOuter(m.sh, 1, it.s.Row(k), it.h.Row(k))
+		m.sh.AddOuter(1, it.s.Row(k), it.h.Row(k))
 	}
 	return m.sh
 }

@@ -61,7 +61,7 @@ func (d *diameter) mapCodewords(images, x, m linalg.Matrix) (outermost int) {
 	centre := d.centre[:m.Rows]
 	clear(centre)
 	for j := range x.Rows {
-		mulVec(images.Row(j), m, x.Row(j))
+		m.MulVec(images.Row(j), x.Row(j))
 		linalg.AddScaled(centre, 1/float64(x.Rows), images.Row(j))
 	}
 	for j := range d.radii {

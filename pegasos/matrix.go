@@ -2,27 +2,6 @@ package pegasos
 
 import "github.com/marginrx/marginrx/linalg"
 
-// mulVec sets dst to m·x.
-func mulVec(dst []float64, m linalg.Matrix, x []float64) {
-	for i := range m.Rows {
-		dst[i] = linalg.Dot(m.Row(i), x)
-	}
-}
-
-// addOuter adds weight·u·vᵀ to m.
-func addOuter(m linalg.Matrix, weight float64, u, v []float64) {
-	for i := range m.Rows {
-		linalg.AddScaled(m.Row(i), weight*u[i], v)
-	}
-}
-
-// subtract sets dst to a − b.
-func subtract(dst, a, b []float64) {
-	for i := range dst {
-		dst[i] = a[i] - b[i]
-	}
-}
-
 func squaredDistance(a, b []float64) float64 {
 	var sum float64
 	for i, v := range b[:len(a)] {

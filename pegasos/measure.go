@@ -12,7 +12,8 @@ const noiseTrials = 4
 
 // Hinge returns the average hinge loss of the current iterate on data: (9) for
 // Additive, at a cost of the codebook's size squared for each sample; (18) for
-// Nonlinear; and the sum of the two for General.
+// Nonlinear; and the sum of the two for General. Where overflow leaves the loss
+// undefined, it returns ErrNotFinite.
 func (l *Learner) Hinge(data Data) (float64, error) {
 	if l.additive != nil {
 		l.setDecoder(stageS)
@@ -33,7 +34,15 @@ func (l *Learner) Hinge(data Data) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return sum / float64(n), nil
+	return definedLoss(sum / float64(n))
+}
+
+// definedLoss refuses the NaN that scores leave when they overflow.
+func definedLoss(loss float64) (float64, error) {
+	if math.IsNaN(loss) {
+		return 0, ErrNotFinite
+	}
+	return loss, nil
 }
 
 // Objective returns Hinge plus the regulariser: (10), (19), or their sum. Each is
@@ -43,7 +52,7 @@ func (l *Learner) Objective(data Data) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return hinge + l.penalty(l.stages()), nil
+	return definedLoss(hinge + l.penalty(l.stages()))
 }
 
 func (l *Learner) penalty(of stage) (sum float64) {
@@ -118,7 +127,7 @@ func (l *Learner) setDecoder(using stage) {
 		if using&stageS == 0 {
 			copy(weights, mean)
 		} else {
-			mulVec(weights, l.now.s, mean)
+			l.now.s.MulVec(weights, mean)
 			linalg.Scale(mean, l.config.TrainSNR)
 		}
 		d.bias[j] = linalg.Dot(weights, mean) / 2

@@ -67,12 +67,12 @@ func (m *nonlinear) addHingeGradients(gradientH, gradientK linalg.Matrix, it *it
 		}
 		linalg.AddScaled(sum, rivals, x.Row(s.sent))
 		m.share[s.sent] += rivals
-		addOuter(gradientH, -weight, s.y, sum)
+		gradientH.AddOuter(-weight, s.y, sum)
 	}
 	// The symmetric part of ½(x + x′)(x − x′)ᵀ is ½(xxᵀ − x′x′ᵀ).
 	for j, share := range m.share {
 		if share != 0 {
-			addOuter(gradientK, weight*share/2, x.Row(j), x.Row(j))
+			gradientK.AddOuter(weight*share/2, x.Row(j), x.Row(j))
 		}
 	}
 }
@@ -80,7 +80,7 @@ func (m *nonlinear) addHingeGradients(gradientH, gradientK linalg.Matrix, it *it
 func (m *nonlinear) setEnergies(it *iterate) {
 	for j := range m.energy {
 		x := m.config.Codebook.Row(j)
-		mulVec(m.vector, it.k, x)
+		it.k.MulVec(m.vector, x)
 		m.energy[j] = linalg.Dot(x, m.vector) / 2
 	}
 }
@@ -91,7 +91,7 @@ func (m *nonlinear) setScores(it *iterate, y []float64) {
 	for i, v := range y {
 		linalg.AddScaled(m.vector, v, it.h.Row(i))
 	}
-	mulVec(m.scores, m.config.Codebook, m.vector)
+	m.config.Codebook.MulVec(m.scores, m.vector)
 	linalg.AddScaled(m.scores, -1, m.energy)
 }
 

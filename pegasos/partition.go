@@ -59,7 +59,7 @@ func (p *partition) findSingles() {
 	basis, singles, rank := linalg.NewMatrix(x.Cols, x.Cols), linalg.NewMatrix(x.Cols, x.Cols), 0
 	for j := 1; j < x.Rows && rank < x.Cols; j++ {
 		delta, rest := singles.Row(rank), basis.Row(rank)
-		subtract(delta, x.Row(0), x.Row(j))
+		linalg.Subtract(delta, x.Row(0), x.Row(j))
 		copy(rest, delta)
 		for i := range 2 * rank { // twice, so that rounding leaves nothing in the span
 			earlier := basis.Row(i % rank)
@@ -104,7 +104,7 @@ func (p *partition) widest(group int, m linalg.Matrix) []float64 {
 		return p.singles.Row(group)
 	case p.diameter != nil:
 		i, j := p.diameter.find(p.codebook, m, p.single)
-		subtract(p.delta, p.codebook.Row(i), p.codebook.Row(j))
+		linalg.Subtract(p.delta, p.codebook.Row(i), p.codebook.Row(j))
 	default:
 		var widest [2]float64
 		longest := -1.0
@@ -121,7 +121,7 @@ func (p *partition) widest(group int, m linalg.Matrix) []float64 {
 
 // squaredImage returns ‖mδ‖², and leaves mδ in p.image.
 func (p *partition) squaredImage(m linalg.Matrix, delta []float64) float64 {
-	mulVec(p.image, m, delta)
+	m.MulVec(p.image, delta)
 	return linalg.Dot(p.image[:m.Rows], p.image)
 }
 
@@ -138,7 +138,7 @@ func (p *partition) gradient(dst linalg.Matrix, lambda float64, m linalg.Matrix)
 	clear(dst.Data)
 	for group, weight := range p.weights {
 		delta := p.widest(group, m)
-		mulVec(p.image, m, delta)
-		addOuter(dst, 2*lambda*weight, p.image, delta)
+		m.MulVec(p.image, delta)
+		dst.AddOuter(2*lambda*weight, p.image, delta)
 	}
 }

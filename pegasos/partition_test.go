@@ -11,7 +11,7 @@ import (
 func transformed(x, m linalg.Matrix) linalg.Matrix {
 	out := linalg.NewMatrix(x.Rows, m.Rows)
 	for j := range x.Rows {
-		mulVec(out.Row(j), m, x.Row(j))
+		m.MulVec(out.Row(j), x.Row(j))
 	}
 	return out
 }
@@ -45,7 +45,7 @@ func TestWidestMatchesScanOfAllPairs(t *testing.T) {
 			var want float64
 			for i := range x.Rows {
 				for j := i + 1; j < x.Rows; j++ {
-					if subtract(delta, x.Row(i), x.Row(j)); i != 0 || !p.single[j] {
+					if linalg.Subtract(delta, x.Row(i), x.Row(j)); i != 0 || !p.single[j] {
 						want = max(want, p.squaredImage(m, delta))
 					}
 				}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/marginrx/marginrx/fixture/reference"
+	"github.com/marginrx/marginrx/linalg"
 )
 
 // twin is the gonum path, on its own iterate.
@@ -28,7 +29,7 @@ func newTwin(l *Learner) *twin {
 func (w *twin) noise(y []float64, sent int) []float64 {
 	z := make([]float64, len(y))
 	(&iterate{h: fromRows(w.h)}).through(z, w.Codebook[sent])
-	subtract(z, y, z)
+	linalg.Subtract(z, y, z)
 	return z
 }
 

@@ -96,5 +96,5 @@ func (it *iterate) through(dst, x []float64) {
 		copy(dst, x)
 		return
 	}
-	mulVec(dst, it.h, x)
+	it.h.MulVec(dst, x)
 }

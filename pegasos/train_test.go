@@ -78,8 +78,8 @@ func TestErrorRateIsThatOfDecoder(t *testing.T) {
 		for i, sent := range data.Sent {
 			best, least, gap, image := 0, math.Inf(1), make([]float64, 3), make([]float64, 3)
 			for j := range means.Rows {
-				subtract(gap, means.Row(j), data.Received.Row(i))
-				if mulVec(image, s, gap); linalg.Dot(gap, image) < least {
+				linalg.Subtract(gap, means.Row(j), data.Received.Row(i))
+				if s.MulVec(image, gap); linalg.Dot(gap, image) < least {
 					best, least = j, linalg.Dot(gap, image)
 				}
 			}

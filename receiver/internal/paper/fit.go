@@ -66,7 +66,7 @@ func (f *fit) add(y []float64, sent int) {
 	linalg.AddScaled(f.joint, -1, f.mean)
 	f.count++
 	linalg.AddScaled(f.mean, 1/f.count, f.joint)
-	addOuter(f.scatter, 1-1/f.count, f.joint)
+	f.scatter.AddOuter(1-1/f.count, f.joint, f.joint)
 }
 
 // addNoise takes in a noise vector. Vector i weighs about i^recency. It returns
@@ -75,7 +75,7 @@ func (f *fit) addNoise(z []float64, recency float64) float64 {
 	f.noiseCount++
 	share := (recency + 1) / (f.noiseCount + recency)
 	linalg.Scale(f.noise.Data, 1-share)
-	addOuter(f.noise, share, z)
+	f.noise.AddOuter(share, z, z)
 	return share
 }
 
@@ -98,7 +98,7 @@ func (f *fit) solve() bool {
 	for i := range d {
 		copy(f.factor.Row(i), f.scatter.Row(i))
 	}
-	ridge := fitRidge * trace(f.factor)
+	ridge := fitRidge * f.factor.Trace()
 	addToDiagonal(f.factor, ridge)
 	if f.freedom() < 1 || linalg.Cholesky(f.factor, f.factor) != nil {
 		return false
@@ -180,8 +180,8 @@ func (f *fit) covariance(dst linalg.Matrix, residuals bool) {
 	// Few samples cannot tell a shape, so lean towards white noise. The cube fades fast
 	// enough to keep the deep nulls that a window of samples needs.
 	lean := dim / (count + dim)
-	addToDiagonal(dst, (lean*lean*lean*max(trace(dst), 0)+noiseFloor*signal)/dim)
-	if trace(dst) == 0 {
+	addToDiagonal(dst, (lean*lean*lean*max(dst.Trace(), 0)+noiseFloor*signal)/dim)
+	if dst.Trace() == 0 {
 		dst.SetIdentity()
 	}
 }

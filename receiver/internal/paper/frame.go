@@ -80,5 +80,5 @@ func (f *frame) leave(precision, s linalg.Matrix) {
 			linalg.AddScaled(precision.Row(i), v, f.work.Row(k))
 		}
 	}
-	symmetrise(precision)
+	precision.Mirror()
 }

@@ -81,23 +81,9 @@ func standardise(x linalg.Matrix) linalg.Matrix {
 	return features
 }
 
-func trace(a linalg.Matrix) (sum float64) {
-	for i := range a.Rows {
-		sum += a.Row(i)[i]
-	}
-	return sum
-}
-
 func addToDiagonal(a linalg.Matrix, v float64) {
 	for i := range a.Rows {
 		a.Row(i)[i] += v
-	}
-}
-
-// addOuter adds weight·v·vᵀ to a.
-func addOuter(a linalg.Matrix, weight float64, v []float64) {
-	for i, x := range v {
-		linalg.AddScaled(a.Row(i), weight*x, v)
 	}
 }
 
@@ -123,7 +109,7 @@ func addProduct(dst []float64, weight float64, a linalg.Matrix, x []float64) {
 func invert(dst, a, factor linalg.Matrix) bool {
 	const ridge = 1e-12
 	copy(factor.Data, a.Data)
-	addToDiagonal(factor, ridge*trace(a))
+	addToDiagonal(factor, ridge*a.Trace())
 	if linalg.Cholesky(factor, factor) != nil {
 		return false
 	}
@@ -133,14 +119,6 @@ func invert(dst, a, factor linalg.Matrix) bool {
 			return false
 		}
 	}
-	symmetrise(dst)
+	dst.Mirror()
 	return true
-}
-
-func symmetrise(a linalg.Matrix) {
-	for i := range a.Rows {
-		for j, v := range a.Row(i)[:i] {
-			a.Row(j)[i] = v
-		}
-	}
 }

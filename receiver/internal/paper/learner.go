@@ -152,7 +152,7 @@ func (l *Learner) views(means, precision []float64) (mu, s linalg.Matrix, ok boo
 // usable reports whether a decoder is finite and tells some codewords apart.
 func usable(means, precision linalg.Matrix) bool {
 	size := radius(means)
-	return size > 0 && size <= math.MaxFloat64 && linalg.Finite(precision.Data) && trace(precision) > 0
+	return size > 0 && size <= math.MaxFloat64 && linalg.Finite(precision.Data) && precision.Trace() > 0
 }
 
 // TrainSNR returns the Γ in use, or 0 for a learner that has none.

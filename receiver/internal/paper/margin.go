@@ -169,7 +169,7 @@ func (m *margin) startAt(h linalg.Matrix, steps uint64) bool {
 	copy(s.H.Data, h.Data)
 	clear(s.K.Data)
 	for i := 0; s.K.Rows > 0 && i < h.Rows; i++ {
-		addOuter(s.K, 1, h.Row(i))
+		s.K.AddOuter(1, h.Row(i), h.Row(i))
 	}
 	s.Steps, s.Random, s.WarmStart = steps, m.learner.State().Random, nil
 	return m.learner.SetState(s) == nil

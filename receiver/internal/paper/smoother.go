@@ -145,7 +145,7 @@ func (s *smoother) observe(y []float64, sent int) error {
 func (s *smoother) start(covariance linalg.Matrix, count float64) {
 	copy(s.fit.noise.Data, covariance.Data)
 	s.fit.noiseCount = count
-	s.rootSize = math.Sqrt(math.Sqrt(trace(covariance)))
+	s.rootSize = math.Sqrt(math.Sqrt(covariance.Trace()))
 }
 
 func (s *smoother) removeAffine(y []float64, sent int) {

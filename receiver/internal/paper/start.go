@@ -83,7 +83,7 @@ func (m *margin) restart() bool {
 	}
 	m.fit.covariance(m.square, solved)
 	if m.kind == Nonlinear {
-		variance := trace(m.square) / float64(m.square.Rows)
+		variance := m.square.Trace() / float64(m.square.Rows)
 		clear(m.square.Data)
 		addToDiagonal(m.square, variance)
 	}
@@ -126,6 +126,6 @@ func (m *margin) leaveFrame(means, precision linalg.Matrix) {
 	// S has no scale of its own: give it that of the inverse covariance.
 	m.square.SetIdentity()
 	copy(m.square.Data, state.S.Data)
-	linalg.Scale(m.square.Data, float64(m.square.Rows)/(trace(m.square)*m.frame.noise))
+	linalg.Scale(m.square.Data, float64(m.square.Rows)/(m.square.Trace()*m.frame.noise))
 	m.frame.leave(precision, m.square)
 }
