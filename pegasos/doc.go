@@ -8,8 +8,9 @@
 // [Learner.Observe].
 //
 // The algorithm is the paper's, and so is its need for a λ and a scale that suit
-// the link. Package receiver has a learner that needs neither.
+// the link. A [Refiner] needs neither: it takes the same steps from a whitened
+// start, and is the margin step of package receiver's default learner.
 //
-// Only [New] and [Monomials] allocate. A call that returns an error leaves the
-// learner as it was. A Learner serves one goroutine at a time.
+// Only the constructors and [Monomials] allocate. A call that returns an error
+// leaves the learner as it was. A learner serves one goroutine at a time.
 package pegasos

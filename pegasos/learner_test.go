@@ -144,3 +144,29 @@ func TestFootprintIsLinearAndTrue(t *testing.T) {
 		}
 	}
 }
+
+func TestLossesAreNeverNaNWithoutAnError(t *testing.T) {
+	refused := 0
+	eachShape(t, func(t *testing.T, c Config, data *Samples) {
+		l := must(New(c))
+		noError(t, l.Train(data, nil, 200))
+		state := snapshot(l)
+		for _, m := range []linalg.Matrix{state.H, state.K, state.S} {
+			linalg.Scale(m.Data, 1e200)
+		}
+		noError(t, l.SetState(state))
+		linalg.Scale(data.Received.Data, 1e200)
+		for _, measure := range []func(Data) (float64, error){l.Hinge, l.Objective} {
+			loss, err := measure(data)
+			if math.IsNaN(loss) {
+				t.Errorf("got NaN and %v", err)
+			}
+			if errors.Is(err, ErrNotFinite) {
+				refused++
+			}
+		}
+	})
+	if refused == 0 {
+		t.Error("no loss overflowed")
+	}
+}
