@@ -11,7 +11,7 @@ const (
 	// Step t has length refineRate/(dim²·√(t + refineWarmUp)), which trades fast
 	// learning against noisy iterates. t stops at refineHorizon, so that a Refiner
 	// follows a changing link for ever.
-	refineRate, refineWarmUp, refineHorizon = 2.7, 30, 4096
+	refineRate, refineWarmUp, refineHorizon = 2.2, 30, 4096
 
 	// hopeless is the margin below which a sample is an outlier that no precision can save.
 	hopeless = -3
@@ -19,7 +19,7 @@ const (
 	// shortened. One that runs along the boundary can be of any length.
 	longSample = 16
 	// The average spans about the last 1/averageShare of the steps.
-	averageShare = 4
+	averageShare = 2
 	// startShare of the start stays in the result, so that no direction is ignored.
 	startShare = 1e-4
 )

@@ -26,13 +26,13 @@ func TestNeverNotablyWorseThanTextbook(t *testing.T) {
 func TestObserveMatchesTrain(t *testing.T) {
 	statistical(t)
 	for _, link := range fixture.Links() {
-		data, truth := link.Draw(1000, 60000)
+		data, truth := draw(link, 1000, 60000)
 		var batch, online float64
 		for seed := range uint64(6) {
 			r := newFor(link)
-			check(t, r.Observe(link.Draw(seed, 2000)))
+			check(t, r.Observe(draw(link, seed, 2000)))
 			online += errorRate(r, data, truth)
-			check(t, r.Train(link.Draw(seed, 2000)))
+			check(t, r.Train(draw(link, seed, 2000)))
 			batch += errorRate(r, data, truth)
 		}
 		atMost(t, link.Name, online/batch, 1.25)
@@ -50,13 +50,13 @@ func TestUnitsAndOrientationDoNotMatter(t *testing.T) {
 	}
 	for _, name := range []string{"coloured", "mixture", "impulses", "amplifier-64"} {
 		link := fixture.NamedLink(name)
-		data, truth := link.Draw(1000, 40000)
+		data, truth := draw(link, 1000, 40000)
 		errors := func(book []float64, change func(complex128) complex128) (sum float64) {
 			apply, own := func(_ int, z complex128) complex128 { return change(z) }, link
 			own.Codebook = book
 			for seed := range uint64(3) {
 				r := newFor(own)
-				pilots, sent := link.Draw(seed, link.Pilots)
+				pilots, sent := draw(link, seed, link.Pilots)
 				check(t, r.Train(transform(pilots, apply), sent))
 				sum += errorRate(r, transform(data, apply), truth) * float64(len(truth)) / 3
 			}
@@ -78,8 +78,8 @@ func TestNoiseAloneTeachesThePrecision(t *testing.T) {
 		link.Noise = link.Noise.Shifted(0.1, -0.05)
 		silent := link
 		silent.Means = make([]float64, len(link.Means))
-		noise, _ := silent.Draw(1, 3000)
-		data, truth := link.Draw(2, 100000)
+		noise, _ := draw(silent, 1, 3000)
+		data, truth := draw(link, 2, 100000)
 		link.Pilots = 3000
 		want := errorRate(trained(t, link, 1), data, truth)
 		for what, learn := range map[string]func(*receiver.Receiver, []float32) error{
@@ -108,8 +108,8 @@ func TestChoiceNamesWhatTheLinkNeeds(t *testing.T) {
 
 func TestNamedLearnersDecode(t *testing.T) {
 	link := qamLink(4, fixture.Ellipse(0.6, 0.35, 0.15))
-	pilots, sent := link.Draw(1, 1000)
-	data, truth := link.Draw(2, 4000)
+	pilots, sent := draw(link, 1, 1000)
+	data, truth := draw(link, 2, 4000)
 	for learner := receiver.Additive; learner <= receiver.Kernel; learner++ {
 		for what, learn := range map[string]func(*receiver.Receiver, []float32, []uint16) error{
 			"Train": (*receiver.Receiver).Train, "Observe": (*receiver.Receiver).Observe,
@@ -130,13 +130,13 @@ func TestNamedLearnersDecode(t *testing.T) {
 func TestNamedLearnersDoNotDriftOnline(t *testing.T) {
 	statistical(t)
 	link := fixture.NamedLink("coloured")
-	data, truth := link.Draw(1, 20000)
+	data, truth := draw(link, 1, 20000)
 	for _, name := range []string{"additive", "nonlinear", "general", "kernel"} {
 		r := must(receiver.New(configs()[name]))
-		check(t, r.Train(link.Draw(2, 600)))
+		check(t, r.Train(draw(link, 2, 600)))
 		before := errorRate(r, data, truth)
 		r = must(receiver.Load(must(r.AppendModel(nil))))
-		check(t, r.Observe(link.Draw(3, 20000)))
+		check(t, r.Observe(draw(link, 3, 20000)))
 		atMost(t, name, errorRate(r, data, truth)/before, 1.5)
 	}
 }

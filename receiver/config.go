@@ -10,6 +10,7 @@ import (
 
 	"github.com/marginrx/marginrx/receiver/codebook"
 	"github.com/marginrx/marginrx/receiver/internal/learn"
+	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/paper"
 )
 
@@ -168,10 +169,10 @@ func (c Config) resolve() (_ Config, engine learn.Config, err error) {
 	if c.Soft, ok = c.Soft.resolve(); !ok {
 		return c, engine, fmt.Errorf("%w: the int8 scale %v is not a positive number", ErrSetting, c.Soft.Int8Scale)
 	}
+	points := c.Codebook.AppendPoints(make([]float64, 0, c.Codebook.Len()*c.Codebook.Dim()))
 	engine = learn.Config{
-		Codebook: c.Codebook.AppendPoints(make([]float64, 0, c.Codebook.Len()*c.Codebook.Dim())),
-		CodeDim:  c.Codebook.Dim(), Dim: c.geometry().width(), Span: c.Before + c.After + 1, IQ: !c.Real,
-		Memory: cmp.Or(c.Memory, defaultMemory), PhaseLoop: !c.NoPhaseLoop, Seed: c.Seed,
+		Geometry: link.NewGeometry(points, c.Codebook.Dim(), c.geometry().width(), c.Before+c.After+1, !c.Real),
+		Memory:   cmp.Or(c.Memory, defaultMemory), PhaseLoop: !c.NoPhaseLoop, Seed: c.Seed,
 	}
 	if peak := max(slices.Max(engine.Codebook), -slices.Min(engine.Codebook)); peak < minAmplitude || peak > maxAmplitude {
 		return c, engine, fmt.Errorf("%w: the codebook's largest value, %g, is outside %g to %g", ErrLimit, peak, minAmplitude, maxAmplitude)
@@ -185,7 +186,7 @@ func (c Config) resolve() (_ Config, engine learn.Config, err error) {
 }
 
 func footprint(engine learn.Config) int {
-	model := (len(engine.Codebook)/engine.CodeDim + engine.Dim) * engine.Dim // what a save writes
+	model := (engine.M + engine.Dim) * engine.Dim // what a save writes
 	return int(unsafe.Sizeof(Receiver{})) + 8*(len(engine.Codebook)+model) + learn.Footprint(engine)
 }
 

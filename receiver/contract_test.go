@@ -34,7 +34,7 @@ func overlap(c receiver.Config) int { return c.Before + c.After }
 
 // pilotsFor returns n symbols of a link, and their samples with the window's.
 func pilotsFor(c receiver.Config, link fixture.Link, seed uint64, n int) ([]float32, []uint16) {
-	samples, sent := link.Draw(seed, n+overlap(c))
+	samples, sent := draw(link, seed, n+overlap(c))
 	return samples, sent[c.Before : c.Before+n]
 }
 
@@ -191,7 +191,7 @@ func TestDivergenceLeavesTheReceiverAsItWas(t *testing.T) {
 	c.Learner, c.Margin = receiver.Additive, receiver.MarginConfig{Lambda: 1e-7, Steps: 1000, Batch: 5, LastIterate: true}
 	r := must(receiver.New(c))
 	before := saved(r)
-	if err := r.Train(link.Draw(1, 220)); !errors.Is(err, receiver.ErrDiverged) || !bytes.Equal(saved(r), before) {
+	if err := r.Train(draw(link, 1, 220)); !errors.Is(err, receiver.ErrDiverged) || !bytes.Equal(saved(r), before) {
 		t.Errorf("got %v, and unchanged is %v", err, bytes.Equal(saved(r), before))
 	}
 }
@@ -243,9 +243,9 @@ func TestUntrainedAndUnbuiltReceivers(t *testing.T) {
 func TestDegenerateNoise(t *testing.T) {
 	for name, noise := range map[string]fixture.Noise{"none": fixture.White(0), "singular": fixture.Ellipse(0.3, 0.5, 0)} {
 		link := qamLink(16, noise)
-		data, truth := link.Draw(2, 500)
+		data, truth := draw(link, 2, 500)
 		online := newFor(link)
-		check(t, online.Observe(link.Draw(1, 500)))
+		check(t, online.Observe(draw(link, 1, 500)))
 		for how, r := range map[string]*receiver.Receiver{"trained": trained(t, link, 1), "online": online} {
 			atMost(t, name+", "+how, errorRate(r, data, truth), 0)
 			atMost(t, name+", "+how+", soft loss", softLoss(soft(r, data), truth), 1e-3)

@@ -1,6 +1,9 @@
 package receiver
 
-import "github.com/marginrx/marginrx/receiver/internal/learn"
+import (
+	"github.com/marginrx/marginrx/receiver/internal/channel"
+	"github.com/marginrx/marginrx/receiver/internal/noise"
+)
 
 // Reset forgets all learning, clears the counters and unfreezes. The settings
 // and the memory stay.
@@ -83,9 +86,9 @@ func (r *Receiver) Health() Health {
 		return Health{}
 	}
 	e := r.engine
-	status := e.Status()
+	status, frequency := e.Health()
 	return Health{
-		MER: status.MER, PilotErrorRate: status.PilotErrorRate, Locked: status.Locked, Frequency: status.Frequency,
+		MER: status.MER, PilotErrorRate: status.PilotErrorRate, Locked: status.Locked, Frequency: frequency,
 		Symbols: e.Symbols, Pilots: e.Pilots, Skipped: e.Skipped, Clipped: e.Clipped, Restarts: e.Restarts,
 	}
 }
@@ -110,12 +113,12 @@ type Choice struct {
 // The names are part of the model file.
 var (
 	meansNames = [...]string{
-		learn.CodebookMeans: "codebook", learn.GainMeans: "gain", learn.AffineMeans: "affine",
-		learn.AmplifierMeans: "amplifier", learn.KernelMeans: "kernel", learn.CentroidMeans: "centroids",
+		channel.Codebook: "codebook", channel.Gain: "gain", channel.Affine: "affine",
+		channel.Amplifier: "amplifier", channel.Kernel: "kernel", channel.Centroids: "centroids",
 	}
 	precisionNames = [...]string{
-		learn.WhitePrecision: "identity", learn.CircularPrecision: "circular", learn.FullPrecision: "covariance",
-		learn.RobustPrecision: "robust", learn.MarginPrecision: "margin", learn.RobustMarginPrecision: "robust-margin",
+		noise.White: "identity", noise.Circular: "circular", noise.Full: "covariance",
+		noise.Robust: "robust", noise.Margin: "margin", noise.RobustMargin: "robust-margin",
 	}
 )
 

@@ -6,7 +6,8 @@ func (r *Receiver) current() *Decoder {
 		return nil
 	}
 	r.decoder.ready = r.engine.Usable()
-	r.decoder.setSoft(r.engine.SoftScale, r.engine.SoftClip)
+	r.decoder.table = r.engine.Table()
+	r.decoder.setSoft(r.engine.Soft())
 	return &r.decoder
 }
 
@@ -43,12 +44,13 @@ func (r *Receiver) SoftWeighted(dst, samples, weights []float32) (symbols int, e
 }
 
 // Track is Decode that also learns: its decisions steer the phase and amplitude
-// loops, and the confident ones teach the model. Give it every symbol between
-// the pilots, in order. The size of a call never changes what is learned.
-// Before there is a model, and while frozen, it only decodes.
+// loops and teach the model, each as far as it is probable. Give it every symbol
+// between the pilots, in order. The size of a call never changes what is learned.
+// While frozen it only decodes. Before there is a model it also counts the symbols,
+// so that sparse pilots can show the carrier's frequency.
 func (r *Receiver) Track(dst []uint16, samples []float32) (symbols int, err error) {
 	if !r.tracking(len(dst), samples, false) {
-		return r.Decode(dst, samples)
+		return r.pass(r.Decode(dst, samples))
 	}
 	return r.track(samples, dst, nil)
 }
@@ -56,47 +58,59 @@ func (r *Receiver) Track(dst []uint16, samples []float32) (symbols int, err erro
 // TrackSoft is Track with the output of Soft.
 func (r *Receiver) TrackSoft(dst, samples []float32) (symbols int, err error) {
 	if !r.tracking(len(dst), samples, true) {
-		return r.Soft(dst, samples)
+		return r.pass(r.Soft(dst, samples))
 	}
-	return r.track(samples, nil, func(d *Decoder, first, n int) {
-		d.soft(dst[first*d.bits:][:n*d.bits], samples[first*d.dim:], d.clip)
+	return r.track(samples, nil, func(d *Decoder, vectors []float32, first, n int) {
+		d.soft(dst[first*d.bits:][:n*d.bits], vectors, d.width(), d.clip)
 	})
 }
 
 // TrackSoftInt8 is Track with the output of SoftInt8.
 func (r *Receiver) TrackSoftInt8(dst []int8, samples []float32) (symbols int, err error) {
 	if !r.tracking(len(dst), samples, true) {
-		return r.SoftInt8(dst, samples)
+		return r.pass(r.SoftInt8(dst, samples))
 	}
-	return r.track(samples, nil, func(d *Decoder, first, n int) {
-		d.softInt8(dst[first*d.bits:][:n*d.bits], samples[first*d.dim:])
+	return r.track(samples, nil, func(d *Decoder, vectors []float32, first, n int) {
+		d.softInt8(dst[first*d.bits:][:n*d.bits], vectors, d.width())
 	})
 }
 
 // tracking reports whether a call is valid and has something to learn.
 func (r *Receiver) tracking(room int, samples []float32, soft bool) bool {
-	n, _ := r.current().prepare(room, samples, soft)
-	return n > 0 && r.engine.Trained() && !r.engine.Frozen()
+	if !r.Trained() || r.engine.Frozen() {
+		return false
+	}
+	r.decoder.ready = true
+	n, _ := r.decoder.prepare(room, samples, soft)
+	return n > 0
 }
 
-// track decodes up to each point at which the table may move. It writes the
-// decisions to dst or, if there is none, lets write do the output.
-func (r *Receiver) track(samples []float32, dst []uint16, write func(d *Decoder, first, n int)) (int, error) {
-	e, dim := r.engine, r.config.Dim
-	symbols, _ := r.decoder.symbols(samples)
+// pass tells the engine of symbols that were decoded with nothing to learn.
+func (r *Receiver) pass(symbols int, err error) (int, error) {
+	if symbols > 0 && !r.engine.Frozen() {
+		r.engine.Pass(symbols)
+	}
+	return symbols, err
+}
+
+// track decodes up to each point at which the loops close. It writes the decisions
+// to dst or, if there is none, lets write do the output from the derotated vectors.
+func (r *Receiver) track(samples []float32, dst []uint16, write func(d *Decoder, vectors []float32, first, n int)) (int, error) {
+	e, d := r.engine, &r.decoder
+	symbols, _ := d.symbols(samples)
 	skipped := 0
-	for first := 0; first < symbols; {
-		n := min(symbols-first, e.Room())
-		decided, rest := r.decided[:n], samples[first*dim:]
+	for first, n := 0, 0; first < symbols; first += n {
+		var vectors []float32
+		vectors, n = e.Derotate(samples[first*d.dim:], d.dim, symbols-first)
+		decided := r.decided[:n]
 		if write == nil {
 			decided = dst[first : first+n]
 		} else {
-			write(r.current(), first, n)
+			d.setSoft(e.Soft())
+			write(d, vectors, first, n)
 		}
-		skipped += e.Table.Scan(decided, rest, dim)
-		e.Follow(decided, rest, dim)
-		first += n
+		skipped += e.Follow(decided)
 	}
-	r.decoder.skipped = skipped
+	d.skipped = skipped
 	return r.count(symbols, nil)
 }

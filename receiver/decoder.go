@@ -79,33 +79,33 @@ func (d *Decoder) Decode(dst []uint16, samples []float32) (symbols int, err erro
 // significant first. It returns the number of symbols, not of bits.
 func (d *Decoder) Soft(dst, samples []float32) (symbols int, err error) {
 	if symbols, err = d.prepare(len(dst), samples, true); symbols > 0 {
-		d.skipped = d.soft(dst[:symbols*d.bits], samples, d.clip)
+		d.skipped = d.soft(dst[:symbols*d.bits], samples, d.dim, d.clip)
 	}
 	return symbols, err
 }
 
-func (d *Decoder) soft(dst, samples []float32, clip float32) (skipped int) {
+func (d *Decoder) soft(dst, samples []float32, stride int, clip float32) (skipped int) {
 	scale := d.scale
 	if d.format.Invert {
 		scale = -scale
 	}
-	return d.table.Soft(dst, samples, d.dim, scale, clip)
+	return d.table.Soft(dst, samples, stride, scale, clip)
 }
 
 // SoftInt8 is Soft, multiplied by SoftFormat.Int8Scale and rounded into ±127.
 func (d *Decoder) SoftInt8(dst []int8, samples []float32) (symbols int, err error) {
 	if symbols, err = d.prepare(len(dst), samples, true); symbols > 0 {
-		d.softInt8(dst[:symbols*d.bits], samples)
+		d.softInt8(dst[:symbols*d.bits], samples, d.dim)
 	}
 	return symbols, err
 }
 
-func (d *Decoder) softInt8(dst []int8, samples []float32) {
+func (d *Decoder) softInt8(dst []int8, samples []float32, stride int) {
 	step := stageBits / d.bits &^ 7 // whole tiles of the kernel
 	for first := 0; first*d.bits < len(dst); first += step {
 		rest := dst[first*d.bits:]
 		stage := d.stage[:min(len(rest), step*d.bits)]
-		d.skipped += d.soft(stage, samples[first*d.dim:], d.clip)
+		d.skipped += d.soft(stage, samples[first*stride:], stride, d.clip)
 		d.clipped += score.Quantize(rest, stage, d.format.Int8Scale)
 	}
 }
@@ -121,7 +121,7 @@ func (d *Decoder) SoftWeighted(dst, samples, weights []float32) (symbols int, er
 		return 0, ErrLength
 	}
 	if symbols > 0 {
-		d.skipped = d.soft(dst[:symbols*d.bits], samples, math.MaxFloat32)
+		d.skipped = d.soft(dst[:symbols*d.bits], samples, d.dim, math.MaxFloat32)
 	}
 	for i, weight := range weights {
 		if !(weight > 0 && weight <= math.MaxFloat32) {

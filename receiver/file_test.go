@@ -115,8 +115,8 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 func TestNewerVersionsSaySo(t *testing.T) {
 	for _, at := range []int{8, 10} {
 		file := saved(smallReceiver(t))
-		file[at]++
-		if _, err := receiver.Load(seal(file)); !errors.Is(err, receiver.ErrVersion) || !strings.Contains(err.Error(), "version 2") {
+		file[at] = 3
+		if _, err := receiver.Load(seal(file)); !errors.Is(err, receiver.ErrVersion) || !strings.Contains(err.Error(), "version 3") {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -1,6 +1,7 @@
 package receiver_test
 
 import (
+	"flag"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
@@ -11,6 +12,16 @@ import (
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
+
+var shift = flag.Uint64("seed", 0, "shift the seeds of the statistical tests")
+
+// shifted moves a seed by the -seed flag.
+func shifted(seed uint64) uint64 { return seed + *shift<<20 }
+
+// draw is link.Draw under the -seed flag.
+func draw(link fixture.Link, seed uint64, n int) ([]float32, []uint16) {
+	return link.Draw(shifted(seed), n)
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -44,7 +55,7 @@ func newFor(link fixture.Link) *receiver.Receiver { return must(receiver.New(con
 func trained(tb testing.TB, link fixture.Link, seed uint64) *receiver.Receiver {
 	tb.Helper()
 	r := newFor(link)
-	check(tb, r.Train(link.Draw(seed, link.Pilots)))
+	check(tb, r.Train(draw(link, seed, link.Pilots)))
 	return r
 }
 
@@ -78,11 +89,11 @@ func saved(r *receiver.Receiver) []byte { return must(r.MarshalBinary()) }
 // the best textbook receiver, each trained on the link's pilots.
 func againstTextbook(tb testing.TB, link fixture.Link, trials, symbols int) float64 {
 	tb.Helper()
-	data, truth := link.Draw(1000, symbols)
+	data, truth := draw(link, 1000, symbols)
 	ours, theirs := 0.0, map[string]float64{}
 	for seed := range uint64(trials) {
 		ours += errorRate(trained(tb, link, seed), data, truth)
-		pilots, sent := link.Draw(seed, link.Pilots)
+		pilots, sent := draw(link, seed, link.Pilots)
 		for _, textbook := range must(baseline.Fit(link.Codebook, link.CodeDim, pilots, link.Dim, sent)) {
 			theirs[textbook.Name] += fixture.ErrorRate(textbook.Decode(data), truth)
 		}
@@ -112,7 +123,7 @@ func drifting(samples []float32, radiansASymbol float64) []float32 {
 	return transform(samples, func(i int, z complex128) complex128 { return z * cmplx.Rect(1, radiansASymbol*float64(i)) })
 }
 
-func random(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x6d7278)) }
+func random(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(shifted(seed), 0x6d7278)) }
 
 // framing has pilots at the start of each frame of a planar link.
 type framing struct {

@@ -25,9 +25,9 @@ var framings = []framing{{frameLength, framePilots, false}, {frameLength, frameP
 func recovery(t *testing.T, f framing, before, after fixture.Link, seed uint64, damage func(samples []float32)) float64 {
 	const change, measured = 60*frameLength + 437, 25
 	frames := change/frameLength + 1 + recoveryFrames + measured
-	samples, sent := after.Draw(seed, frames*frameLength)
+	samples, sent := draw(after, seed, frames*frameLength)
 	steady := f.run(t, newFor(after), samples, sent)
-	earlier, earlierSent := before.Draw(seed+100, change)
+	earlier, earlierSent := draw(before, seed+100, change)
 	copy(samples, earlier)
 	copy(sent, earlierSent)
 	if damage != nil {
@@ -104,7 +104,7 @@ func TestRecoversFromGarbage(t *testing.T) {
 func TestFollowsACarrierOffset(t *testing.T) {
 	statistical(t)
 	link := qamLink(16, whiteAt(17))
-	samples, sent := link.Draw(1, 100*frameLength)
+	samples, sent := draw(link, 1, 100*frameLength)
 	steady := errorRate(newFor(link), samples, sent)
 	for _, drift := range []float64{0, 1e-3, -3e-3} {
 		r := newFor(link)
@@ -123,7 +123,7 @@ func TestBurstsKeepTheShape(t *testing.T) {
 	const pilots, length, bursts = 32, 300, 200
 	link := qamLink(16, fixture.White(0.06))
 	link.Means = fixture.Saleh(link.Codebook, 0.55)
-	samples, sent := link.Draw(1, bursts*length)
+	samples, sent := draw(link, 1, bursts*length)
 	rng, fresh := random(1), 0.0
 	for at := 0; at < len(sent); at += length {
 		burst := samples[2*at : 2*(at+length)]
@@ -144,7 +144,7 @@ func TestTurningTiltDoesNoHarm(t *testing.T) {
 		binary       bool
 	}{{16, 0.16, 0.05, false}, {16, 0.12, 0.07, false}, {4, 0.4, 0.08, false}, {4, 0.7, 0.1, false}, {16, 0.2, 0.05, true}, {4, 0.8, 0.1, true}} {
 		link := qamLink(c.m, fixture.White(0))
-		samples, sent := link.Draw(1, 150*frameLength)
+		samples, sent := draw(link, 1, 150*frameLength)
 		rng := random(1)
 		samples = transform(samples, func(i int, z complex128) complex128 {
 			along := c.major * rng.NormFloat64()
@@ -172,7 +172,7 @@ func TestTurningTiltDoesNoHarm(t *testing.T) {
 func TestTrackingDoesNoHarmToAWeakLink(t *testing.T) {
 	statistical(t)
 	for _, link := range []fixture.Link{qamLink(4, whiteAt(0)), qamLink(4, whiteAt(6)), qamLink(16, whiteAt(10)), qamLink(64, whiteAt(19))} {
-		samples, sent := link.Draw(1, 150*frameLength)
+		samples, sent := draw(link, 1, 150*frameLength)
 		slicer := errorRate(newFor(link), samples, sent)
 		for _, f := range []framing{framings[0], {length: len(sent), pilots: 500}} {
 			atMost(t, fmt.Sprint(len(link.Codebook)/2, " points, frames of ", f.length), mean(f.run(t, newFor(link), samples, sent))/slicer, 1.15)
@@ -209,11 +209,11 @@ func TestMeasuredFibreLink(t *testing.T) {
 func TestOffsetStaysWhileTheCarrierTurns(t *testing.T) {
 	statistical(t)
 	link := qamLink(16, whiteAt(16))
-	samples, sent := link.Draw(1, 60*frameLength)
+	samples, sent := draw(link, 1, 60*frameLength)
 	steady := errorRate(newFor(link), samples, sent)
 	for _, offset := range []complex128{0.03, 0.2i, 40 - 10i} {
-		shifted := transform(drifting(samples, 5e-4), func(_ int, z complex128) complex128 { return z + offset })
-		atMost(t, fmt.Sprint("offset ", offset), mean(framings[0].run(t, newFor(link), shifted, sent)[recoveryFrames:])/steady, 1.2)
+		moved := transform(drifting(samples, 5e-4), func(_ int, z complex128) complex128 { return z + offset })
+		atMost(t, fmt.Sprint("offset ", offset), mean(framings[0].run(t, newFor(link), moved, sent)[recoveryFrames:])/steady, 1.2)
 	}
 }
 
@@ -225,7 +225,7 @@ func TestDecisionsAloneKeepAJammerNulled(t *testing.T) {
 		}
 		link.Pilots = 1000
 		r := trained(t, link, 1)
-		samples, sent := link.Draw(2, 60000)
+		samples, sent := draw(link, 2, 60000)
 		frozen, got := errorRate(r, samples, sent), make([]uint16, len(sent))
 		must(r.Track(got, samples))
 		atMost(t, link.Name, fixture.ErrorRate(got, sent)/frozen, 1.25)
@@ -237,7 +237,7 @@ func TestGarbageLeavesNoWrongFrequency(t *testing.T) {
 	statistical(t)
 	link, worst := qamLink(4, fixture.Ellipse(0.5, 3, 0.14)), 0.0
 	for seed := range uint64(60) {
-		samples, sent := link.Draw(seed, 60*frameLength)
+		samples, sent := draw(link, seed, 60*frameLength)
 		start, rng := 20*frameLength+int(seed*137%frameLength), random(seed)
 		for k := 2 * start; k < 2*(start+10*frameLength); k++ {
 			samples[k] = float32(0.1 * rng.NormFloat64())

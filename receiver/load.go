@@ -10,50 +10,53 @@ import (
 	"slices"
 
 	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/internal/channel"
 	"github.com/marginrx/marginrx/receiver/internal/learn"
+	"github.com/marginrx/marginrx/receiver/internal/noise"
 )
 
 // Load is New from a saved model. If the file holds the learner's state too,
 // the receiver resumes exactly where it stopped.
 func Load(file []byte) (*Receiver, error) {
-	body, hasState, err := unseal(file)
+	body, state, err := unseal(file)
 	if err != nil {
 		return nil, err
 	}
-	r, err := load(body, hasState)
+	r, err := load(body, state)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrCorrupt, err)
 	}
 	return r, nil
 }
 
-// unseal checks the header and the checksum, and returns what lies between.
-func unseal(file []byte) (body []byte, hasState bool, err error) {
+// unseal checks the header and the checksum, and returns what lies between, with
+// the version of its state.
+func unseal(file []byte) (body []byte, version int, err error) {
 	switch {
 	case len(file) > MaxModelSize:
-		return nil, false, fmt.Errorf("%w of %d MiB for a model", ErrLimit, MaxModelSize>>20)
+		return nil, 0, fmt.Errorf("%w of %d MiB for a model", ErrLimit, MaxModelSize>>20)
 	case len(file) == 0:
-		return nil, false, fmt.Errorf("%w: it is empty", ErrCorrupt)
+		return nil, 0, fmt.Errorf("%w: it is empty", ErrCorrupt)
 	case !bytes.HasPrefix(file, []byte(magic)) && !bytes.HasPrefix([]byte(magic), file):
-		return nil, false, fmt.Errorf("%w: it does not start as one", ErrCorrupt)
+		return nil, 0, fmt.Errorf("%w: it does not start as one", ErrCorrupt)
 	case len(file) < headerSize+checksumSize:
-		return nil, false, fmt.Errorf("%w: it is cut short, at %d bytes", ErrCorrupt, len(file))
+		return nil, 0, fmt.Errorf("%w: it is cut short, at %d bytes", ErrCorrupt, len(file))
 	}
 	header, end := file[len(magic):], len(file)-checksumSize
 	format, state := binary.LittleEndian.Uint16(header), binary.LittleEndian.Uint16(header[2:])
 	switch length := binary.LittleEndian.Uint32(header[4:]); {
 	case format > formatVersion || state > stateVersion:
-		return nil, false, fmt.Errorf("%w: it has format version %d and state version %d, and this release reads up to %d and %d",
+		return nil, 0, fmt.Errorf("%w: it has format version %d and state version %d, and this release reads up to %d and %d",
 			ErrVersion, format, state, formatVersion, stateVersion)
 	case length != uint32(len(file)):
-		return nil, false, fmt.Errorf("%w: it has %d bytes, and its header says %d", ErrCorrupt, len(file), length)
+		return nil, 0, fmt.Errorf("%w: it has %d bytes, and its header says %d", ErrCorrupt, len(file), length)
 	case format == 0 || crc32.ChecksumIEEE(file[:end]) != binary.LittleEndian.Uint32(file[end:]):
-		return nil, false, fmt.Errorf("%w: its checksum or version is wrong", ErrCorrupt)
+		return nil, 0, fmt.Errorf("%w: its checksum or version is wrong", ErrCorrupt)
 	}
-	return file[headerSize:end], state != 0, nil
+	return file[headerSize:end], int(state), nil
 }
 
-func load(body []byte, hasState bool) (*Receiver, error) {
+func load(body []byte, version int) (*Receiver, error) {
 	var w modelWire
 	state, err := w.UnmarshalMsg(body)
 	if err != nil {
@@ -75,13 +78,13 @@ func load(body []byte, hasState bool) (*Receiver, error) {
 			return nil, err
 		}
 	}
-	if !hasState {
+	if version == 0 {
 		if len(state) > 0 {
 			return nil, errors.New("it has trailing bytes")
 		}
 		return r, nil
 	}
-	if err := r.engine.LoadState(state); err != nil {
+	if err := r.engine.LoadState(state, version); err != nil {
 		return nil, fmt.Errorf("the learner's state: %w", err)
 	}
 	if r.Trained() != w.Trained {
@@ -124,8 +127,8 @@ func (w *modelWire) adopt(e *learn.Engine) error {
 	if means < 0 || precision < 0 || !(w.ErrorRate >= 0 && w.ErrorRate <= 1) || !(w.TrainSNR >= 0 && w.TrainSNR <= math.MaxFloat32) {
 		return errors.New("its record of the training is impossible")
 	}
-	return e.Adopt(w.Means, w.Precision, w.SoftScale, w.SoftClip, learn.Choice{
-		Means: learn.MeansKind(means), Precision: learn.PrecisionKind(precision),
+	return e.Adopt(&learn.Saved{Means: w.Means, Precision: w.Precision, SoftScale: w.SoftScale, SoftClip: w.SoftClip, Choice: learn.Choice{
+		Means: channel.Kind(means), Precision: noise.Kind(precision),
 		Pilots: w.Pilots, ErrorRate: w.ErrorRate, TrainSNR: w.TrainSNR,
-	})
+	}})
 }

@@ -52,7 +52,7 @@ func (r *Receiver) FillModel(m *Model) error {
 		return ErrShape
 	}
 	m.Dim, m.Before, m.After = r.config.Dim, r.config.Before, r.config.After
-	m.SoftScale, m.SoftClip = r.engine.SoftScale, r.engine.SoftClip
+	m.SoftScale, m.SoftClip = r.engine.Soft()
 	r.engine.Model(m.Means, m.Precision)
 	return nil
 }

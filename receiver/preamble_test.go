@@ -21,7 +21,7 @@ func TestFollowsDVBS2Pilots(t *testing.T) {
 	const pilots, period, frames = 36, 1476, 100
 	book := points("apsk16-dvbs2-3/4")
 	link := fixture.Link{Codebook: book, CodeDim: 2, Means: book, Dim: 2, Noise: whiteAt(18)}
-	samples, sent := link.Draw(1, frames*period)
+	samples, sent := draw(link, 1, frames*period)
 	steady, rng := errorRate(newFor(link), samples, sent), random(1)
 	for i := range sent {
 		if noise := make([]float64, 2); i%period < pilots {
@@ -45,7 +45,7 @@ func TestFollowsDVBS2Pilots(t *testing.T) {
 func trackPoints(t *testing.T, c receiver.Config, pilots []float32, channel func(sent []float32) []float32) float64 {
 	const frames = 40
 	n, book := len(pilots)/2, c.Codebook.AppendPoints(nil)
-	points, sent := fixture.Link{Codebook: book, CodeDim: 2, Means: book, Dim: 2, Noise: fixture.White(0)}.Draw(1, (frames+1)*frameLength)
+	points, sent := draw(fixture.Link{Codebook: book, CodeDim: 2, Means: book, Dim: 2, Noise: fixture.White(0)}, 1, (frames+1)*frameLength)
 	for at := frameLength; at < len(sent); at += frameLength {
 		copy(points[2*at:], pilots)
 	}
@@ -85,7 +85,7 @@ func TestRepeatedPreambleInALongWindow(t *testing.T) {
 	statistical(t)
 	c, rng := configs()["auto"], random(1)
 	c.Dim, c.Before, c.After = 2, 9, 9
-	preamble, _ := qamLink(16, fixture.White(0)).Draw(5, 64)
+	preamble, _ := draw(qamLink(16, fixture.White(0)), 5, 64)
 	atMost(t, "error rate", trackPoints(t, c, preamble, echo(rng)), 0.002)
 }
 

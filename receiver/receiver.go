@@ -28,16 +28,18 @@ import (
 	"unsafe"
 
 	"github.com/marginrx/marginrx/receiver/internal/learn"
+	"github.com/marginrx/marginrx/receiver/internal/link"
 )
 
 // A Receiver learns a decoder and decodes with it. Make one with New or Load;
 // the methods of any other return ErrUntrained.
 type Receiver struct {
-	config  Config
-	engine  *learn.Engine
-	decoder Decoder // over the engine's table
-	saved   modelWire
-	decided [learn.TrackBlock]uint16
+	config   Config
+	geometry *link.Geometry
+	engine   *learn.Engine
+	decoder  Decoder // over the engine's table
+	saved    modelWire
+	decided  [learn.TrackBlock]uint16
 }
 
 // New returns a receiver that has learned nothing. It allocates all that the
@@ -51,8 +53,8 @@ func New(c Config) (*Receiver, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrSetting, err)
 	}
-	r := &Receiver{config: c, engine: engine}
-	r.decoder.init(engine.Table, c.geometry(), c.Codebook.Len(), c.Soft)
+	r := &Receiver{config: c, geometry: settings.Geometry, engine: engine}
+	r.decoder.init(engine.Table(), c.geometry(), c.Codebook.Len(), c.Soft)
 	r.saved.Points = settings.Codebook
 	r.saved.Means = make([]float64, c.Codebook.Len()*settings.Dim)
 	r.saved.Precision = make([]float64, settings.Dim*settings.Dim)
@@ -98,7 +100,7 @@ func (r *Receiver) TrainNoise(samples []float32) error {
 	return r.train(&p, err)
 }
 
-func (r *Receiver) train(p *learn.Pilots, err error) error {
+func (r *Receiver) train(p *link.Pilots, err error) error {
 	switch {
 	case err != nil:
 		return err
@@ -133,7 +135,7 @@ func (r *Receiver) ObserveNoise(samples []float32) error {
 	return r.observe(&p, err)
 }
 
-func (r *Receiver) observe(p *learn.Pilots, err error) error {
+func (r *Receiver) observe(p *link.Pilots, err error) error {
 	if err != nil {
 		return err
 	}
@@ -152,7 +154,7 @@ func (r *Receiver) AlignPoints(samples, points []float32) error {
 	return r.align(&p, err)
 }
 
-func (r *Receiver) align(p *learn.Pilots, err error) error {
+func (r *Receiver) align(p *link.Pilots, err error) error {
 	switch {
 	case err != nil:
 		return err
@@ -166,15 +168,15 @@ func (r *Receiver) align(p *learn.Pilots, err error) error {
 	return r.engine.Align(p)
 }
 
-func (r *Receiver) vectors(samples []float32) (learn.Pilots, error) {
+func (r *Receiver) vectors(samples []float32) (link.Pilots, error) {
 	if !r.built() {
-		return learn.Pilots{}, ErrUntrained
+		return link.Pilots{}, ErrUntrained
 	}
 	n, err := r.decoder.symbols(samples)
-	return learn.Pilots{Len: n, Samples: samples, Stride: r.config.Dim}, err
+	return link.Pilots{Geometry: r.geometry, Len: n, Samples: samples, Stride: r.config.Dim}, err
 }
 
-func (r *Receiver) symbolPilots(samples []float32, sent []uint16) (learn.Pilots, error) {
+func (r *Receiver) symbolPilots(samples []float32, sent []uint16) (link.Pilots, error) {
 	p, err := r.vectors(samples)
 	switch p.Sent = sent; {
 	case err != nil:
@@ -187,7 +189,7 @@ func (r *Receiver) symbolPilots(samples []float32, sent []uint16) (learn.Pilots,
 	return p, nil
 }
 
-func (r *Receiver) pointPilots(samples, points []float32) (learn.Pilots, error) {
+func (r *Receiver) pointPilots(samples, points []float32) (link.Pilots, error) {
 	p, err := r.vectors(samples)
 	switch p.Points = points; {
 	case err != nil:
@@ -204,7 +206,7 @@ func (r *Receiver) pointPilots(samples, points []float32) (learn.Pilots, error) 
 
 // silence checks noise samples. Unless the means are known, they are taken to
 // be the codewords.
-func (r *Receiver) silence(samples []float32, meansKnown bool) (learn.Pilots, error) {
+func (r *Receiver) silence(samples []float32, meansKnown bool) (link.Pilots, error) {
 	p, err := r.vectors(samples)
 	if err == nil && (r.config.Before+r.config.After > 0 || !meansKnown && r.config.Dim != r.config.Codebook.Dim()) {
 		err = ErrUnsupported

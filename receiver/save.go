@@ -10,7 +10,7 @@ import (
 const (
 	magic         = "\x89MRX\r\n\x1a\n"
 	formatVersion = 1
-	stateVersion  = 1
+	stateVersion  = 2
 
 	headerSize   = len(magic) + 2 + 2 + 4 // the two versions and the file's length
 	checksumSize = 4
@@ -79,7 +79,8 @@ func (r *Receiver) fillWire() {
 	w.Invert, w.Int8Scale = c.Soft.Invert, c.Soft.Int8Scale
 
 	choice := e.Choice()
-	w.Trained, w.SoftScale, w.SoftClip = e.Trained(), e.SoftScale, e.SoftClip
+	w.Trained = e.Trained()
+	w.SoftScale, w.SoftClip = e.Soft()
 	e.Model(w.Means, w.Precision)
 	w.MeansKind, w.PrecisionKind = meansNames[choice.Means], precisionNames[choice.Precision]
 	w.Pilots, w.ErrorRate, w.TrainSNR = choice.Pilots, choice.ErrorRate, choice.TrainSNR

@@ -41,7 +41,7 @@ func TestSoftBitsMatchTheClosedForm(t *testing.T) {
 		link := qamLink(c.m, fixture.Ellipse(c.angle, c.major, c.minor))
 		link.Pilots = 100000
 		r := trained(t, link, 1)
-		data, _ := link.Draw(2, 5000)
+		data, _ := draw(link, 2, 5000)
 		bits, worst := r.Config().Codebook.Bits(), 0.0
 		for i, got := range soft(r, data) {
 			if want := maxLog(link.Codebook, data[i/bits*2:], i%bits, bits, c.angle, c.major, c.minor); math.Abs(want) < 8 {
@@ -55,7 +55,7 @@ func TestSoftBitsMatchTheClosedForm(t *testing.T) {
 func TestSoftBitsBeatHardOnes(t *testing.T) {
 	statistical(t)
 	for _, link := range append(fixture.Links(), otherLinks()...) {
-		data, truth := link.Draw(1000, 10000)
+		data, truth := draw(link, 1000, 10000)
 		var softSum, hardSum float64
 		for seed := range uint64(3) {
 			llr := soft(trained(t, link, seed), data)
@@ -75,7 +75,7 @@ func TestSoftBitsBeatHardOnes(t *testing.T) {
 func TestSoftFormats(t *testing.T) {
 	link := fixture.NamedLink("white")
 	r := trained(t, link, 1)
-	data, _ := link.Draw(2, 700)
+	data, _ := draw(link, 2, 700)
 	data[10] = float32(math.NaN())
 	plain := soft(r, data)
 	if !slices.Equal(plain[20:24], make([]float32, 4)) {
@@ -102,7 +102,7 @@ func TestSoftFormats(t *testing.T) {
 func TestWeightsApplyBeforeTheClip(t *testing.T) {
 	link := fixture.NamedLink("white")
 	r := trained(t, link, 1)
-	data, _ := link.Draw(2, 4)
+	data, _ := draw(link, 2, 4)
 	model := r.NewModel()
 	clip := float32(model.SoftClip)
 	model.SoftClip = 1e9

@@ -107,7 +107,7 @@ func TestFrozenReceiverOnlyMeasures(t *testing.T) {
 	r := trained(t, link, 1)
 	before := r.NewModel()
 	r.SetFrozen(true)
-	samples, sent := link.Draw(2, 1000)
+	samples, sent := draw(link, 2, 1000)
 	samples = turned(samples, -1)
 	check(t, r.Observe(samples, sent))
 	must(r.Track(make([]uint16, 1000), samples))
@@ -125,7 +125,7 @@ func TestFrozenReceiverOnlyMeasures(t *testing.T) {
 func TestHealth(t *testing.T) {
 	link := qamLink(16, whiteAt(15))
 	r := newFor(link)
-	samples, sent := link.Draw(1, 3000)
+	samples, sent := draw(link, 1, 3000)
 	check(t, r.Observe(samples, sent))
 	if h := r.Health(); !h.Locked || math.Abs(h.MER-15) > 0.5 || h.PilotErrorRate > 0.06 || h.Pilots != 3000 || h.Restarts != 0 {
 		t.Errorf("at 15 dB: %+v", h)
@@ -142,8 +142,8 @@ func TestHealth(t *testing.T) {
 
 func TestAlignKeepsTheShape(t *testing.T) {
 	link := fixture.NamedLink("amplifier-64")
-	data, truth := link.Draw(2, 10000)
-	preamble, sent := link.Draw(3, 64)
+	data, truth := draw(link, 2, 10000)
+	preamble, sent := draw(link, 3, 64)
 	gain := cmplx.Rect(7, 2.5)
 	preamble = turned(preamble, gain)
 	preamble[6], preamble[9] = 1e30, float32(math.NaN())
@@ -151,7 +151,7 @@ func TestAlignKeepsTheShape(t *testing.T) {
 		c := configFor(link)
 		c.Learner = learner
 		r := must(receiver.New(c))
-		check(t, r.Train(link.Draw(1, 600)))
+		check(t, r.Train(draw(link, 1, 600)))
 		want := errorRate(r, data, truth)
 		if err := r.Align(make([]float32, len(preamble)), sent); !errors.Is(err, receiver.ErrNoSignal) {
 			t.Errorf("aligning to zeros: %v", err)
@@ -180,7 +180,7 @@ func TestPilotsThatAreNoCodewords(t *testing.T) {
 	}{"Zadoff-Chu": {zadoffChu, skew}, "BPSK": {bpsk, plain}, "alike": {repeated(dvbPilot, 72), plain}} {
 		link := qamLink(16, fixture.White(0.15))
 		link.Means = mapPoints(link.Codebook, func(z complex128) []complex128 { return []complex128{c.channel(z)} })
-		data, truth := link.Draw(1, 3000)
+		data, truth := draw(link, 1, 3000)
 		batch, online, samples := newFor(link), newFor(link), sendPoints(c.points, c.channel, 0.15)
 		check(t, errors.Join(batch.TrainPoints(samples, c.points), online.ObservePoints(samples, c.points)))
 		atMost(t, name+", TrainPoints", errorRate(batch, data, truth), 2e-3)
@@ -215,7 +215,7 @@ func TestSoak(t *testing.T) {
 	statistical(t)
 	const block = 100 * frameLength
 	link := fixture.NamedLink("coloured")
-	r, stream := trained(t, link, 1), link.Stream(2)
+	r, stream := trained(t, link, 1), link.Stream(shifted(2))
 	samples, sent, got := make([]float32, 2*frameLength), make([]uint16, frameLength), make([]uint16, frameLength-framePilots)
 	var first, last float64
 	var failure error
@@ -246,9 +246,9 @@ func TestSoak(t *testing.T) {
 func TestNoiseDuringAnOutageKeepsTheMeans(t *testing.T) {
 	link := fixture.NamedLink("amplifier-64")
 	r := trained(t, link, 1)
-	data, truth := link.Draw(2, 3000)
+	data, truth := draw(link, 2, 3000)
 	link.Means = make([]float64, len(link.Means))
-	noise, sent := link.Draw(3, 300)
+	noise, sent := draw(link, 3, 300)
 	check(t, errors.Join(r.Observe(noise, sent), r.ObserveNoise(noise)))
 	atMost(t, "errors when the signal is back", errorRate(r, data, truth), 0.005)
 }

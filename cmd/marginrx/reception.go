@@ -167,7 +167,7 @@ func (s *reception) payload(n int, kind frame.Kind) error {
 		return nil
 	}
 	first, last := s.window.Unpadded(n)
-	if s.flags.track != trackDecisions || s.flags.freeze || !s.r.Trained() {
+	if s.flags.track != trackDecisions || s.flags.freeze {
 		first, last = n, n
 	}
 	return cmp.Or(s.decide(0, first, false), s.decide(first, last, true), s.decide(last, n, false))

@@ -1,169 +1,166 @@
-// Package learn is the default learner, and the live receiver round it.
+// Package learn composes the receiver's parts. It owns only the order of their calls
+// and the schedule on which the decision rule is refreshed:
 //
-// A shape (means and a precision) is learned in a frame that one complex gain
-// ties to the samples. Train fits it to a block of pilots. Observe and Follow
-// run the same estimators on running sums, while two loops move the gain and a
-// watch on the residuals notices when the link is lost. All that feeds learning
-// happens at fixed symbol counts, so the size of a call never matters.
+//	samples → carrier → demap → symbols, LLRs
+//	             ↑        │ readings, weighted samples
+//	             └─ lock ←┴→ learner (channel, noise)
+//
+// All that feeds learning happens at fixed symbol counts, so the size of a call never
+// matters. docs/architecture.md describes the parts and the states.
 package learn
 
 import (
-	"math"
-	"math/bits"
 	"unsafe"
 
-	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/carrier"
+	"github.com/marginrx/marginrx/receiver/internal/channel"
+	"github.com/marginrx/marginrx/receiver/internal/demap"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/lock"
+	"github.com/marginrx/marginrx/receiver/internal/noise"
 	"github.com/marginrx/marginrx/receiver/internal/paper"
 	"github.com/marginrx/marginrx/receiver/internal/score"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
+// untrainedClip bounds the soft bits of Euclidean distance.
+const untrainedClip = 20
+
 // Config is a receiver's settings, already checked.
 type Config struct {
-	Codebook     []float64
-	CodeDim, Dim int // Dim includes the window
-	Span         int // vectors in the window
-	IQ           bool
-	Memory       int
-	PhaseLoop    bool
-	Seed         uint64
-	Named        *paper.Config // nil for the default learner
+	*link.Geometry
+	Memory    int
+	PhaseLoop bool
+	Seed      uint64
+	Named     *paper.Config // nil for the default learner
 }
 
-// An Engine learns, and keeps Table, SoftScale and SoftClip up to date.
+// Counters are a receiver's running totals.
+type Counters struct {
+	Symbols, Pilots, Skipped, Clipped, Restarts uint64
+}
+
+// Choice says what the rule was learned as, and from what.
+type Choice struct {
+	Means     channel.Kind
+	Precision noise.Kind
+	Pilots    uint64
+	ErrorRate float64 // on the training pilots
+	TrainSNR  float64
+}
+
+// An Engine is a receiver behind its public calls, whose arguments have been checked.
 type Engine struct {
-	Table               *score.Table
-	SoftScale, SoftClip float64
 	Counters
+	g      *link.Geometry
+	state  store.Store
+	frozen bool
+	choice Choice
 
-	workspace
-	state        store.Store
-	basis        basis
-	live         shape
-	spare        shape // a fit is made here, and copied if it succeeds
-	named        *paper.Learner
-	source       source
-	memory       float64
-	codewordKeep float64
-	phaseLoop    bool
-	seed         uint64
-	bits         int // in a symbol; 0 if there are no soft bits
+	queue    link.Queue
+	stuck    lock.Stuck
+	carrier  carrier.Carrier
+	search   carrier.Search
+	demapper demap.Demapper
+	lock     lock.Lock
+	learner  learner
+	schedule schedule
+	tracker  tracker
 
-	precision  []float64 // the one in Table
-	frozen     bool
-	trained    bool
-	choice     Choice
-	calibrator calibrator
-	audit      audit
-	credit     credit
-	relapse    relapse
-	queue      queue
-	replay     replay
-	replayed   []float64
-	block      [pilotBlock]sample
-	soft       []float32
-	decisions  [pilotBlock]uint16
-	turn       complex128 // what Align has added to a named learner's model
-
-	schedule
-	watch
-	tracker
-	meter
-	phase, amplitude         loop
-	phaseInfo, amplitudeInfo float64 // in an average symbol
-	echo                     echo
-	leak                     float64 // bias of the amplitude loop
+	input tableInput
+	block [link.Block]link.Sample // scratch
+	fit   link.GainFit
 }
 
-func (e *Engine) layout(c Config, measuring bool) {
-	m := len(c.Codebook) / c.CodeDim
-	e.sizes = sizes{m: m, codeDim: c.CodeDim, dim: c.Dim, span: c.Span, iq: c.IQ}
-	if m&(m-1) == 0 {
-		e.bits = bits.TrailingZeros(uint(m))
-	}
-	st := &e.state
-	st.Begin(measuring, 51, 32)
-	e.workspace.layout(st)
-	e.basis.layout(st, &e.sizes)
-	e.workspace.basis = &e.basis
-	e.live.layout(&e.workspace, measuring)
-	e.spare.layout(&e.workspace, measuring)
-	for i := range e.block {
-		e.block[i].layout(st, e.dim)
-	}
-	e.soft = store.Make[float32](st, pilotBlock*e.bits)
+// tableInput says what the table has been set to take.
+type tableInput struct {
+	zero    []float64
+	inFrame bool // vectors in the model's frame
+	current bool // or samples, at the carrier's present frame
+}
 
+func (e *Engine) layout(st *store.Store) {
+	g := e.g
+	st.Part("counters")
+	st.Uint64("symbols", &e.Symbols)
+	st.Uint64("pilots", &e.Pilots)
+	st.Uint64("skipped", &e.Skipped)
+	st.Uint64("clipped", &e.Clipped)
+	st.Uint64("restarts", &e.Restarts)
+	st.Part("choice")
+	st.Int("means", (*int)(&e.choice.Means), int(channel.Centroids))
+	st.Int("precision", (*int)(&e.choice.Precision), int(noise.RobustMargin))
+	st.Uint64("pilots", &e.choice.Pilots)
+	st.Float("error rate", &e.choice.ErrorRate)
+	st.Float("training SNR", &e.choice.TrainSNR)
 	st.Part("engine")
-	e.precision = st.Floats("precision", e.dim*e.dim)
-	st.Float("soft scale", &e.SoftScale)
-	st.Float("soft clip", &e.SoftClip)
-	st.Bool("trained", &e.trained)
 	st.Bool("frozen", &e.frozen)
-	st.Complex("turn", &e.turn)
-	st.Float("phase information", &e.phaseInfo)
-	st.Float("amplitude information", &e.amplitudeInfo)
-	st.Float("leak", &e.leak)
-	e.choice.layout(st)
-	e.echo.layout(st)
-	e.audit.layout(st)
-	e.relapse.layout(st)
-	e.credit.layout(st)
-	e.calibrator.layout(st)
-	e.queue.layout(st, &e.sizes)
-	e.replay.layout(st, e.dim)
-	e.replayed = store.Make[float64](st, e.dim)
-	e.schedule.layout(st, e.dim)
-	e.watch.layout(st, &e.sizes)
-	e.tracker.layout(st)
-	e.meter.layout(st)
-	e.Counters.layout(st)
-	e.phase.layout(st, "phase loop", true)
-	e.amplitude.layout(st, "amplitude loop", false)
+
+	e.queue.Layout(st, g)
+	e.stuck.Layout(st, g.Dim)
+	e.carrier.Layout(st, g)
+	e.search.Layout(st, g)
+	e.demapper.Layout(st, g)
+	e.lock.Layout(st, g)
+	e.schedule.layout(st)
+	e.tracker.layout(st, g.Dim)
+	e.fit.Layout(st, g.Dim, g.IQ)
+	e.input.zero = store.Make[float64](st, g.Dim)
+	for i := range e.block {
+		e.block[i].Layout(st, g.Dim)
+	}
+	st.Reserve(int(unsafe.Sizeof(*e)))
+	e.learner.layout(st)
 }
 
 // Footprint returns the bytes that New allocates.
 func Footprint(c Config) int {
-	var e Engine
-	e.layout(c, true)
-	size := store.Rounded(int(unsafe.Sizeof(e))) + e.state.Bytes() + e.live.state.Bytes() + e.spare.state.Bytes() +
-		score.Footprint(e.m, e.dim) + linalg.PSDFootprint(e.dim)
-	if c.Named != nil {
-		size += paper.Footprint(*c.Named)
-	}
-	return size
+	e := Engine{g: c.Geometry, learner: newLearner(c)}
+	return store.Measure(e.layout)
 }
 
-// New returns an engine that has learned nothing. It keeps c.Codebook.
-func New(c Config) (e *Engine, err error) {
-	e = &Engine{phaseLoop: c.PhaseLoop, seed: c.Seed}
-	e.layout(c, false)
-	e.SetMemory(c.Memory)
-	if e.psd, err = linalg.NewPSD(e.dim); err != nil {
+// New returns an engine that has learned nothing.
+func New(c Config) (*Engine, error) {
+	e := &Engine{g: c.Geometry, learner: newLearner(c)}
+	e.state.Build(e.layout)
+	if err := e.learner.build(); err != nil {
 		return nil, err
 	}
-	if c.Named != nil {
-		if e.named, err = paper.New(*c.Named); err != nil {
-			return nil, err
-		}
-	}
-	e.Table = score.New(e.m, e.dim)
-	e.basis.build(c.Codebook, e.spare.means.table)
+	e.SetMemory(c.Memory)
+	e.SetPhaseLoop(c.PhaseLoop)
 	e.Reset()
 	return e, nil
 }
 
-// SetMemory sets the forgetting, in symbols learned from.
-func (e *Engine) SetMemory(symbols int) {
-	e.memory = float64(symbols)
-	// A codeword comes once in m symbols, and keeps at least half of its past.
-	e.codewordKeep = max(1-float64(e.m)/e.memory, 0.5)
+// Reset forgets everything, and clears the counters.
+func (e *Engine) Reset() {
+	e.state.Clear()
+	e.carrier.Start(link.Frame{Offset: e.input.zero, Gain: 1}, 0, carrier.Course{})
+	if e.Usable() {
+		copy(e.demapper.Means, e.g.Codebook)
+		dense.SetDiagonal(e.demapper.Precision, e.g.Dim, 1)
+		dense.SetDiagonal(e.demapper.Metric, e.g.Dim, 1)
+	}
+	e.learner.reset()
+	e.resume()
 }
 
-// SetPhaseLoop switches the phase and amplitude loops.
-func (e *Engine) SetPhaseLoop(on bool) { e.phaseLoop = on }
+// resume derives what the state leaves out.
+func (e *Engine) resume() {
+	e.demapper.Resume()
+	e.demapper.Table.Index()
+	e.input.inFrame, e.input.current = false, false
+}
 
-// SetFrozen stops or resumes learning. Symbols that are waiting for their block
-// to fill belong to neither side.
+// SetMemory sets the forgetting, in symbols learned from.
+func (e *Engine) SetMemory(symbols int) { e.schedule.memory = float64(symbols) }
+
+// SetPhaseLoop switches the phase and amplitude loops.
+func (e *Engine) SetPhaseLoop(on bool) { e.carrier.SetLoops(on) }
+
+// SetFrozen stops or resumes learning. Symbols that are waiting for their block to
+// fill belong to neither side.
 func (e *Engine) SetFrozen(frozen bool) {
 	if frozen != e.frozen {
 		e.frozen = frozen
@@ -171,73 +168,59 @@ func (e *Engine) SetFrozen(frozen bool) {
 	}
 }
 
+func (e *Engine) dropPending() {
+	e.queue.Empty()
+	e.tracker.empty()
+}
+
 // Frozen reports whether learning is stopped.
 func (e *Engine) Frozen() bool { return e.frozen }
 
 // Trained reports whether anything has been learned.
-func (e *Engine) Trained() bool { return e.trained }
+func (e *Engine) Trained() bool { return e.lock.State() != lock.Cold }
 
-// Usable reports whether Table decodes: an untrained one does so by Euclidean
+// Usable reports whether the table decodes: an untrained one does so by Euclidean
 // distance, if the dimensions agree.
-func (e *Engine) Usable() bool { return e.Trained() || e.dim == e.codeDim }
+func (e *Engine) Usable() bool { return e.Trained() || e.g.Dim == e.g.CodeDim }
 
-// Reset forgets everything, and clears the counters.
-func (e *Engine) Reset() {
-	e.state.Clear()
-	e.live.state.Clear()
-	if e.named != nil {
-		e.named.Reset()
-	}
-	e.random, e.turn, e.live.gain = generator(e.seed), 1, 1
-	e.calibrator.restart()
-	e.SoftScale, e.SoftClip = 1, maxClip
-	if e.Usable() {
-		copy(e.live.means.table, e.basis.codebook)
-		setIdentity(e.precision, e.dim, 1)
-		setIdentity(e.live.noise.metric(), e.dim, 1)
-	}
-	e.load()
-	e.Table.Index()
+// Choice returns what the rule was learned as.
+func (e *Engine) Choice() Choice { return e.choice }
+
+// Health returns the link's figures, and the carrier's frequency.
+func (e *Engine) Health() (lock.Health, float64) {
+	health := e.lock.Health()
+	health.Locked = health.Locked && !e.stuck.On(&e.lock)
+	return health, e.carrier.Frequency()
 }
 
-// load puts the live shape into the table.
-func (e *Engine) load() {
-	e.Table.Set(e.live.means.table, e.precision)
-	e.Table.SetInput(e.live.pivot, e.live.gain)
+// Table returns the table, set to take samples as they arrive.
+func (e *Engine) Table() *score.Table {
+	if in := &e.input; !in.current {
+		frame := e.carrier.Frame()
+		e.demapper.Table.SetInput(frame.Offset, frame.Gain)
+		in.inFrame, in.current = false, true
+	}
+	return &e.demapper.Table
 }
 
-// publish makes the chosen precision the one that decodes.
-func (e *Engine) publish() {
-	s := &e.live
-	chosen := &s.noise.cells[s.noise.chosen]
-	copy(e.precision, chosen.precision)
-	e.SoftScale, e.SoftClip = e.calibrator.scale/chosen.spread, e.calibrator.clip
-	e.choice.Means, e.choice.Precision = MeansKind(s.means.kind), s.noise.kind()
-	e.trained = true
-	e.load()
-	e.survey()
+// enterFrame sets the table to take vectors in the model's frame, so that the gain
+// can move at no cost to it.
+func (e *Engine) enterFrame() {
+	if in := &e.input; !in.inFrame {
+		e.demapper.Table.SetInput(in.zero, 1)
+		in.inFrame, in.current = true, false
+	}
 }
 
-// survey derives from the live shape what the loops and the watch compare with.
-func (e *Engine) survey() {
-	s, centre := &e.live, e.vector[1]
-	spread := s.means.centre(centre)
-	e.amplitudeInfo, e.phaseInfo = 0, 0
-	for j := range e.m {
-		amplitude, phase := e.information(s.noise.metric(), s.means.of(j))
-		e.amplitudeInfo += amplitude / float64(e.m)
-		e.phaseInfo += phase / float64(e.m)
+// Soft returns the factor from the table's scores to soft bits, and their clip.
+func (e *Engine) Soft() (scale, clip float64) {
+	if !e.Trained() {
+		return 1, untrainedClip
 	}
-	e.surveyEcho()
-	e.signalPower = spread
-	if e.dim > e.codeDim {
-		e.signalPower = e.amplitudeInfo - quadratic(s.noise.metric(), centre)
-	}
-	// Gain and shape could drift against each other for ever; a small bias in
-	// the amplitude loop brings the shape back to unit power.
-	e.leak = 0
-	if spread < 0.5 || spread > 2 {
-		e.leak = math.Copysign(0.002, spread-1)
-	}
-	e.setConfidence()
+	return e.demapper.SoftScale(max(e.lock.Level(), 0.75*e.lock.Level()+e.carrier.Unsteadiness()))
+}
+
+// noise returns what the carrier's loops must know of the link.
+func (e *Engine) noise() carrier.Noise {
+	return carrier.Noise{Now: e.lock.Level(), Usual: e.lock.UsualLevel(), Spacing: e.demapper.Spacing(), Tilt: e.schedule.tilt}
 }

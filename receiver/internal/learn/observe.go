@@ -1,158 +1,173 @@
 package learn
 
-const (
-	// Pilots are looked at in blocks, so that a jump of the gain is undone before
-	// they teach the shape anything.
-	pilotBlock = 8
+import (
+	"math"
+	"math/cmplx"
 
-	// A block that does not fit teaches nothing. But in a window it may only have
-	// neighbours of a new pattern, as at the edge of a repeated preamble, up to
-	// this many times the usual energy.
-	strangeNeighbours = 50
+	"github.com/marginrx/marginrx/receiver/internal/carrier"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/lock"
 )
 
-// Observe learns from pilots, or from noise alone, one after another.
-func (e *Engine) Observe(p *Pilots) error {
-	if e.named != nil && !e.frozen {
-		if err := e.checkNamed(p); err != nil {
+// refitSignal is the energy, in units of their own noise, from which a block of
+// pilots shows an amplitude. With less it may hold no signal, and shows only a phase.
+const refitSignal = 16
+
+// Observe learns from pilots, or from noise alone, one after another. It changes
+// nothing on an error.
+func (e *Engine) Observe(p *link.Pilots) error {
+	if !e.frozen {
+		if err := e.learner.begin(*p); err != nil {
 			return err
 		}
 	}
-	if p.Len > 0 && e.followed > 0 {
+	if p.Len > 0 && e.tracker.followed > 0 {
 		e.endTrackBlock()
 	}
 	for i := range p.Len {
 		e.Pilots++
-		vector := p.vector(i, e.dim)
-		if !finite(vector) || e.stuck(vector) {
+		vector := p.Vector(i)
+		if !dense.Finite(vector) {
 			e.Skipped++
 			continue
 		}
-		label, point := p.label(i, &e.basis)
-		if e.queue.push(vector, label, point); e.queue.fresh == pilotBlock {
-			if err := e.endPilotBlock(); err != nil {
-				return err
-			}
+		if e.stuck.Note(vector, 0, 1); e.stuck.On(&e.lock) {
+			e.Skipped++
+			continue
+		}
+		if label, point := p.Label(i); !e.queue.Push(vector, label, point) {
+			continue
+		}
+		if err := e.endPilotBlock(); err != nil {
+			return e.undo(err)
 		}
 	}
 	return nil
 }
 
-// endPilotBlock deals with the pilots that have gathered.
-func (e *Engine) endPilotBlock() (err error) {
-	p := e.queue.last(e.queue.fresh)
-	e.queue.fresh = 0
-	switch {
-	case e.frozen:
-		if e.Trained() {
-			e.readBlock(&p)
-			e.mark(&p, false)
-		}
-	case e.named != nil:
-		err = e.observeNamed(&p)
-	case !e.Trained() || e.provisional || e.condemned || !e.observeBlock(&p):
-		if e.search() {
-			return nil // the queue grows until the signal is found
-		}
-	}
-	e.queue.len = 0
+// undo takes back a call that has failed, and passes its error on.
+func (e *Engine) undo(err error) error {
+	e.learner.undo()
+	e.carrier.Resume()
+	e.resume()
 	return err
 }
 
-// readBlock fills e.block from at most pilotBlock pilots.
-func (e *Engine) readBlock(p *Pilots) { e.readBlockAt(p, e.live.gain) }
-
-func (e *Engine) readBlockAt(p *Pilots, gain complex128) {
-	inverse := reciprocal(gain)
-	for i := range p.Len {
-		e.live.readPilotAt(&e.block[i], p, i, inverse)
+// endPilotBlock deals with the pilots that have gathered.
+func (e *Engine) endPilotBlock() (err error) {
+	p, _ := e.queue.Take()
+	e.enterFrame()
+	wasLost := e.lock.State() == lock.Lost
+	var reading link.Reading
+	switch {
+	case !e.frozen:
+		reading, err = e.observeBlock(&p)
+	case e.Trained():
+		reading = e.readBlock(&p, e.carrier.Frame(), 1, e.lock.Level())
+		errors, pilots := e.demapper.Mark(e.block[:p.Len], 0)
+		e.lock.Meter(&reading, errors, pilots)
 	}
+	// The block at which the link was lost may straddle the change, and is not searched.
+	searching := e.lock.Searching() && (wasLost || e.lock.State() != lock.Lost)
+	if e.frozen || !searching || !e.searchQueue(p.Len, carrier.CanJump(&reading)) {
+		e.queue.Empty()
+	}
+	return err
 }
 
-// observeBlock learns from a block if the shape still holds, and reports
-// whether it does.
-func (e *Engine) observeBlock(p *Pilots) (holds bool) {
-	e.readBlock(p)
-	r := e.assess(p.Len)
-	e.settleCredit(&r)
-	if r.mismatch > jumpLevel && r.signals >= jumpMinPilots {
-		e.tryJump(p, &r)
-	}
-	fits := r.fits()
-	errors, known := e.mark(p, fits && !e.searching)
-	if !fits && e.span == 1 {
-		e.scoreMisfit(p.Len)
-	}
-	if e.searching && r.signals > 0 {
-		// The old shape is back if a whole block fits it, and is decided better than by chance.
-		if 4*r.strays > r.signals || r.signals < jumpMinPilots || errors > known/4 {
-			return false
+// observeBlock steers by a block of pilots, judges the link by them, and teaches them.
+func (e *Engine) observeBlock(p *link.Pilots) (link.Reading, error) {
+	block, trained := e.block[:p.Len], e.Trained()
+	_, step := e.carrier.Rotor()
+	reading := e.readBlock(p, e.carrier.Frame(), step, e.lock.Level())
+	if trained {
+		if e.learner.follows() {
+			e.steerByPilots(p, &reading)
 		}
-		e.searching, e.suspicion, e.doubt = false, 0, 0
-		e.pilotErrors = average{}
+		errors, pilots := e.demapper.Mark(block, e.lock.Level())
+		e.lock.Meter(&reading, errors, pilots)
+		e.lock.Pilots(&reading, pilots)
 	}
-	e.suspicion = max(0, e.suspicion+float64(r.strays)-suspicionRelief*float64(r.signals))
-	if e.suspicion > suspicionLimit+float64(2*(e.span-1)) || e.guessing() {
-		e.searching, e.doubt, e.queue.len = true, maxDoubt, 0
-		e.recallFrequency()
-		return false
-	}
-	for i := range p.Len {
-		x := &e.block[i]
-		if x.label != e.silentLabel() {
-			e.adjustThreshold(x.q, e.dim)
-		}
-		if _, point := p.label(i, &e.basis); !x.usable() {
+	weight, _ := e.lock.Weights()
+	for i := range block {
+		x := &block[i]
+		if trained && !x.Usable() {
 			e.Skipped++
-		} else if fits || e.span > 1 && x.q < strangeNeighbours*float64(e.dim) {
-			e.learnPilot(x, point)
+			continue
 		}
-	}
-	e.steer(r.signals, &r.evidenceOfGain)
-	if fits && errors <= known/2 {
-		e.credit.slope = e.phase.slope
+		if x.Weight = weight; e.queue.Alike(x.Label, x.Point) {
+			x.Weight = 0
+		}
+		if err := e.teach(x); err != nil {
+			return reading, err
+		}
 	}
 	e.upkeep()
-	if e.failsAudit() || e.relapsed(r.signals) {
-		e.searching, e.condemned = true, true
-	}
-	return true
+	return reading, nil
 }
 
-// learnPilot scores the candidates on a pilot, and then learns from it.
-func (e *Engine) learnPilot(x *sample, point []float32) {
-	n, gauges := &e.live.noise, &e.gauges
-	silent := x.label == e.silentLabel()
-	alike := !silent && e.alike(x.label, point)
-	if e.span > 1 {
-		e.live.line.add(&e.basis, x.label, point)
+// steerByPilots moves the carrier on by the block that has been read. If the gain may
+// have jumped, the loops measure from one that is fitted to the block, and the block
+// is then read again at the gain that they settle on.
+func (e *Engine) steerByPilots(p *link.Pilots, reading *link.Reading) {
+	noise, signals := e.noise(), 0
+	for i := range p.Len {
+		if e.block[i].Label != e.g.SilentLabel() {
+			signals++
+		}
 	}
-	if alike || x.label == e.pointLabel() {
-		e.auditSample(&e.audit.pilots, x)
-	}
-	// Pilots that are all alike teach the noise only while decisions cannot. In a
-	// window they lack the neighbours' interference, and do not even score.
-	teaches := !alike || e.grace > 0 || e.vetoed() && e.span == 1
-	if !teaches && e.span > 1 {
+	if !e.carrier.Suspects(reading, noise) {
+		e.carrier.SteerByPilots(signals, reading, 1, noise)
 		return
 	}
-	e.grace, e.unpiloted = max(e.grace-1, 0), 0
-	n.gauge(gauges, x.residual)
-	n.judge.survey(gauges)
-	if n.addSpread(x.residual); !e.flattered || !e.restless() {
-		// Under restless noise only the first pilots meet the precision that the payload did.
-		n.judge.score(gauges)
+	for i := range p.Len {
+		if x := &e.block[i]; x.Usable() {
+			e.fit.Add(e.demapper.Metric, x.Mean, x.Y, x.Mean, 1)
+		}
 	}
-	if !teaches {
-		return
+	_, step := e.carrier.Rotor()
+	frame, refit := e.carrier.Frame(), e.fit.Solve()
+	readAt := func(refit complex128) link.Reading {
+		return e.readBlock(p, link.Frame{Offset: frame.Offset, Gain: frame.Gain / refit}, step, math.MaxFloat32)
 	}
-	n.ellipse.add(x.residual, x.q)
-	n.step(gauges, x.residual)
-	e.rehearse(x.residual, gauges)
-	e.judged++
-	e.choice.Pilots++
-	e.learnNoise(x)
-	if !alike {
-		e.learnMean(x, point)
+	own := readAt(refit)
+	if !(own.Amplitude.Information > refitSignal*own.Level()) {
+		if refit /= complex(cmplx.Abs(refit), 0); cmplx.IsNaN(refit) {
+			refit = 1
+		}
+		own = readAt(refit)
+	}
+	e.carrier.SteerByPilots(signals, &own, refit, noise)
+
+	_, step = e.carrier.Rotor()
+	frame = e.carrier.Frame()
+	for range p.Len {
+		frame.Gain *= step
+	}
+	*reading = e.readBlock(p, frame, step, noise.Now)
+}
+
+// readBlock fills e.block from at most link.Block pilots, of which the first is in the
+// given frame and each further one moves its inverse gain by step.
+func (e *Engine) readBlock(p *link.Pilots, frame link.Frame, step complex128, level float64) (r link.Reading) {
+	inverse := dense.Reciprocal(frame.Gain)
+	for i := range p.Len {
+		e.read(&e.block[i], p, i, frame.Offset, inverse)
+		e.demapper.ReadPilot(&r, &e.block[i], level)
+		inverse *= step
+	}
+	return r
+}
+
+// read sets pilot i against the rule in use.
+func (e *Engine) read(x *link.Sample, p *link.Pilots, i int, offset []float64, inverse complex128) {
+	x.Label, x.Point = p.Label(i)
+	x.Known = true
+	x.Enter(p.Vector(i), offset, inverse)
+	if d := &e.demapper; x.Label < e.g.M {
+		x.Compare(dense.Row(d.Means, x.Label, e.g.Dim), d.Metric)
+	} else {
+		x.Compare(e.learner.mean(x, &d.Rule), d.Metric)
 	}
 }

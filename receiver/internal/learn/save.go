@@ -3,84 +3,75 @@ package learn
 import (
 	"errors"
 
-	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/carrier"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/lock"
+	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
 // minAdopted is the least weight that a saved model has against new samples.
 const minAdopted = 64
 
-// Model sets means and precision to those that decode, in the samples' units.
-func (e *Engine) Model(means, precision []float64) { e.live.leave(means, precision, e.precision) }
+// Saved is a model as a file holds it, in the samples' units.
+type Saved struct {
+	Means, Precision    []float64
+	SoftScale, SoftClip float64
+	Choice              Choice
+}
 
-// Adopt continues from a model that was saved without the state.
-func (e *Engine) Adopt(means, precision []float64, softScale, softClip float64, choice Choice) error {
-	samples := clamp(float64(choice.Pilots), minAdopted, max(e.memory, minAdopted))
-	s := &e.live
-	s.adopt(e.precision, means, precision, softScale, samples)
-	if p := power(s.gain); !(p > minGain*minGain/maxStray && p < maxGain*maxGain*maxStray) || !finite(s.means.table) || !finite(e.precision) {
+// Model sets means and precision to those that decode, in the samples' units.
+func (e *Engine) Model(means, precision []float64) {
+	copy(means, e.demapper.Means)
+	copy(precision, e.demapper.Precision)
+	e.carrier.Frame().Leave(means, precision)
+}
+
+// Adopt makes a new engine continue from a saved model.
+func (e *Engine) Adopt(saved *Saved) error {
+	samples := dense.Clamp(float64(saved.Choice.Pilots), minAdopted, max(e.schedule.memory, minAdopted))
+	m, ok := e.learner.adopt(saved, samples)
+	if !ok || !m.frame.Loadable() || !dense.Finite(m.Means) || !dense.Finite(m.Precision) || !dense.Finite(m.Metric) {
 		return errors.New("its means or precision are out of range")
 	}
-	if e.named != nil {
-		calibrated := e.spare.noise.metric() // at the scale of an inverse covariance
-		copy(calibrated, precision)
-		linalg.Scale(calibrated, softScale)
-		e.named.Adopt(means, calibrated)
-		s.noise.chosen = robustCandidate
-		s.noise.cells[robustCandidate].spread = 1
-	}
-	s.means.kind = int(choice.Means)
-	e.trained, e.SoftScale, e.SoftClip, e.calibrator.clip = true, softScale, softClip, softClip
-	e.load()
-	e.survey()
-	e.begin(samples)
-	e.choice, e.pilotErrors = choice, average{choice.ErrorRate, pilotBlock}
-	e.Table.Index()
+	m.pilots = samples
+	e.publish(&m)
+	e.begin(&m, carrier.Course{}, lock.Settled, e.demapper.AdoptSoft(saved.SoftScale, saved.SoftClip))
+	e.choice = saved.Choice
+	e.lock.Meter(&link.Reading{}, link.Block*saved.Choice.ErrorRate, link.Block)
+	e.resume()
 	return nil
 }
 
 // MaxStateSize returns the spare capacity with which AppendState does not allocate.
-func (e *Engine) MaxStateSize() int {
-	size := e.state.MaxSize() + e.live.state.MaxSize()
-	if e.named != nil {
-		size += e.named.MaxStateSize()
-	}
-	return size
-}
+func (e *Engine) MaxStateSize() int { return e.state.MaxSize() + e.learner.maxStateSize() }
 
 // AppendState appends all that the engine needs to resume exactly.
-func (e *Engine) AppendState(b []byte) (_ []byte, err error) {
-	if b, err = e.state.Append(b); err != nil {
+func (e *Engine) AppendState(b []byte) ([]byte, error) {
+	b, err := e.state.Append(b)
+	if err != nil {
 		return nil, err
 	}
-	if b, err = e.live.state.Append(b); err != nil {
-		return nil, err
-	}
-	if e.named != nil {
-		b = e.named.AppendState(b)
-	}
-	return b, nil
+	return e.learner.appendState(b)
 }
 
-// LoadState resumes from what AppendState wrote. After an error the engine must
-// be dropped.
-func (e *Engine) LoadState(b []byte) (err error) {
-	if b, err = e.state.Load(b); err != nil {
-		return err
+// LoadState resumes from what AppendState wrote, in a release with the given state
+// version. It follows Adopt, which settles whatever the state lacks. After an error
+// the engine must be dropped.
+func (e *Engine) LoadState(b []byte, version int) error {
+	saved := store.Entries{}
+	b, err := saved.Read(b)
+	if err == nil && version == 1 {
+		b, err = e.migrateVersion1(saved, b)
 	}
-	if b, err = e.live.state.Load(b); err != nil {
-		return err
+	if err == nil {
+		err = errors.Join(e.learner.loadState(b, saved), e.state.Load(saved), e.queue.Check())
 	}
-	switch {
-	case !(power(e.live.gain) > 0) || !inRange(e.turn):
-		return errors.New("its gain is out of range")
-	case e.queue.fresh > e.queue.len || e.queue.len-e.queue.fresh+pilotBlock > e.queueSize():
-		return errors.New("its queue of pilots is inconsistent")
-	case e.named != nil:
-		err = e.named.LoadState(b)
-	case len(b) > 0:
-		err = errors.New("it has trailing bytes")
+	if err == nil && !e.carrier.Resume() {
+		err = errors.New("its gain is out of range")
 	}
-	e.load()
-	e.Table.Index()
+	if err == nil {
+		e.resume()
+	}
 	return err
 }

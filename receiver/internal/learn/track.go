@@ -1,173 +1,112 @@
 package learn
 
 import (
-	"math"
-
-	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/carrier"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
 const (
-	// TrackBlock is the number of decisions between two moves of the gain.
-	TrackBlock = 16
+	// TrackBlock is the most vectors that Derotate returns.
+	TrackBlock = carrier.MaxBlock
 
-	// All decisions steer the loops, but the shape moves slowly and learns from
-	// one in so many: a prime, which no frame keeps step with. Longer vectors
-	// have more to learn, and take every one.
-	planarStride = 31
-	denseAge     = 2048 // until which the noise may still be moving, and every decision counts
+	// All decisions steer the loops, but the model moves slowly and learns from one in
+	// planarStride: a prime, which no frame keeps step with. It takes every one until
+	// denseAge, and always where longer vectors have more to learn.
+	planarStride, denseAge = 31, 2048
 
-	// Decisions that are often wrong show the phase with a bias, and count for less.
-	weakTrust         = 0.2
-	restlessErrorRate = 0.03 // which is often enough under restless noise
-	steeringShare     = 0.55 // of a guess's error rate, beyond which they would only make it slip
-
+	// leastChance is the probability below which a codeword is not taught.
+	leastChance = 0.02
 )
 
 // tracker gathers a block of decisions.
 type tracker struct {
+	reading  link.Reading
 	followed int
-	skip     int        // decisions until the next that is learned from
-	scores   [3]float64 // for amplitude, phase and echo
-	strays   float64
-	powerSum float64
-	counted  float64 // the decisions that were finite
+	skip     int       // decisions until the next that is taught
+	vectors  []float32 // the latest, in the model's frame
 }
 
-func (t *tracker) layout(st *store.Store) {
+func (t *tracker) layout(st *store.Store, dim int) {
 	st.Part("tracker")
+	store.Struct(st, "reading", &t.reading)
 	st.Int("followed", &t.followed, TrackBlock-1)
 	st.Int("skip", &t.skip, planarStride)
-	st.Array("scores", t.scores[:])
-	st.Float("strays", &t.strays)
-	st.Float("power", &t.powerSum)
-	st.Float("counted", &t.counted)
+	t.vectors = store.Make[float32](st, TrackBlock*dim)
 }
 
-func (t *tracker) emptyBlock() {
-	t.followed, t.scores, t.strays, t.powerSum, t.counted = 0, [3]float64{}, 0, 0, 0
+func (t *tracker) empty() { t.reading, t.followed = link.Reading{}, 0 }
+
+// Pass notes that n symbols have gone by before there is a model to track with.
+func (e *Engine) Pass(n int) { e.queue.Pass(n) }
+
+// Derotate begins to track up to n vectors of a trained engine: as many as may be
+// decided before the loops close. It returns them in the model's frame, for which the
+// table is then set. Follow must come next.
+func (e *Engine) Derotate(samples []float32, stride, n int) (vectors []float32, count int) {
+	if e.queue.Waiting() && e.endPilotBlock() != nil {
+		e.Skipped++ // the learner refused a step on an earlier call's pilots
+	}
+	e.enterFrame()
+	n = min(n, max(e.carrier.Block()-e.tracker.followed, 1))
+	e.queue.Pass(n)
+	e.stuck.Note(samples, stride, n)
+	e.carrier.Derotate(e.tracker.vectors, samples, stride, n)
+	return e.tracker.vectors, n
 }
 
-// Room returns how many vectors Table may decode before Follow must see them.
-// It first deals with any pilots that are waiting.
-func (e *Engine) Room() int {
-	if e.queue.fresh > 0 && e.endPilotBlock() != nil {
-		e.Skipped++ // a named learner refused a step, and there is no caller to tell
-	}
-	if e.provisional { // later pilots will come at another phase
-		e.provisional, e.queue.len = false, 0
-	}
-	return TrackBlock - e.followed
-}
+// Follow decides the vectors that Derotate returned, and learns from that. It returns
+// how many were not finite.
+func (e *Engine) Follow(decisions []uint16) (skipped int) {
+	t, dim := &e.tracker, e.g.Dim
+	skipped = e.demapper.Table.Scan(decisions, t.vectors, dim)
+	e.demapper.ReadDecisions(&t.reading, t.vectors, decisions, e.lock.Level())
 
-// Follow learns from Table's decisions on at most Room vectors.
-func (e *Engine) Follow(decisions []uint16, samples []float32, stride int) {
-	if e.dim == 2 && e.codeDim == 2 {
-		e.gatherPlanar(decisions, samples, stride)
-	} else {
-		e.gather(decisions, samples, stride)
+	stride := 1
+	if dim <= 2 && e.schedule.age >= denseAge {
+		stride = planarStride
 	}
-	step := 1
-	if e.dim <= 2 && e.age >= denseAge {
-		step = planarStride
+	for ; t.skip < len(decisions); t.skip += stride {
+		e.teachDecision(t.vectors[t.skip*dim:][:dim], decisions[t.skip])
 	}
-	i := e.skip
-	for ; i < len(decisions); i += step {
-		e.learnDecision(samples[i*stride:][:e.dim], int(decisions[i]))
-	}
-	e.skip = i - len(decisions)
-	if e.followed += len(decisions); e.followed == TrackBlock {
+	t.skip -= len(decisions)
+	if t.followed += len(decisions); t.followed >= e.carrier.Block() {
 		e.endTrackBlock()
 	}
+	return skipped
 }
 
-// gather sums up what decisions say about the gain and about themselves.
-func (e *Engine) gather(decisions []uint16, samples []float32, stride int) {
-	x, inverse := &e.block[0], reciprocal(e.live.gain)
-	for i, decision := range decisions {
-		if e.live.read(x, samples[i*stride:][:e.dim], int(decision), nil, inverse); !x.usable() {
+// teachDecision teaches each codeword that may have been sent, by its probability.
+func (e *Engine) teachDecision(vector []float32, decision uint16) {
+	x, d := &e.block[0], &e.demapper
+	_, weight := e.lock.Weights()
+	if x.Enter(vector, e.input.zero, 1); weight == 0 {
+		return
+	}
+	posterior := d.Weigh(vector, decision, e.lock.Level())
+	for k, symbol := range posterior.Symbols[:posterior.Len] {
+		if posterior.Chances[k] < leastChance {
 			continue
 		}
-		e.counted++
-		e.scores[0] += x.weight * linalg.Dot(x.mean, x.pull)
-		e.scores[1] += x.weight * turnedDot(x.mean, x.pull)
-		e.scores[2] += x.weight * turnedDot(x.residual, x.pull)
-		e.powerSum += e.errorPowerOf(x)
-		if !e.confident(x, 1) {
-			e.strays++
+		x.Label, x.Known, x.Decided, x.Weight = int(symbol), false, symbol == decision, weight*posterior.Chances[k]
+		if x.Compare(dense.Row(d.Means, x.Label, len(vector)), d.Metric); x.Usable() && e.teach(x) != nil {
+			e.Skipped++
 		}
 	}
 }
 
-// gatherPlanar is gather for I,Q samples, with everything in registers.
-func (e *Engine) gatherPlanar(decisions []uint16, samples []float32, stride int) {
-	s, inverse := &e.live, reciprocal(e.live.gain)
-	metric, table := *(*[4]float64)(s.noise.metric()), s.means.table
-	pivot := complex(s.pivot[0], s.pivot[1])
-	nearQ, nearEnergy := e.confidence[0], e.confidence[1]
-	amplitude, phase, echo := e.scores[0], e.scores[1], e.scores[2]
-	power, limit := e.powerSum, powerCap*e.signalPower
-	counted, strays := len(decisions), 0
-	for i, decision := range decisions {
-		vector, mean := (*[2]float32)(samples[i*stride:]), (*[2]float64)(table[2*int(decision):])
-		y := (complex(float64(vector[0]), float64(vector[1])) - pivot) * inverse
-		a, b := real(y)-mean[0], imag(y)-mean[1]
-		energy := a*a + b*b
-		if !(energy < limit) {
-			if !(energy < absurd) {
-				counted--
-				continue
-			}
-			power += limit - energy
-		}
-		pullA, pullB := metric[0]*a+metric[1]*b, metric[2]*a+metric[3]*b
-		q := a*pullA + b*pullB
-		weight := (tail + 2) / (tail + q)
-		amplitude += weight * (mean[0]*pullA + mean[1]*pullB)
-		phase += weight * (mean[0]*pullB - mean[1]*pullA)
-		echo += weight * (a*pullB - b*pullA)
-		power += energy
-		strays += int((math.Float64bits(nearQ-q) & math.Float64bits(nearEnergy-energy)) >> 63) // both negative
-	}
-	e.scores, e.powerSum = [3]float64{amplitude, phase, echo}, power
-	e.counted += float64(counted)
-	e.strays += float64(strays)
-}
-
-// trust returns how much decisions count in the phase loop. Wrong ones show the
-// phase with a bias, which a tilt that turns makes wander like a real drift.
-func (e *Engine) trust() float64 {
-	switch {
-	case e.credit.balance < discredit || e.searching && e.vetoed():
-		return 0
-	case e.restless() && e.pilotErrors.value > restlessErrorRate:
-		return weakTrust * weakTrust * weakTrust
-	case !e.reliable():
-		return weakTrust
-	}
-	return 1
-}
-
-// endTrackBlock moves the gain by the decisions gathered, unless they are in doubt.
+// endTrackBlock closes the loops on the decisions gathered.
 func (e *Engine) endTrackBlock() {
-	n := float64(e.followed)
-	e.errorPower.add(e.powerSum, e.counted, powerMemory)
-	if e.named == nil {
-		e.doubt = clamp(e.doubt+e.strays+n-e.counted-doubtRelief*n, 0, maxDoubt)
-		block := evidenceOfGain{reliable: e.trust() == 1}
-		if e.doubt < doubtLimit && !e.dead() && e.pilotErrors.value < steeringShare*e.guessRate() {
-			trust := e.trust()
-			block.phase, block.phaseInfo = trust*e.scores[1], trust*e.counted*e.phaseInfo
-			block.echo, block.symbols = trust*e.scores[2], trust*e.counted
-			if !e.vetoed() {
-				block.amplitude, block.amplitudeInfo = e.scores[0], e.counted*e.amplitudeInfo
-			}
-		}
-		e.credit.turn += e.steer(e.followed, &block) - n*e.credit.slope
-		e.credit.pending = true
-		e.unpiloted = min(e.unpiloted+e.followed, pilotReach)
+	t := &e.tracker
+	if e.lock.Meter(&t.reading, 0, 0); e.stuck.On(&e.lock) {
+		t.reading = link.Reading{}
 	}
-	e.emptyBlock()
+	if e.learner.follows() {
+		e.carrier.SteerByDecisions(t.followed, &t.reading, e.noise())
+	}
+	e.lock.Decisions(t.followed, &t.reading)
+	t.empty()
+	e.enterFrame()
 	e.upkeep()
-	e.flattered, e.tracked = false, true
 }

@@ -99,14 +99,23 @@ func (l *Learner) Train(d Data) error {
 			}
 		}
 	}
-	l.AppendState(l.backup[:0])
+	l.Checkpoint()
 	l.Reset()
 	err := l.method.train(d)
 	if err != nil {
-		l.read(l.backup)
+		l.Rollback()
 	}
 	return err
 }
+
+// Checkpoint keeps the state for Rollback. Train and LoadState begin with it.
+func (l *Learner) Checkpoint() { l.AppendState(l.backup[:0]) }
+
+// Rollback returns to the last Checkpoint.
+func (l *Learner) Rollback() { l.read(l.backup) }
+
+// TakesNoise reports whether the learner can learn from noise alone.
+func (l *Learner) TakesNoise() bool { return l.learnsFromNoise }
 
 // Observe makes one online update. On an error the learner is unchanged.
 func (l *Learner) Observe(y []float64, sent int) error {

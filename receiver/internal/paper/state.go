@@ -33,9 +33,9 @@ func (l *Learner) LoadState(state []byte) error {
 	if len(state) != l.MaxStateSize() || binary.LittleEndian.Uint64(state) != stateVersion {
 		return ErrState
 	}
-	l.AppendState(l.backup[:0])
+	l.Checkpoint()
 	if !l.read(state) {
-		l.read(l.backup)
+		l.Rollback()
 		return ErrState
 	}
 	return nil

@@ -1,6 +1,10 @@
 package score
 
-import "math"
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/linalg"
+)
 
 // Rounding a score moves the boundary between two points by about 1e-7 over
 // their distance. A model with points so close that this matters, such as
@@ -23,7 +27,7 @@ func (t *Table) crowded() bool {
 	along := t.work[:t.m]
 	clear(along)
 	for k, w := 0, lead; k < t.rank; k, w = k+1, w*decay {
-		addScaled(along, w, t.points[k*t.m:][:t.m])
+		linalg.AddScaled(along, w, t.points[k*t.m:][:t.m])
 	}
 	// Each bucket is a chain of points, numbered from 1.
 	earlier, latest := t.chains[:t.m], t.chains[t.m:]
@@ -62,7 +66,7 @@ func (t *Table) fineScores(column int) (scores []float64, best int) {
 	scores = t.work[:t.m]
 	copy(scores, t.constants)
 	for k := range t.rank {
-		addScaled(scores, float64(t.z[k][column]), t.points[k*t.m:][:t.m])
+		linalg.AddScaled(scores, float64(t.z[k][column]), t.points[k*t.m:][:t.m])
 	}
 	top := math.Inf(-1)
 	for j, s := range scores {

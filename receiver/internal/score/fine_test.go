@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/marginrx/marginrx/fixture"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
 )
 
 // In each of these models float32 scores get many decisions wrong.
@@ -45,7 +46,7 @@ func TestClosePointsAreToldApart(t *testing.T) {
 		allocations := testing.AllocsPerRun(3, func() {
 			got.skipped = table.Hard(got.hard, c.samples, c.dim) + table.Soft(got.soft, c.samples, c.dim, 1, 50)
 		})
-		if allocations != 0 || got.skipped != 2 || !finite(got.soft) {
+		if allocations != 0 || got.skipped != 2 || !dense.Finite(got.soft) {
 			t.Errorf("%s: %g allocations, %d skipped, soft bits %v", name, allocations, got.skipped, got.soft)
 		}
 	}

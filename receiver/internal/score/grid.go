@@ -3,6 +3,8 @@ package score
 import (
 	"math"
 	"math/bits"
+
+	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
 const (
@@ -46,15 +48,15 @@ type candidates struct {
 	symbols [4]uint32
 }
 
-func (g *grid) reserve(b *budget, m int) {
+func (g *grid) layout(st *store.Store, m int) {
 	if m < gridFrom {
 		return
 	}
-	g.cells = take[uint16](b, cellsEach*m)
-	g.lists = take[candidates](b, listsEach*m)
+	g.cells = store.Make[uint16](st, cellsEach*m)
+	g.lists = store.Make[candidates](st, listsEach*m)
 	// One list to start from, and one for the whole grid and for each halving.
-	g.rivals = take[uint16](b, m*(2+bits.Len(uint(cellsEach*m))+plane))
-	g.numbers = take[uint32](b, chunk)
+	g.rivals = store.Make[uint16](st, m*(2+bits.Len(uint(cellsEach*m))+plane))
+	g.numbers = store.Make[uint32](st, chunk)
 	g.drop()
 }
 

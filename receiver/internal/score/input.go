@@ -1,6 +1,11 @@
 package score
 
-import "math"
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+)
 
 // wild is the size of coordinate from which a vector is mapped again in
 // float64. Its square overflows float32, which is how the filter kernel
@@ -113,7 +118,7 @@ func (t *Table) repair(samples []float32, stride, n int) []uint16 {
 		if i >= n {
 			continue
 		}
-		if y := samples[i*stride:][:t.dim]; finite(y) {
+		if y := samples[i*stride:][:t.dim]; dense.Finite(y) {
 			t.projectFar(i, y)
 		} else {
 			bad = append(bad, uint16(i))
@@ -130,14 +135,14 @@ func (t *Table) projectFar(column int, y []float32) {
 		v[i] = float64(y[i]) - t.pivot[i]
 	}
 	if t.dim%2 == 1 {
-		scale(v, 1/real(t.gain))
+		linalg.Scale(v, 1/real(t.gain))
 	} else {
 		for i := 0; i < len(v); i += 2 {
 			turned := complex(v[i], v[i+1]) / t.gain
 			v[i], v[i+1] = real(turned), imag(turned)
 		}
 	}
-	addScaled(v, -1, t.centre)
+	linalg.AddScaled(v, -1, t.centre)
 	z, peak := t.factor[:t.rank], wild
 	for k := range z {
 		z[k] = 0
@@ -156,15 +161,6 @@ func (t *Table) projectFar(column int, y []float32) {
 func tame(z []row, column int) bool {
 	for k := range z {
 		if v := z[k][column]; !(v > -wild && v < wild) {
-			return false
-		}
-	}
-	return true
-}
-
-func finite(y []float32) bool {
-	for _, v := range y {
-		if !(v >= -math.MaxFloat32 && v <= math.MaxFloat32) {
 			return false
 		}
 	}

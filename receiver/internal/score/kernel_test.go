@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/marginrx/marginrx/receiver/internal/dense"
 )
 
 const longest = 70
@@ -108,7 +110,7 @@ func TestSoftBitsAreAlwaysFinite(t *testing.T) {
 		c.samples[0], c.samples[len(c.samples)-1] = math.MaxFloat32, -math.MaxFloat32
 		soft := make([]float32, tile*softWidth(table))
 		for _, s := range [][2]float32{{inf, inf}, {-1e38, 1e38}, {0, inf}, {nan, 1}, {1, nan}, {1, -1}} {
-			if table.Soft(soft, c.samples, c.stride, s[0], s[1]) != 0 || !finite(soft) {
+			if table.Soft(soft, c.samples, c.stride, s[0], s[1]) != 0 || !dense.Finite(soft) {
 				t.Errorf("scale %g, clip %g: %v", s[0], s[1], soft)
 			}
 		}

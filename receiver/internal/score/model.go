@@ -1,6 +1,10 @@
 package score
 
-import "math"
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/linalg"
+)
 
 const (
 	// singular is the share of a precision's diagonal entry that must be left
@@ -59,7 +63,7 @@ func (t *Table) embed(means, precision []float64) int {
 		}
 		for k := range rank {
 			if w := t.basis[k*t.dim+i]; w != 0 {
-				addScaled(points[k*t.m:], w, offsets)
+				linalg.AddScaled(points[k*t.m:], w, offsets)
 			}
 		}
 	}
@@ -84,8 +88,8 @@ func (t *Table) normalise(rank int) int {
 		t.unit = 0
 		return 0
 	}
-	scale(points, shrink)
-	scale(t.basis[:rank*t.dim], shrink)
+	linalg.Scale(points, shrink)
+	linalg.Scale(t.basis[:rank*t.dim], shrink)
 	return rank
 }
 
@@ -115,7 +119,7 @@ func (t *Table) whiten(precision []float64) int {
 		}
 		for i, v := range l {
 			if v != 0 {
-				addScaled(rest[i*d:], -v, l)
+				linalg.AddScaled(rest[i*d:], -v, l)
 			}
 		}
 		for i := range d {
@@ -140,7 +144,7 @@ func (t *Table) span(n int) int {
 		}
 		length := math.Copysign(math.Sqrt(square), mirror[0])
 		mirror[0] += length
-		scale(mirror, 1/math.Sqrt(length*mirror[0]))
+		linalg.Scale(mirror, 1/math.Sqrt(length*mirror[0]))
 		mirrorRows(t.points[k*t.m:], mirror, t.work[:t.m])
 		mirrorRows(t.basis[k*t.dim:], mirror, t.work[:t.dim])
 	}
@@ -177,10 +181,10 @@ func mirrorRows(a, mirror, work []float64) {
 	n := len(work)
 	clear(work)
 	for i, v := range mirror {
-		addScaled(work, v, a[i*n:][:n])
+		linalg.AddScaled(work, v, a[i*n:][:n])
 	}
 	for i, v := range mirror {
-		addScaled(a[i*n:], -v, work)
+		linalg.AddScaled(a[i*n:], -v, work)
 	}
 }
 
@@ -225,18 +229,4 @@ func (t *Table) spread(at int, values []float64) {
 func powerAbove(v float64) float64 {
 	const exponent = 0x7ff << 52
 	return max(2*math.Float64frombits(math.Float64bits(v)&exponent), 0x1p-1022)
-}
-
-// addScaled adds w·x to the start of dst.
-func addScaled(dst []float64, w float64, x []float64) {
-	dst = dst[:len(x)]
-	for i, v := range x {
-		dst[i] += w * v
-	}
-}
-
-func scale(x []float64, by float64) {
-	for i := range x {
-		x[i] *= by
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/marginrx/marginrx/fixture"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
 )
 
 func identity(dim int) []float64 {
@@ -203,7 +204,7 @@ func TestAbsurdModelsGiveUsableOutput(t *testing.T) {
 			if gain := absurd(2); rng.IntN(2) == 0 {
 				table.SetInput(absurd(dim), complex(gain[0], gain[1]))
 			}
-			if got := decodeAll(table, c.samples, dim, n); int(slices.Max(got.hard)) >= m || !finite(got.soft) {
+			if got := decodeAll(table, c.samples, dim, n); int(slices.Max(got.hard)) >= m || !dense.Finite(got.soft) {
 				t.Fatalf("%+v gives %+v", c, got)
 			}
 		}

@@ -15,7 +15,8 @@ package score
 
 import (
 	"math/bits"
-	"unsafe"
+
+	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
 const (
@@ -77,53 +78,32 @@ type Table struct {
 // New returns a table for m ≥ 2 codewords in dim ≥ 1 reals, with the fastest
 // kernels this CPU has. Until Set, everything decodes as symbol 0.
 func New(m, dim int) *Table {
-	t := &Table{m: m, dim: dim, bits: bits.Len(uint(m)) - 1, vector: hasVector(), rank: plane, gain: 1}
-	t.reserve(&budget{allocate: true})
+	t := new(Table)
+	new(store.Store).Build(func(st *store.Store) { t.Layout(st, m, dim) })
 	return t
 }
 
-// Footprint returns the bytes that New allocates, search structure included.
-func Footprint(m, dim int) int {
-	t := Table{m: m, dim: dim, bits: bits.Len(uint(m)) - 1}
-	b := budget{bytes: int(unsafe.Sizeof(t))}
-	t.reserve(&b)
-	return b.bytes
-}
-
-// A budget counts the bytes of buffers, and allocates them if asked to.
-type budget struct {
-	allocate bool
-	bytes    int
-}
-
-func take[T any](b *budget, n int) []T {
-	var element T
-	b.bytes += n * int(unsafe.Sizeof(element))
-	if !b.allocate {
-		return nil
-	}
-	return make([]T, n)
-}
-
-func (t *Table) reserve(b *budget) {
+// Layout is New in place, with the memory of a store.
+func (t *Table) Layout(st *store.Store, m, dim int) {
+	*t = Table{m: m, dim: dim, bits: bits.Len(uint(m)) - 1, vector: hasVector(), rank: plane, gain: 1}
 	width := max(t.dim, plane)
 	rows := 2 * pairs(max(min(t.dim, t.m), plane)) // the filter writes two at a time
-	t.centre = take[float64](b, t.dim)
-	t.basis = take[float64](b, 2*pairs(width)*t.dim)
-	t.groups = take[quad](b, t.groupCount()*(1+rows))
-	t.pivot = take[float64](b, t.dim)
-	t.taps = take[quad](b, rows/2*t.tapCount())
-	t.factor = take[float64](b, width*width)
-	t.points = take[float64](b, width*t.m)
-	t.constants = take[float64](b, t.m)
-	t.chains = take[uint16](b, t.m+min(4*t.m, mostBuckets))
-	t.work = take[float64](b, t.m+t.dim)
-	t.z = take[row](b, rows)
-	t.staged = take[float32](b, tile*(t.dim+1))
-	t.maxima = take[key](b, tile*t.groupCount())
-	t.bad = take[uint16](b, chunk)
-	t.tailSoft = take[float32](b, tile*t.bits)
-	t.grid.reserve(b, t.m)
+	t.centre = store.Make[float64](st, t.dim)
+	t.basis = store.Make[float64](st, 2*pairs(width)*t.dim)
+	t.groups = store.Make[quad](st, t.groupCount()*(1+rows))
+	t.pivot = store.Make[float64](st, t.dim)
+	t.taps = store.Make[quad](st, rows/2*t.tapCount())
+	t.factor = store.Make[float64](st, width*width)
+	t.points = store.Make[float64](st, width*t.m)
+	t.constants = store.Make[float64](st, t.m)
+	t.chains = store.Make[uint16](st, t.m+min(4*t.m, mostBuckets))
+	t.work = store.Make[float64](st, t.m+t.dim)
+	t.z = store.Make[row](st, rows)
+	t.staged = store.Make[float32](st, tile*(t.dim+1))
+	t.maxima = store.Make[key](st, tile*t.groupCount())
+	t.bad = store.Make[uint16](st, chunk)
+	t.tailSoft = store.Make[float32](st, tile*t.bits)
+	t.grid.layout(st, t.m)
 }
 
 // pairs returns n/2, rounded up.

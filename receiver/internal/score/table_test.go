@@ -6,6 +6,9 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"unsafe"
+
+	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
 // eachKernel runs a test on the Go kernels, and on the assembly if there is any.
@@ -143,7 +146,10 @@ func TestNothingAllocates(t *testing.T) {
 }
 
 func TestFootprintIsWhatNewAllocates(t *testing.T) {
-	if got := Footprint(16, 2); got > 8<<10 {
+	footprint := func(m, dim int) int {
+		return int(unsafe.Sizeof(Table{})) + store.Measure(func(st *store.Store) { new(Table).Layout(st, m, dim) })
+	}
+	if got := footprint(16, 2); got > 8<<10 {
 		t.Errorf("16 points in the plane take %d bytes", got)
 	}
 	for _, s := range [][2]int{{2, 1}, {16, 2}, {256, 2}, {64, 16}, {4096, 64}} {
@@ -152,10 +158,10 @@ func TestFootprintIsWhatNewAllocates(t *testing.T) {
 		table := New(s[0], s[1])
 		runtime.ReadMemStats(&after)
 		runtime.KeepAlive(table)
-		// The allocator rounds each buffer up.
-		got, want := int(after.TotalAlloc-before.TotalAlloc), Footprint(s[0], s[1])
-		if got < want || got > want+want/8 {
-			t.Errorf("%v: New takes %d bytes, Footprint says %d", s, got, want)
+		// The store allows for the allocator's rounding, on average.
+		got, want := int(after.TotalAlloc-before.TotalAlloc), footprint(s[0], s[1])
+		if got < want-want/16 || got > want+want/16 {
+			t.Errorf("%v: New takes %d bytes, its footprint is %d", s, got, want)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+
+	"github.com/marginrx/marginrx/linalg"
 )
 
 // tolerance is the error allowed in a score, relative to the largest term in
@@ -41,11 +43,11 @@ func newTrial(s shape, n int, noise float64, seed uint64) *trial {
 	for j := range s.m {
 		for k, digits := 0, j; k < s.span; k, digits = k+1, digits/side {
 			level := float64(digits%side) - float64(side-1)/2 + 0.05*rng.NormFloat64()
-			addScaled(c.means[j*s.dim:], level, channel[k*s.dim:][:s.dim])
+			linalg.AddScaled(c.means[j*s.dim:], level, channel[k*s.dim:][:s.dim])
 		}
 	}
 	for at, v := range root {
-		addScaled(c.precision[at%s.dim*s.dim:], v, root[at-at%s.dim:][:s.dim])
+		linalg.AddScaled(c.precision[at%s.dim*s.dim:], v, root[at-at%s.dim:][:s.dim])
 	}
 	for i := range n {
 		for k, mean := range c.mean(rng.IntN(s.m)) {

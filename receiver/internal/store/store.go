@@ -2,170 +2,143 @@
 // declaration of a buffer then serves to size, clear, copy, save and load it.
 package store
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // A Store allocates buffers and records those that must survive a save.
 type Store struct {
 	measuring bool
-	bytes     int
-	part      string
-	wire      stateWire
-	counts    []count  // where wire.Counts come from
-	below     []uint32 // the bound on each of wire.Symbols
+	bytes     int // handed out
+	state     int // bytes in all entries
+	declared  int // entries
+	entries   []entry
 }
 
-// count is an integer of the state: a flag, a small one that indexes something,
-// or a large one.
-type count struct {
-	flag  *bool
-	small *int
-	limit int
-	large *uint64
+// An entry is n values of state or, with none, the name of the part that follows.
+type entry struct {
+	name  string
+	data  unsafe.Pointer
+	n     int32
+	limit uint16 // on a symbol or an int
+	kind  kind
 }
 
-// Begin readies s for the given numbers of entries. A measuring store
-// returns nil for every buffer and only adds up their sizes.
-func (s *Store) Begin(measuring bool, floats, counts int) {
-	s.measuring = measuring
-	s.wire.Floats = Make[floatsWire](s, floats)[:0]
-	s.wire.Counts = Make[countWire](s, counts)[:0]
-	s.counts = Make[count](s, counts)[:0]
+type kind uint8
+
+const (
+	floatsKind kind = iota
+	samplesKind
+	symbolsKind
+	intKind
+	boolKind
+	uint64Kind
+	partKind
+)
+
+// sizes holds the bytes in a value of each kind.
+var sizes = [...]int{floatsKind: 8, samplesKind: 4, symbolsKind: 2, intKind: int(unsafe.Sizeof(0)), boolKind: 1, uint64Kind: 8, partKind: 0}
+
+func values[T any](e *entry) []T { return unsafe.Slice((*T)(e.data), e.n) }
+
+func (e *entry) memory() []byte { return unsafe.Slice((*byte)(e.data), int(e.n)*sizes[e.kind]) }
+
+// Measure returns the bytes that Build would hand to layout. Every buffer that
+// layout asks for is nil.
+func Measure(layout func(*Store)) int {
+	var s Store
+	s.lay(layout, false)
+	return s.bytes
 }
 
-// Bytes returns the size of all that s has handed out.
-func (s *Store) Bytes() int { return s.bytes }
+// Build gives layout its memory. It calls layout twice, first as Measure does.
+func (s *Store) Build(layout func(*Store)) { s.lay(layout, true) }
 
-// Part names the component to which the following entries belong.
-func (s *Store) Part(name string) { s.part = name }
+// Nest lays out a store of its own, whose memory counts towards s.
+func (s *Store) Nest(inner *Store, layout func(*Store)) {
+	inner.lay(layout, !s.measuring)
+	s.bytes += inner.bytes
+}
 
-// Rounded returns about what the heap gives to an object of so many bytes: a
-// small one gets a size class, and a large one whole pages.
-func Rounded(bytes int) int { return bytes + min(bytes/16, 4096) }
+func (s *Store) lay(layout func(*Store), allocate bool) {
+	*s = Store{measuring: true}
+	layout(s)
+	declared := s.declared
+	if allocate {
+		*s = Store{}
+	}
+	if s.entries = Make[entry](s, declared)[:0]; allocate {
+		layout(s)
+	}
+}
+
+// Reserve counts memory that the caller allocates, and reports whether it should.
+func (s *Store) Reserve(bytes int) bool {
+	// A small object gets a size class, and a large one whole pages.
+	s.bytes += bytes + min(bytes/16, 4096)
+	return !s.measuring
+}
 
 // Make returns a buffer that is not state: scratch, or fixed at construction.
 func Make[T any](s *Store, n int) []T {
 	var element T
-	s.bytes += Rounded(n * int(unsafe.Sizeof(element)))
-	if s.measuring {
+	if !s.Reserve(n * int(unsafe.Sizeof(element))) {
 		return nil
 	}
 	return make([]T, n)
 }
 
-// Floats returns n values of state.
-func (s *Store) Floats(name string, n int) []float64 {
-	values := Make[float64](s, n)
-	s.record(name, values)
+func declare[T any](s *Store, name string, k kind, first *T, n, limit int) {
+	s.state += n * sizes[k]
+	if s.declared++; !s.measuring {
+		s.entries = append(s.entries, entry{name, unsafe.Pointer(first), int32(n), uint16(min(limit, math.MaxUint16)), k})
+	}
+}
+
+func buffer[T any](s *Store, name string, k kind, n, limit int) []T {
+	values := Make[T](s, n)
+	declare(s, name, k, unsafe.SliceData(values), n, limit)
 	return values
 }
 
-// Float makes *p part of the state.
-func (s *Store) Float(name string, p *float64) { s.record(name, unsafe.Slice(p, 1)) }
+// Part names the component to which the following entries belong.
+func (s *Store) Part(name string) { declare[byte](s, name, partKind, nil, 0, 0) }
 
-// Complex makes *p part of the state.
-func (s *Store) Complex(name string, p *complex128) {
-	s.record(name, unsafe.Slice((*float64)(unsafe.Pointer(p)), 2))
-}
-
-// Array makes an existing buffer part of the state.
-func (s *Store) Array(name string, values []float64) { s.record(name, values) }
-
-func (s *Store) record(name string, values []float64) {
-	if !s.measuring {
-		s.wire.Floats = append(s.wire.Floats, floatsWire{s.part, name, values})
-	}
+// Floats returns n values of state.
+func (s *Store) Floats(name string, n int) []float64 {
+	return buffer[float64](s, name, floatsKind, n, 0)
 }
 
 // Samples returns n float32 values of state.
 func (s *Store) Samples(name string, n int) []float32 {
-	values := Make[float32](s, n)
-	if !s.measuring {
-		s.wire.Samples = append(s.wire.Samples, samplesWire{s.part, name, values})
-	}
-	return values
+	return buffer[float32](s, name, samplesKind, n, 0)
 }
 
-// Symbols returns n values of state that are all less than below.
-func (s *Store) Symbols(name string, n, below int) []uint16 {
-	values := Make[uint16](s, n)
-	if !s.measuring {
-		s.wire.Symbols = append(s.wire.Symbols, symbolsWire{s.part, name, values})
-		s.below = append(s.below, uint32(below))
-	}
-	return values
+// Symbols returns n values of state, of which none is above limit.
+func (s *Store) Symbols(name string, n, limit int) []uint16 {
+	return buffer[uint16](s, name, symbolsKind, n, limit)
 }
 
-// Int makes *p, which stays between 0 and limit inclusive, part of the state.
-func (s *Store) Int(name string, p *int, limit int) { s.tally(name, count{small: p, limit: limit}) }
+// Attach makes a buffer of n values, which is nil while measuring, part of the state.
+func (s *Store) Attach(name string, values []float64, n int) {
+	declare(s, name, floatsKind, unsafe.SliceData(values), n, 0)
+}
+
+// Float makes *p part of the state.
+func (s *Store) Float(name string, p *float64) { Struct(s, name, p) }
+
+// Struct makes *p part of the state, as one entry. It must consist of float64 or
+// complex128 values alone, and takes a new name when its fields change.
+func Struct[T any](s *Store, name string, p *T) {
+	declare(s, name, floatsKind, p, int(unsafe.Sizeof(*p)/8), 0)
+}
+
+// Int makes *p part of the state. It stays between 0 and limit, which is below 2¹⁶.
+func (s *Store) Int(name string, p *int, limit int) { declare(s, name, intKind, p, 1, limit) }
 
 // Bool makes *p part of the state.
-func (s *Store) Bool(name string, p *bool) { s.tally(name, count{flag: p, limit: 1}) }
+func (s *Store) Bool(name string, p *bool) { declare(s, name, boolKind, p, 1, 1) }
 
 // Uint64 makes *p part of the state.
-func (s *Store) Uint64(name string, p *uint64) { s.tally(name, count{large: p}) }
-
-func (s *Store) tally(name string, c count) {
-	if !s.measuring {
-		s.wire.Counts = append(s.wire.Counts, countWire{Part: s.part, Name: name})
-		s.counts = append(s.counts, c)
-	}
-}
-
-func (c count) get() uint64 {
-	switch {
-	case c.small != nil:
-		return uint64(*c.small)
-	case c.large != nil:
-		return *c.large
-	case *c.flag:
-		return 1
-	}
-	return 0
-}
-
-func (c count) set(value uint64) {
-	switch {
-	case c.small != nil:
-		*c.small = int(value)
-	case c.large != nil:
-		*c.large = value
-	default:
-		*c.flag = value == 1
-	}
-}
-
-// Clear zeroes the state.
-func (s *Store) Clear() {
-	for _, entry := range s.wire.Floats {
-		clear(entry.Values)
-	}
-	for _, entry := range s.wire.Samples {
-		clear(entry.Values)
-	}
-	for _, entry := range s.wire.Symbols {
-		clear(entry.Values)
-	}
-	for _, c := range s.counts {
-		c.set(0)
-	}
-}
-
-// CopyFrom takes the state of a store that was laid out in the same way.
-func (s *Store) CopyFrom(other *Store) {
-	s.copyBuffers(&other.wire)
-	for i, c := range s.counts {
-		c.set(other.counts[i].get())
-	}
-}
-
-func (s *Store) copyBuffers(from *stateWire) {
-	for i, entry := range s.wire.Floats {
-		copy(entry.Values, from.Floats[i].Values)
-	}
-	for i, entry := range s.wire.Samples {
-		copy(entry.Values, from.Samples[i].Values)
-	}
-	for i, entry := range s.wire.Symbols {
-		copy(entry.Values, from.Symbols[i].Values)
-	}
-}
+func (s *Store) Uint64(name string, p *uint64) { declare(s, name, uint64Kind, p, 1, 0) }

@@ -1,0 +1,185 @@
+// Package carrier ties the model's frame to the samples. It owns the complex gain,
+// the carrier frequency offset (CFO) and the DC offset, and follows them: phase
+// and amplitude each with a Kalman loop that sets its own bandwidth and notices
+// jumps, and the DC offset with a slow mean.
+package carrier
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+const (
+	// usualFrequency is the CFO expected at first, and maxFrequency the largest that
+	// is followed, in radians a symbol. maxGrowth is the same for the amplitude.
+	usualFrequency, maxFrequency, maxGrowth = 1.5e-3, 0.05, 0.01
+
+	// The loops close after as many decisions as add blockDrift of the noise's variance
+	// in drift, from minBlock to MaxBlock. Shorter blocks follow better, and cost more.
+	minBlock, MaxBlock, blockDrift = 2, 32, 0.05
+
+	// jumpPilots is the fewest pilots that can tell a jump from an impulse.
+	jumpPilots = 4
+)
+
+// A Carrier holds the frame at the next symbol.
+type Carrier struct {
+	g       *link.Geometry
+	looping bool // otherwise the gain only jumps
+
+	offset  offset
+	inverse complex128 // of the gain
+	step    complex128 // by which each symbol multiplies that
+
+	phase, amplitude loop
+	tilt             tilt
+	witness          witness
+	efficiency       dense.Average
+	block            int     // decisions between two corrections
+	repeat           float64 // see MayRepeat
+	tracked          bool    // the last block was of decisions
+}
+
+// Layout gives c its memory.
+func (c *Carrier) Layout(st *store.Store, g *link.Geometry) {
+	c.g = g
+	st.Part("carrier")
+	store.Struct(st, "inverse gain", &c.inverse)
+	st.Int("block", &c.block, MaxBlock)
+	st.Float("repeat", &c.repeat)
+	st.Bool("tracked", &c.tracked)
+	c.offset.layout(st, g.Dim)
+	store.Struct(st, "efficiency", &c.efficiency)
+	c.tilt.layout(st)
+	c.witness.layout(st)
+	c.phase.layout(st, "phase loop", true)
+	c.amplitude.layout(st, "amplitude loop", false)
+}
+
+// Resume derives what a save leaves out, and reports whether the state is possible.
+func (c *Carrier) Resume() bool {
+	c.setStep()
+	return dense.Power(c.inverse) > 0 && math.Abs(c.phase.slope) <= maxFrequency && math.Abs(c.amplitude.slope) <= maxGrowth
+}
+
+// SetLoops switches the phase and amplitude loops. Real vectors have none.
+func (c *Carrier) SetLoops(on bool) {
+	c.looping = on && c.g.IQ
+	c.setStep()
+}
+
+func (c *Carrier) setStep() {
+	if c.step = 1; c.looping {
+		c.step = exp(-complex(c.amplitude.slope, c.phase.slope))
+	}
+}
+
+// exp is cmplx.Exp, by Padé's approximant where that is as good.
+func exp(z complex128) complex128 {
+	if dense.Power(z) > 0.01 {
+		return cmplx.Exp(z)
+	}
+	even := 1 + z*z*(1.0/12)
+	return (even + z*0.5) * dense.Reciprocal(even-z*0.5)
+}
+
+// Frame returns the frame at the next symbol. Its offset is c's own storage.
+func (c *Carrier) Frame() link.Frame {
+	return link.Frame{Offset: c.offset.applied, Gain: dense.Reciprocal(c.inverse)}
+}
+
+// Rotor returns the inverse of the gain at the next symbol, and the factor by
+// which each symbol moves it.
+func (c *Carrier) Rotor() (inverse, step complex128) { return c.inverse, c.step }
+
+// Frequency returns the CFO in radians a symbol.
+func (c *Carrier) Frequency() float64 { return c.phase.slope }
+
+// PhaseVariance returns how uncertain the phase is.
+func (c *Carrier) PhaseVariance() float64 { return c.phase.mixed.p00 }
+
+// Unsteadiness returns the noise-to-signal ratio that the gain's uncertainty amounts to.
+func (c *Carrier) Unsteadiness() float64 { return (c.phase.mixed.p00 + c.amplitude.mixed.p00) / 2 }
+
+// Block returns how many decisions to gather before the next Steer.
+func (c *Carrier) Block() int { return max(c.block, minBlock) }
+
+// Start begins afresh in a frame that was fitted to pilots, with the given variance.
+func (c *Carrier) Start(frame link.Frame, variance float64, course Course) {
+	c.offset.start(frame.Offset)
+	c.inverse, c.tilt, c.block, c.tracked = dense.Reciprocal(frame.Gain), tilt{}, minBlock, false
+	c.repeat = 0
+	slopeVariance := course.variance
+	if slopeVariance == 0 {
+		slopeVariance = usualFrequency * usualFrequency
+	}
+	c.amplitude.start(variance, 0, 0)
+	c.phase.start(variance, course.frequency, slopeVariance)
+	c.phase.predict(course.lag, 0)
+	c.witness.behind, c.witness.elapsed, c.efficiency = 0, 0, dense.Average{}
+	c.witness.loop.start(variance, 0, usualFrequency*usualFrequency+course.frequency*course.frequency)
+	c.witness.loop.predict(course.lag, 0)
+	c.setStep()
+}
+
+// Realign takes a gain that was fitted afresh with the given variance, and keeps
+// the frequency.
+func (c *Carrier) Realign(gain complex128, variance float64) {
+	c.inverse, c.tracked = dense.Reciprocal(gain), false
+	c.phase.reopen(min(variance, unknown))
+	c.amplitude.reopen(min(variance, unknown))
+	c.witness.loop.reopen(min(variance, unknown))
+	c.witness.behind, c.witness.elapsed = 0, 0
+}
+
+// MayRepeat says that the last n symbols may be given again. If the next are pilots,
+// the phase is then uncertain by the turn that those made.
+func (c *Carrier) MayRepeat(n int) { c.repeat = float64(n) * c.phase.slope }
+
+// SetGain takes the gain that goes with a model which has been rescaled.
+func (c *Carrier) SetGain(gain complex128) { c.inverse = dense.Reciprocal(gain) }
+
+// turn multiplies the inverse gain, unless no samples could have the result.
+func (c *Carrier) turn(by complex128) {
+	before := c.inverse
+	if c.inverse *= by; !c.Frame().Possible() {
+		c.inverse = before
+		c.amplitude.slope = 0
+	}
+}
+
+// Derotate writes n vectors in the model's frame to dst, each at its own gain, and
+// moves on by n symbols.
+func (c *Carrier) Derotate(dst, samples []float32, stride, n int) {
+	dim, offset, inverse := c.g.Dim, c.offset.applied, c.inverse
+	if dim == 2 {
+		dc, step := complex(offset[0], offset[1]), c.step
+		for i := range n {
+			in, out := (*[2]float32)(samples[i*stride:]), (*[2]float32)(dst[2*i:])
+			y := (complex(float64(in[0]), float64(in[1])) - dc) * inverse
+			out[0], out[1], inverse = float32(real(y)), float32(imag(y)), inverse*step
+		}
+		c.inverse = inverse
+		return
+	}
+	for i := range n {
+		shift(dst[i*dim:][:dim], samples[i*stride:], offset, inverse, 0)
+		inverse *= c.step
+	}
+	c.inverse = inverse
+}
+
+// shift sets dst to (vector − offset)·by, plus so many times the offset.
+func shift(dst, vector []float32, offset []float64, by complex128, offsets float64) {
+	for k := 1; k < len(dst); k += 2 {
+		y := complex(float64(vector[k-1])-offset[k-1], float64(vector[k])-offset[k]) * by
+		dst[k-1], dst[k] = float32(real(y)+offsets*offset[k-1]), float32(imag(y)+offsets*offset[k])
+	}
+	if k := len(dst) - 1; k%2 == 0 {
+		dst[k] = float32((float64(vector[k])-offset[k])*real(by) + offsets*offset[k])
+	}
+}

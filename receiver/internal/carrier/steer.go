@@ -1,0 +1,121 @@
+package carrier
+
+import (
+	"math/cmplx"
+
+	"github.com/marginrx/marginrx/receiver/internal/link"
+)
+
+const (
+	// Pilots are worth a fresh fit of the gain if their noise is suspectNoise times
+	// that expected, or if jumps come to more than suspectHazard of such blocks.
+	suspectNoise, suspectHazard = 2, 0.05
+
+	// A phase of variance P leaves decisions about (1 + blur·P/D²)⁻⁴ of their
+	// information, where D is the distance between neighbouring codewords.
+	blur = 8
+
+	sureEfficiency = 0.5
+)
+
+// Noise is what the loops must know of the link, in the units of a link.Reading.
+type Noise struct {
+	Now, Usual float64 // the noise-to-signal ratio
+	Spacing    float64 // the squared distance between neighbouring codewords
+	Tilt       float64 // the Fisher information about the phase in the noise itself
+}
+
+// Suspects reports whether a block of pilots may be too far off for its scores to
+// measure the gain. Its reading should then be taken again at a fitted gain.
+func (c *Carrier) Suspects(r *link.Reading, noise Noise) bool {
+	at := c.place(r)
+	return at != nowhere &&
+		(!(r.Level() < suspectNoise*noise.Now) || c.phase.hazard[at] > suspectHazard || c.PhaseVariance() > noise.Now)
+}
+
+// CanJump reports whether a block of pilots is enough to follow a jump of the gain.
+func CanJump(r *link.Reading) bool { return r.Symbols >= jumpPilots }
+
+func (c *Carrier) place(r *link.Reading) place {
+	switch {
+	case !CanJump(r):
+		return nowhere
+	case c.tracked:
+		return runStart
+	}
+	return inRun
+}
+
+// SteerByPilots moves on by n pilots, which were read at refit times the inverse gain.
+func (c *Carrier) SteerByPilots(n int, r *link.Reading, refit complex128, noise Noise) {
+	if n == 0 {
+		return
+	}
+	for range n {
+		c.inverse *= c.step
+	}
+	if c.repeat != 0 {
+		c.phase.reopen(min(c.PhaseVariance()+c.repeat*c.repeat, unknown))
+	}
+	var displaced complex128
+	if refit != 1 {
+		displaced = -cmplx.Log(refit)
+	}
+	// Noise that differs from block to block shows in the block itself.
+	level := max(noise.Now, r.Level())
+	phase := c.tilt.aid(measurement{imag(displaced), r.Phase.Sum, r.Phase.Information, level, c.place(r)}, r, noise.Tilt, c.g.Span)
+	slope := c.phase.slope
+	if c.looping {
+		c.witness.follow(float64(n), slope, phase, min(noise.Usual, 1))
+	}
+	turn := c.steer(float64(n), noise, measurement{real(displaced), r.Amplitude.Sum, r.Amplitude.Information, level, c.place(r)}, phase)
+	c.witness.behind -= turn - float64(n)*slope
+	if c.looping && c.tracked && c.phase.jumped > 0.5 && c.efficiency.Value < sureEfficiency {
+		c.phase.adopt(&c.witness.loop)
+		c.setStep()
+	}
+	c.tracked = false
+}
+
+// SteerByDecisions ends a block of n decisions, which Derotate has passed.
+func (c *Carrier) SteerByDecisions(n int, r *link.Reading, noise Noise) {
+	sharp := 1 / (1 + blur*c.PhaseVariance()/noise.Spacing)
+	level := max(noise.Now, r.Level()/suspectNoise) / (sharp * sharp * sharp * sharp)
+	soft := func(s *link.Score) measurement {
+		return measurement{score: s.Sum, information: s.Information * s.Efficiency(), level: level, at: nowhere}
+	}
+	turn := c.steer(float64(n), noise, soft(&r.Amplitude), c.tilt.aid(soft(&r.Phase), r, noise.Tilt, c.g.Span))
+	c.witness.pass(float64(n), turn)
+	c.efficiency.Add(r.Symbols*r.Phase.Efficiency(), float64(n), 1024)
+	c.tracked = true
+}
+
+// A measurement is base + score/information, with the variance level/information.
+type measurement struct {
+	base, score, information, level float64
+	at                              place
+}
+
+// steer gives each loop its measurement, and returns the angle by which the phase turned.
+func (c *Carrier) steer(n float64, noise Noise, amplitude, phase measurement) (turn float64) {
+	usual := min(noise.Usual, 1)
+	if !c.looping {
+		c.amplitude.hold()
+		c.phase.hold()
+		usual = 0
+	}
+	turn = n * c.phase.slope
+	correction := complex(c.amplitude.follow(n, 0, amplitude, usual, maxGrowth), 0)
+	if c.g.IQ {
+		correction += complex(0, c.phase.follow(n, 0, phase, usual, maxFrequency))
+	}
+	c.turn(exp(-correction))
+	c.repeat = 0
+	c.setStep()
+
+	c.block = MaxBlock
+	for c.block > minBlock && max(c.phase.drift(float64(c.block), usual), c.amplitude.drift(float64(c.block), usual)) > blockDrift*noise.Now {
+		c.block /= 2
+	}
+	return turn + imag(correction)
+}

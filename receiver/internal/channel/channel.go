@@ -1,0 +1,257 @@
+// Package channel learns the means: what each point that is sent arrives as,
+// without noise. They are a weighted least-squares fit from running sums, built
+// up from a plain gain by one group of features after another.
+package channel
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+const (
+	varianceMemory = 1024 // samples
+
+	// driftDeviations is the level of the test for drift, which a steady link passes
+	// about once in 10⁵ looks.
+	driftDeviations = 4.5
+)
+
+// A Channel holds the sums from which the means are fitted, and the fit. Each
+// codeword forgets only when it is seen again, so pilots that cover part of the
+// codebook leave the rest as it was.
+type Channel struct {
+	basis  *Basis
+	dim    int
+	weight []float64 // of each codeword's samples
+	sums   []float64 // M × dim
+
+	// The normal equations of pilots that are not codewords.
+	gram, cross []float64
+	pointWeight float64
+
+	// The variance of a weighted residual in the metric, which heavy tails raise above 1.
+	variance dense.Average
+
+	// The residuals' correlation with the affine features since the last look.
+	drift       []float64
+	driftWeight float64
+
+	coefficients []float64 // width × dim
+	means        []float64 // M × dim
+	kind         Kind
+	onALine      bool
+	fitted       float64 // how many samples' worth of freedom the fit used up
+
+	*scratch
+}
+
+// Layout gives c its memory.
+func (c *Channel) Layout(st *store.Store, b *Basis) {
+	width := b.maxWidth()
+	c.basis, c.dim, c.scratch = b, b.Dim, &b.scratch
+	st.Part("means")
+	c.weight = st.Floats("weight", b.M)
+	c.sums = st.Floats("sums", b.M*b.Dim)
+	c.gram = st.Floats("gram", width*width)
+	c.cross = st.Floats("cross", width*b.Dim)
+	st.Float("point weight", &c.pointWeight)
+	store.Struct(st, "variance", &c.variance)
+	c.drift = st.Floats("drift", (1+b.CodeDim)*b.Dim)
+	st.Float("drift weight", &c.driftWeight)
+	c.coefficients = st.Floats("coefficients", width*b.Dim)
+	c.means = st.Floats("table", b.M*b.Dim)
+	st.Int("kind", (*int)(&c.kind), int(Centroids))
+	st.Bool("on a line", &c.onALine)
+	st.Float("fitted", &c.fitted)
+}
+
+// Means returns c's own table of the means, a row for each codeword.
+func (c *Channel) Means() []float64 { return c.means }
+
+// Kind returns the richest term in the means.
+func (c *Channel) Kind() Kind { return c.kind }
+
+// Fitted returns how many samples' worth of freedom the fit used up.
+func (c *Channel) Fitted() float64 { return c.fitted }
+
+func (c *Channel) of(symbol int) []float64 { return dense.Row(c.means, symbol, c.dim) }
+
+// features returns those of what was sent. The next call may overwrite them.
+func (c *Channel) features(x *link.Sample) []float64 {
+	if x.Label < c.basis.M {
+		return c.basis.of(x.Label)
+	}
+	expand(c.basis, c.raw, x.Point)
+	c.basis.mixInto(c.point, c.raw)
+	return c.point[:c.basis.width]
+}
+
+// Mean returns the mean of what was sent for x, and may use x.Mean for it.
+func (c *Channel) Mean(x *link.Sample) []float64 {
+	switch x.Label {
+	case c.basis.SilentLabel():
+		clear(x.Mean)
+	case c.basis.PointLabel():
+		c.combine(x.Mean, c.features(x))
+	default:
+		return c.of(x.Label)
+	}
+	return x.Mean
+}
+
+func (c *Channel) combine(dst, features []float64) {
+	clear(dst)
+	for k, v := range features {
+		linalg.AddScaled(dst, v, c.coefficients[k*c.dim:])
+	}
+}
+
+// Add takes in a sample. All the codewords together remember so many samples, and
+// each at least two.
+func (c *Channel) Add(x *link.Sample, memory float64) {
+	if x.Label == c.basis.SilentLabel() {
+		return
+	}
+	inlier, features := x.Inlier(), c.features(x)
+	weight := x.Weight * inlier
+	c.variance.Add(weight*inlier*x.Q/float64(c.dim), x.Weight, varianceMemory)
+	c.driftWeight += weight
+	c.kind = max(c.kind, Gain) // the means no longer rest on the codebook alone
+	if c.dim == 2 {
+		a, b := weight*x.Residual[0], weight*x.Residual[1]
+		for k, v := range features[:c.basis.affine] {
+			c.drift[2*k] += v * a
+			c.drift[2*k+1] += v * b
+		}
+	} else {
+		c.rows(c.drift).AddOuter(weight, features[:c.basis.affine], x.Residual)
+	}
+	if x.Label == c.basis.PointLabel() {
+		c.pointWeight += weight
+		dense.AddLower(c.gram, weight, features)
+		c.rows(c.cross).AddOuter(weight, features, x.Y)
+		return
+	}
+	keep := 1 - weight*min(float64(c.basis.M)/memory, 0.5)
+	c.weight[x.Label] = keep*c.weight[x.Label] + weight
+	sum := dense.Row(c.sums, x.Label, len(x.Y))
+	for i, v := range x.Y {
+		sum[i] = keep*sum[i] + weight*v
+	}
+}
+
+func (c *Channel) rows(data []float64) linalg.Matrix {
+	return linalg.Matrix{Rows: len(data) / c.dim, Cols: c.dim, Data: data}
+}
+
+// FadePoints scales the sums of the pilots that are no codewords.
+func (c *Channel) FadePoints(keep float64) {
+	if c.pointWeight == 0 {
+		return
+	}
+	if c.pointWeight < dense.Tiny {
+		keep = 0
+	}
+	linalg.Scale(c.gram, keep)
+	linalg.Scale(c.cross, keep)
+	c.pointWeight *= keep
+}
+
+// Fade scales all the sums.
+func (c *Channel) Fade(keep float64) {
+	linalg.Scale(c.weight, keep)
+	linalg.Scale(c.sums, keep)
+	c.FadePoints(keep)
+	c.variance.Weight *= keep
+}
+
+func (c *Channel) total() float64 {
+	total := c.pointWeight
+	for _, weight := range c.weight {
+		total += weight
+	}
+	return total
+}
+
+// Limit fades the sums until they weigh no more than so many samples.
+func (c *Channel) Limit(samples float64) {
+	if total := c.total(); total > samples {
+		c.Fade(samples / total)
+	}
+}
+
+// Believe makes the sums those of so many noiseless samples of the present means,
+// which stay as they are and take the given kind.
+func (c *Channel) Believe(samples float64, metric []float64, kind Kind) {
+	each := samples / float64(c.basis.M)
+	c.Fade(0)
+	for j := range c.weight {
+		c.weight[j] = each
+	}
+	linalg.AddScaled(c.sums, each, c.means)
+	c.Solve(metric)
+	copy(c.means, c.sums)
+	linalg.Scale(c.means, 1/each)
+	c.kind, c.fitted = kind, 0
+}
+
+// Drifted reports whether the latest residuals depend on what was sent, which
+// shows that the means have moved. If so, it forgets their past.
+func (c *Channel) Drifted(metric []float64) bool {
+	b := c.basis
+	if c.driftWeight < b.ChangeSamples() {
+		return false
+	}
+	energy := 0.0
+	for k := range b.affine {
+		energy += dense.Quadratic(metric, dense.Row(c.drift, k, c.dim)) / (c.driftWeight * max(c.variance.Value, 1))
+	}
+	// The means have noise of their own, and overlapping windows widen the spread.
+	chance := dense.Chance(float64(b.affine*c.dim), driftDeviations*math.Sqrt(float64(b.Span))) * (1 + c.driftWeight/max(c.total()-c.driftWeight, 1))
+	if energy > chance {
+		c.Limit(c.driftWeight * (1 + chance/energy))
+	}
+	c.ForgetDrift()
+	return energy > chance
+}
+
+// ForgetDrift drops the residuals that Drifted would look at.
+func (c *Channel) ForgetDrift() {
+	clear(c.drift)
+	c.driftWeight = 0
+}
+
+// Normalise scales all to bring the means to unit power, and returns the factor
+// that it has taken out.
+func (c *Channel) Normalise() (size float64) {
+	if size = math.Sqrt(c.basis.Centre(c.vector, c.means)); !(size > 0 && size < math.MaxFloat64) {
+		return 1
+	}
+	for _, values := range [...][]float64{c.sums, c.cross, c.drift, c.coefficients, c.means} {
+		linalg.Scale(values, 1/size)
+	}
+	return size
+}
+
+// Recentre makes the image of the zero point the origin, and returns where it was.
+// The sums are left behind: the caller gathers them anew.
+func (c *Channel) Recentre() (origin []float64) {
+	clear(c.vector)
+	for j, share := range c.basis.origin {
+		linalg.AddScaled(c.vector, share, c.of(j))
+	}
+	c.Shift(-1, c.vector)
+	return c.vector
+}
+
+// Shift adds a multiple of a vector to the mean of every point.
+func (c *Channel) Shift(times float64, by []float64) {
+	for j := range c.basis.M {
+		linalg.AddScaled(c.of(j), times, by)
+	}
+	linalg.AddScaled(c.coefficients[:c.dim], times, by) // the first feature is the constant
+}

@@ -1,0 +1,205 @@
+// Package demap holds the decision rule for one codebook. It decides symbols, keeps
+// their soft bits (LLRs) calibrated, and reads what samples say about the gain and
+// the noise, whether their symbols are known or only probable.
+package demap
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/score"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+// A Rule is a nearest-neighbour rule in the model's frame.
+type Rule struct {
+	Means     []float64
+	Precision []float64 // that decides
+	Metric    []float64 // the noise's, in which likelihoods are taken
+	// Excess is how much more of the usual noise the precision lets through than the metric
+	// does, less 1. A precision that nulls bursts pays for it in between.
+	Excess float64
+}
+
+// A Demapper decodes by its own copy of a rule.
+type Demapper struct {
+	Rule
+	Table score.Table
+
+	g          *link.Geometry
+	bits       int // in a symbol; 0 if there are no soft bits
+	calibrator calibrator
+	rivals     rivals
+
+	// Derived from the rule.
+	points    []point
+	parts     float64 // of the gain: 2 if it is complex
+	unit      float64 // 1 over the metric's information about each, in an average symbol
+	reach     float64 // that information in the precision, with its excess
+	nearest   float64 // the least distance to a rival in the plane, as for points
+	perSignal float64 // 1 over the power against which errors are measured
+
+	// Scratch.
+	posterior           Posterior
+	y, residual, vector []float64
+	staged, soft        []float32
+}
+
+// A point holds a mean's products with the metric S over its information, where jμ is μ
+// in quadrature.
+type point struct {
+	amplitude, phase, cross float64 // μᵀSμ, (jμ)ᵀS(jμ) and (jμ)ᵀSμ
+}
+
+func (p point) times(factor float64) point {
+	return point{factor * p.amplitude, factor * p.phase, factor * p.cross}
+}
+
+// Layout gives d its memory.
+func (d *Demapper) Layout(st *store.Store, g *link.Geometry) {
+	if d.g = g; g.M&(g.M-1) == 0 {
+		d.bits = bits.TrailingZeros(uint(g.M))
+	}
+	if d.parts = 1; g.IQ {
+		d.parts = 2
+	}
+	st.Part("rule")
+	d.Means = st.Floats("means", g.M*g.Dim)
+	d.Precision, d.Metric = st.Floats("precision", g.Dim*g.Dim), st.Floats("metric", g.Dim*g.Dim)
+	st.Float("excess", &d.Excess)
+	d.calibrator.layout(st)
+	d.Table.Layout(st, g.M, g.Dim)
+	d.rivals.layout(st, g)
+	d.points, d.vector = store.Make[point](st, g.M), store.Make[float64](st, g.Dim)
+	d.y, d.residual = store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim)
+	d.staged, d.soft = store.Make[float32](st, link.Block*g.Dim), store.Make[float32](st, link.Block*d.bits)
+}
+
+// Set takes a copy of a rule.
+func (d *Demapper) Set(r Rule) {
+	copy(d.Means, r.Means)
+	copy(d.Precision, r.Precision)
+	copy(d.Metric, r.Metric)
+	d.Excess = r.Excess
+	d.Resume()
+}
+
+// Resume derives all else from the rule.
+func (d *Demapper) Resume() {
+	g, m := d.g, float64(d.g.M)
+	d.Table.Set(d.Means, d.Precision)
+	var amplitude, phase, reach float64
+	for j := range d.points {
+		own, deciding := d.products(d.Metric, d.mean(j)), d.products(d.Precision, d.mean(j))
+		d.points[j] = own
+		amplitude, phase, reach = amplitude+own.amplitude/m, phase+own.phase/m, reach+(deciding.amplitude+deciding.phase)/m
+	}
+	const least = dense.Tiny * dense.Tiny
+	d.unit, d.reach = 1/max((amplitude+phase)/d.parts, least), max(reach/d.parts*(1+d.Excess), least)
+	for j, p := range d.points {
+		d.points[j] = p.times(d.unit)
+	}
+	if d.perSignal = 1 / g.Centre(d.vector, d.Means); g.Dim > g.CodeDim {
+		d.perSignal = float64(g.CodeDim) / (d.parts * d.unit * (amplitude - dense.Quadratic(d.Metric, d.vector)))
+	}
+	if !d.planar() {
+		return
+	}
+	nearest := math.MaxFloat64
+	for j := range g.M {
+		for _, rival := range d.rivals.of(j)[1:] {
+			linalg.Subtract(d.vector, d.mean(int(rival)), d.mean(j))
+			nearest = min(nearest, dense.Quadratic(d.Metric, d.vector))
+		}
+	}
+	d.nearest = math.Sqrt(d.unit * nearest)
+}
+
+func (d *Demapper) mean(symbol int) []float64 { return dense.Row(d.Means, symbol, d.g.Dim) }
+
+func (d *Demapper) products(metric, mean []float64) (p point) {
+	if len(mean) == 2 && d.g.IQ {
+		m, a, b := (*[4]float64)(metric), mean[0], mean[1]
+		mixed := 2 * m[2] * a * b
+		return point{m[0]*a*a + m[3]*b*b + mixed, m[0]*b*b + m[3]*a*a - mixed, (m[3]-m[0])*a*b + m[2]*(a*a-b*b)}
+	}
+	if p.amplitude = dense.Apply(d.vector, metric, mean); d.g.IQ {
+		p.cross = dense.QuadratureDot(mean, d.vector)
+		dense.Rotate(d.vector, mean, 1i)
+		p.phase = dense.Quadratic(metric, d.vector)
+	}
+	return p
+}
+
+// Information returns the factor from a noise-to-signal ratio to the noise's size in the metric.
+func (d *Demapper) Information() float64 { return 1 / d.unit }
+
+// Spacing returns the least squared distance between codewords, at unit power.
+func (d *Demapper) Spacing() float64 { return d.rivals.spacing }
+
+// SoftScale returns the factor from score differences to soft bits at a
+// noise-to-signal ratio, and their clip.
+func (d *Demapper) SoftScale(level float64) (scale, clip float64) {
+	return d.calibrator.scale / (level * d.reach), d.calibrator.clip
+}
+
+// AdoptSoft forgets the calibration, and returns the noise-to-signal ratio at which
+// the soft bits have the given scale.
+func (d *Demapper) AdoptSoft(scale, clip float64) (level float64) {
+	level = dense.Clamp(1/(scale*d.reach), link.MinLevel, link.MaxLevel)
+	d.calibrator = calibrator{scale: scale * level * d.reach, clip: clip}
+	return level
+}
+
+// ForgetCalibration goes back to the scale that suits Gaussian noise.
+func (d *Demapper) ForgetCalibration() { d.calibrator.restart() }
+
+// Mark decides a block of pilots, and returns the errors among those that carry a
+// signal. At a level above 0 it also counts their soft bits for the calibration.
+// The table must take its input in the model's frame.
+func (d *Demapper) Mark(block []link.Sample, level float64) (errors, pilots float64) {
+	dim := d.g.Dim
+	for i := range block {
+		x := &block[i]
+		for k, v := range x.Y {
+			if x.Label == d.g.PointLabel() { // it errs if its noise would have made a codeword err
+				v = d.Means[i%d.g.M*dim+k] + x.Residual[k]
+			}
+			d.staged[i*dim+k] = float32(v)
+		}
+	}
+	var decisions [link.Block]uint16
+	d.Table.Scan(decisions[:len(block)], d.staged, dim)
+	if level > 0 && d.bits > 0 {
+		d.Table.Soft(d.soft[:len(block)*d.bits], d.staged, dim, float32(1/(level*d.reach)), math.MaxFloat32)
+	}
+	for i := range block {
+		symbol := block[i].Label
+		switch symbol {
+		case d.g.SilentLabel():
+			continue
+		case d.g.PointLabel():
+			symbol = i % d.g.M
+		}
+		if !dense.Finite(block[i].Y) {
+			continue
+		}
+		if pilots++; int(decisions[i]) != symbol {
+			errors++
+		}
+		if level > 0 && block[i].Usable() {
+			d.calibrator.add(d.soft[i*d.bits:][:d.bits], symbol)
+		}
+	}
+	return errors, pilots
+}
+
+// Calibrate fits the soft bits' scale and clip to the pilots marked so far, and then
+// forgets a share of those.
+func (d *Demapper) Calibrate(heavyTails bool, keep float64) {
+	d.calibrator.solve(heavyTails)
+	d.calibrator.fade(keep)
+}

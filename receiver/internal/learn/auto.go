@@ -1,0 +1,137 @@
+package learn
+
+import (
+	"errors"
+
+	"unsafe"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/channel"
+	"github.com/marginrx/marginrx/receiver/internal/demap"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+// auto is the default learner: a channel and a noise, fitted to a block of pilots or
+// kept up from running sums.
+type auto struct {
+	g     *link.Geometry
+	seed  uint64
+	basis channel.Basis
+	live  estimate
+	spare estimate // a fit is made here, and copied if it succeeds
+
+	precision []float64 // that of an adopted model
+	old       link.Sample
+	fit       link.GainFit
+}
+
+func (a *auto) layout(st *store.Store) {
+	st.Reserve(int(unsafe.Sizeof(*a)))
+	a.basis.Layout(st, a.g)
+	a.live.layout(st, &a.basis, true)
+	a.spare.layout(st, &a.basis, false)
+	a.precision = store.Make[float64](st, a.g.Dim*a.g.Dim)
+	a.old.Layout(st, a.g.Dim)
+	a.fit.Layout(st, a.g.Dim, a.g.IQ)
+}
+
+func (a *auto) build() error            { return nil }
+func (a *auto) follows() bool           { return true }
+func (a *auto) begin(link.Pilots) error { return nil }
+func (a *auto) undo()                   {} // it fails only before it has changed anything
+
+func (a *auto) reset() {
+	a.live.reset(a.seed)
+	if a.g.Dim == a.g.CodeDim { // so that Align can take any point
+		copy(a.live.channel.Means(), a.g.Codebook)
+		a.live.channel.Believe(codebookTrust, a.live.noise.Metric(), channel.Codebook)
+	}
+}
+
+func (a *auto) train(p link.Pilots, memory float64) (model, error) {
+	if err := a.spare.check(&p, a.seed, fitRounds); err != nil {
+		return model{}, err
+	}
+	if a.spare.validate(&p); !a.spare.sound() {
+		return model{}, ErrNoSignal
+	}
+	return a.takeSpare(memory), nil
+}
+
+// takeSpare makes the spare estimate the live one.
+func (a *auto) takeSpare(memory float64) model {
+	live := &a.live
+	live.state.CopyFrom(&a.spare.state)
+	m := live.model()
+	m.frame, m.pilots = a.spare.frame, a.spare.usable
+	live.channel.Limit(max(memory, float64(a.g.M)))
+	live.noise.Fade(min(1, memory/m.pilots), memory)
+	return m
+}
+
+func (a *auto) adopt(saved *Saved, samples float64) (model, bool) {
+	s := &a.spare
+	s.reset(a.seed)
+	copy(s.channel.Means(), saved.Means)
+	s.channel.Believe(samples, saved.Precision, saved.Choice.Means)
+	size := s.recentre()
+	copy(a.precision, saved.Precision)
+	linalg.Scale(a.precision, size*size*saved.SoftScale)
+	s.noise.Believe(a.precision, samples, s.signal())
+	s.channel.Believe(samples, s.noise.Metric(), saved.Choice.Means)
+	linalg.Scale(a.precision, 1/saved.SoftScale)
+	s.usable = samples
+	m := a.takeSpare(samples)
+	m.Precision = a.precision
+	return m, true
+}
+
+func (a *auto) mean(x *link.Sample, _ *demap.Rule) []float64 { return a.live.channel.Mean(x) }
+
+func (a *auto) learn(x *link.Sample, memory float64) (float64, error) {
+	if x.Weight > 0 {
+		a.live.noise.Add(x)
+		a.live.channel.Add(x, memory)
+	}
+	return x.Weight, nil
+}
+
+func (a *auto) changed() bool { return a.live.noise.Changed() }
+
+func (a *auto) refresh(frame link.Frame, f forgetting) (model, bool) {
+	c, n, moved := &a.live.channel, &a.live.noise, false
+	if c.Kind() != channel.Codebook { // noise alone leaves the means as they are
+		moved = c.Drifted(n.Metric())
+		c.Solve(n.Metric())
+	}
+	// Gain and means could otherwise drift against each other for ever.
+	size := c.Normalise()
+	frame.Gain *= complex(size, 0)
+	n.Rescale(size)
+	signal := a.live.signal()
+	signal.Fitted = 0 // each residual was taken before the means had seen it
+	n.Solve(signal)
+
+	m := a.live.model()
+	m.frame, m.moved = frame, moved
+	c.FadePoints(f.keep)
+	c.Fade(f.young)
+	n.Fade(f.keep*f.young, f.memory)
+	return m, frame.Possible() && dense.Finite(m.Precision) && dense.Finite(m.Metric)
+}
+
+func (a *auto) maxStateSize() int { return a.live.state.MaxSize() }
+
+func (a *auto) appendState(b []byte) ([]byte, error) { return a.live.state.Append(b) }
+
+func (a *auto) loadState(b []byte, saved store.Entries) (err error) {
+	if len(b) > 0 {
+		b, err = saved.Read(b)
+	}
+	if err == nil && len(b) > 0 {
+		err = errors.New("it has trailing bytes")
+	}
+	return errors.Join(err, a.live.state.Load(saved))
+}

@@ -1,0 +1,121 @@
+package learn
+
+import (
+	"math/bits"
+
+	"github.com/marginrx/marginrx/receiver/internal/carrier"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/lock"
+)
+
+const (
+	// levelRounds find a robust level, since its cap on outliers depends on it.
+	levelRounds = 4
+
+	// Running sums improve on a start only slowly, so a start is refitted until it has
+	// so many pilots for each dimension.
+	settledPilots = 5
+)
+
+// Train learns afresh from a block of pilots. It changes nothing on an error.
+func (e *Engine) Train(p *link.Pilots) error {
+	if err := e.learner.begin(*p); err != nil {
+		return err
+	}
+	m, err := e.learner.train(*p, e.schedule.memory)
+	if err != nil {
+		return err
+	}
+	e.dropPending()
+	e.queue.Forget()
+	e.stuck.Forget()
+	e.start(&m, p, carrier.Course{}, lock.Settled)
+
+	var errors, pilots float64
+	for first := 0; first < p.Len; first += link.Block {
+		part := p.Slice(first, min(first+link.Block, p.Len))
+		reading := e.readBlock(&part, m.frame, 1, e.lock.Level())
+		wrong, count := e.demapper.Mark(e.block[:part.Len], e.lock.Level())
+		e.lock.Meter(&reading, wrong, count)
+		errors, pilots = errors+wrong, pilots+count
+	}
+	e.demapper.Calibrate(m.heavyTails, min(1, e.schedule.memory/m.pilots))
+	e.demapper.Table.Index()
+	e.choice.ErrorRate = errors / max(pilots, 1)
+	e.Skipped += uint64(p.Len) - uint64(m.pilots)
+	e.Pilots += uint64(p.Len)
+	return nil
+}
+
+// start begins every part on a model that has been fitted to p.
+func (e *Engine) start(m *model, p *link.Pilots, course carrier.Course, event lock.Event) {
+	e.enterFrame()
+	e.publish(m)
+	e.demapper.ForgetCalibration()
+	level := 1 / e.demapper.Information()
+	for range levelRounds {
+		var all link.Reading
+		for i := range p.Len {
+			e.read(&e.block[0], p, i, m.frame.Offset, dense.Reciprocal(m.frame.Gain))
+			e.demapper.ReadPilot(&all, &e.block[0], level)
+		}
+		level = all.Level()
+	}
+	// Other samples will be noisier than those that the model was fitted to.
+	used := min(m.fitted/m.pilots, 0.6)
+	e.begin(m, course, event, level*(1+used)/(1-used))
+}
+
+func (e *Engine) begin(m *model, course carrier.Course, event lock.Event, level float64) {
+	e.lock.Start(event, level, max(m.pilots-m.fitted, 1))
+	e.carrier.Start(m.frame, e.lock.Level()/m.pilots, course)
+	e.carrier.TrustOffset(m.pilots)
+	e.schedule.restart(m.pilots)
+	e.tracker.skip = 0
+	e.choice.Pilots, e.choice.ErrorRate = uint64(m.pilots), 0
+}
+
+// searchQueue looks for the signal in the queue, to which so many pilots have just
+// come; aligned says that the carrier could follow a jump by them. Until it is found, nothing that was learned is touched. It reports whether
+// the queue should go on growing.
+func (e *Engine) searchQueue(fresh int, aligned bool) (grow bool) {
+	state, length := e.lock.State(), e.queue.Len()
+	blocks := uint(length / link.Block)
+	if state != lock.Acquiring && (length-fresh)/link.Block == int(blocks) {
+		return !e.queue.Full()
+	}
+	// Try the whole queue each time it has grown by about half, and else its latest
+	// part, as the earlier one may be from before the signal came back.
+	n := max(2*link.Block, 2*e.g.Dim)
+	if odd := blocks >> bits.TrailingZeros(blocks); odd <= 3 || e.queue.Full() || state == lock.Acquiring {
+		n = length
+	}
+	p, gaps := e.queue.Last(n)
+	s := situation{
+		frame: e.carrier.Frame(), level: e.lock.Level(), memory: e.schedule.memory, guessing: e.lock.Guessing(),
+		lost: state == lock.Lost,
+	}
+	// Track refuses the symbols of a receiver that cannot decode yet, so they are not counted.
+	p, s.course = e.search.Straighten(&e.carrier, p, gaps, e.g.Dim == e.g.CodeDim || s.lost)
+	m, verdict := e.learner.acquire(p, s)
+	if verdict != nothing && s.lost {
+		e.Restarts++
+	}
+	switch {
+	case verdict == kept:
+		if !aligned {
+			e.carrier.Realign(m.frame.Gain, s.level/float64(p.Len))
+		}
+		e.lock.Start(lock.Settled, s.level, float64(p.Len))
+		e.schedule.age = float64(p.Len)
+		return false
+	case verdict == nothing:
+		return !e.queue.Full()
+	case p.Len == length && length < settledPilots*e.g.Dim && !e.queue.Full():
+		e.start(&m, &p, s.course, lock.Found)
+		return true
+	}
+	e.start(&m, &p, s.course, lock.Settled)
+	return false
+}

@@ -1,0 +1,137 @@
+package learn
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/marginrx/marginrx/receiver/internal/carrier"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/lock"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+// A state of version 1 is read by name, like any other. An entry that has kept its name is
+// copied, and one that no part has any more is dropped. version1Moves has the rest: each
+// entry is the values of the listed ones, one after another.
+var version1Moves = map[string][]string{
+	"queue/last label": {"watch/last label"},
+	"queue/last point": {"watch/last point"},
+	"queue/run":        {"watch/run"},
+
+	"lock/pilot errors": {"meter/pilot errors", "meter/pilot error samples"},
+	"lock/error power":  {"meter/error power", "meter/error power samples"},
+	"offset/estimate":   {"schedule/bias"},
+	"offset/weight":     {"schedule/seen"},
+	"schedule/taught":   {"schedule/learned"},
+
+	"means/variance":        {"means/level", "means/level samples"},
+	"noise/unrest":          {"schedule/unrest"},
+	"plain scatter/count":   {"plain scatter/weight"},
+	"robust scatter/count":  {"robust scatter/weight"},
+	"plain margin/refiner":  {"plain steps/root", "plain steps/iterate", "plain steps/average", "plain steps/steps"},
+	"robust margin/refiner": {"robust steps/root", "robust steps/iterate", "robust steps/average", "robust steps/steps"},
+}
+
+const (
+	// version1StepShare is about the share of version 1's margin steps that now count as such.
+	version1StepShare = 0.15
+	// version1White is its index of the white candidate.
+	version1White = 2
+)
+
+// version1 reads the values of an old state, and remembers if one was not there.
+type version1 struct {
+	store.Entries
+	damaged bool
+}
+
+func (v *version1) floats(key string, n int) []float64 {
+	values, _ := v.Entries[key].([]float64)
+	if len(values) != n || !dense.Finite(values) {
+		v.damaged = true
+		return make([]float64, n)
+	}
+	return values
+}
+
+func (v *version1) float(key string) float64 { return v.floats(key, 1)[0] }
+
+func (v *version1) complex(key string) complex128 {
+	return complex(v.floats(key, 2)[0], v.floats(key, 2)[1])
+}
+
+func (v *version1) is(key string, value uint64) bool { return v.Entries[key] == any(value) }
+
+// migrateVersion1 turns saved into entries of this version, and starts the parts that
+// have been rebuilt since. b holds the old state's second map; it returns what follows that.
+func (e *Engine) migrateVersion1(saved store.Entries, b []byte) ([]byte, error) {
+	b, err := saved.Read(b)
+	if err != nil {
+		return nil, err
+	}
+	v, dim, trained := version1{Entries: saved}, e.g.Dim, e.Trained()
+	frame := link.Frame{Offset: v.floats("frame/pivot", dim), Gain: v.complex("frame/gain")}
+	if _, isAuto := e.learner.(*auto); isAuto && trained {
+		// The sums are in the old frame, so the rule goes back to that.
+		saved["rule/means"], saved["rule/precision"], saved["rule/metric"] = saved["means/table"], saved["engine/precision"], saved["robust/precision"]
+		if v.is("noise/chosen", version1White) {
+			saved["rule/metric"] = saved["white/precision"]
+		}
+	} else if trained {
+		frame = e.carrier.Frame()
+	} else {
+		delete(saved, "means/table")
+		delete(saved, "means/coefficients")
+	}
+	scale := frame.Gain / v.complex("engine/turn")
+	saved["named/scale"] = []float64{real(scale), imag(scale)}
+
+	if trained {
+		// The calibration stays, and the level takes the rest of the soft scale.
+		level := e.lock.Level() * v.float("calibrator/scale")
+		if !(level >= link.MinLevel && level <= link.MaxLevel) {
+			level = e.lock.Level()
+			delete(saved, "calibrator/scale")
+		}
+		e.lock.Start(v.event(), level, dense.Clamp(v.float("schedule/seen"), link.Block, math.MaxInt32))
+	}
+	covariance := v.floats("phase loop/covariance", 3)
+	e.carrier.Start(frame, dense.Clamp(covariance[0], 0, e.lock.Level()/link.Block), carrier.Steady(v.float("phase loop/slope"), covariance[2]))
+
+	v.floats("meter/error power", 1)[0] /= max(v.float("meter/signal power"), dense.Tiny)
+	for _, part := range []string{"plain steps", "robust steps"} {
+		dense.Transpose(v.floats(part+"/root", dim*dim), dim)
+		v.floats(part+"/steps", 1)[0] *= version1StepShare
+	}
+	for key, sources := range version1Moves {
+		saved[key] = v.joined(sources)
+	}
+	if v.damaged || v.is("engine/trained", 1) != trained {
+		return nil, errors.New("its entries are not those of version 1, or not of this model")
+	}
+	return b, nil
+}
+
+func (v *version1) event() lock.Event {
+	switch {
+	case v.is("watch/searching", 1):
+		return lock.PilotsFail
+	case v.is("watch/provisional", 1):
+		return lock.Found
+	}
+	return lock.Settled
+}
+
+func (v *version1) joined(keys []string) any {
+	if len(keys) == 1 {
+		return v.Entries[keys[0]]
+	}
+	var all []float64
+	for _, key := range keys {
+		values, _ := v.Entries[key].([]float64)
+		all = slices.Concat(all, values)
+	}
+	return all
+}

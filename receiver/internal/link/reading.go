@@ -1,0 +1,75 @@
+package link
+
+import "github.com/marginrx/marginrx/receiver/internal/dense"
+
+// MinLevel and MaxLevel bound the noise-to-signal ratios that samples can have.
+const MinLevel, MaxLevel = 1e-14, 1e6
+
+// A Reading is what a block of samples says about the gain and the noise. It is
+// scaled so that an average codeword has a Fisher information of 1 for amplitude
+// and for phase, when the noise is as strong as the signal.
+type Reading struct {
+	Count            float64 // usable samples
+	Symbols          float64 // those of them that carry a signal
+	Amplitude, Phase Score
+	// Tilt is the score for the phase that non-circular noise adds by turning with
+	// the carrier.
+	Tilt float64
+	// Noise over Exposure is the noise-to-signal ratio after equalising, but for so many
+	// Outliers, which together are beyond the energy Excess.
+	Noise, Exposure, Outliers, Excess float64
+	// Error is the sum of the error powers over the signal's, for the MER.
+	Error float64
+}
+
+// A Score sums the log-likelihood's derivative by one parameter of the gain.
+type Score struct {
+	Sum, Information float64
+	// Square is the sum of squares, and Doubt that of the variances that come of
+	// not knowing what was sent.
+	Square, Doubt float64
+}
+
+// Level returns the block's noise-to-signal ratio. A few outliers are impulses, and
+// hardly count. Many show that the level has risen.
+func (r *Reading) Level() float64 {
+	const impulse = 0.15 // of an outlier's least energy
+	share := r.Outliers / max(r.Count, 1)
+	return (r.Noise + r.Excess*(impulse+(1-impulse)*share*share)) / max(r.Exposure, dense.Tiny)
+}
+
+// AddNoise takes in one sample's energy, which is an outlier's from limit on. It returns a
+// weight for the sample's scores.
+func (r *Reading) AddNoise(energy, exposure, limit float64) (weight float64) {
+	r.Count++
+	if r.Exposure += exposure; energy > limit {
+		r.Outliers++
+		r.Excess += limit
+		return limit / energy
+	}
+	r.Noise += energy
+	return 1
+}
+
+// Efficiency returns the share of the information that is left when what was sent
+// is not known.
+func (s *Score) Efficiency() float64 {
+	if !(s.Doubt > 0) {
+		return 1
+	}
+	return s.Square / (s.Square + s.Doubt)
+}
+
+// Efficiency returns the same for amplitude and phase together.
+func (r *Reading) Efficiency() float64 {
+	both := Score{Square: r.Amplitude.Square + r.Phase.Square, Doubt: r.Amplitude.Doubt + r.Phase.Doubt}
+	return both.Efficiency()
+}
+
+// Add takes in one sample, whose weight is below 1 if it is an outlier.
+func (s *Score) Add(weight, score, doubt, information float64) {
+	s.Sum += weight * score
+	s.Square += weight * score * score
+	s.Doubt += weight * doubt
+	s.Information += information
+}

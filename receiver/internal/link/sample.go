@@ -1,0 +1,74 @@
+package link
+
+import (
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+// Absurd is the energy, at unit signal power, from which a residual is a fault of
+// the input and teaches nothing.
+const Absurd = 1e9
+
+// A Sample is a received vector in the model's frame, set against what was sent.
+// Pilots, decisions and silence differ only in label and weight.
+type Sample struct {
+	Y, Mean, Residual []float64
+	Pull              []float64 // metric · residual
+	Energy            float64   // |residual|²
+	Q                 float64   // the same in the metric
+
+	Label int
+	Point []float32 // what was sent, if the label is PointLabel
+	// Known says that the label is a pilot's, and Decided that it is the decision on an
+	// unknown symbol. With neither it is another codeword that may have been sent.
+	Known, Decided bool
+
+	Weight float64 // in samples of the usual noise whose label is certain
+	Level  float64 // how many times what the metric expects the noise now is; at least 1
+}
+
+// Layout gives x its memory.
+func (x *Sample) Layout(st *store.Store, dim int) {
+	x.Y, x.Mean = store.Make[float64](st, dim), store.Make[float64](st, dim)
+	x.Residual, x.Pull = store.Make[float64](st, dim), store.Make[float64](st, dim)
+}
+
+// Enter sets Y to (vector − offset)·inverse.
+func (x *Sample) Enter(vector []float32, offset []float64, inverse complex128) {
+	if len(vector) == 2 {
+		y := complex(float64(vector[0])-offset[0], float64(vector[1])-offset[1]) * inverse
+		x.Y[0], x.Y[1] = real(y), imag(y)
+		return
+	}
+	for i, v := range vector {
+		x.Y[i] = float64(v) - offset[i]
+	}
+	dense.Rotate(x.Y, x.Y, inverse)
+}
+
+// Compare sets Y against a mean, which may be x.Mean.
+func (x *Sample) Compare(mean, metric []float64) {
+	if len(mean) == 2 {
+		m, a, b := (*[4]float64)(metric), x.Y[0]-mean[0], x.Y[1]-mean[1]
+		pull := [2]float64{m[0]*a + m[1]*b, m[2]*a + m[3]*b}
+		*(*[2]float64)(x.Mean), *(*[2]float64)(x.Residual), *(*[2]float64)(x.Pull) = [2]float64(mean), [2]float64{a, b}, pull
+		x.Energy, x.Q = a*a+b*b, a*pull[0]+b*pull[1]
+		return
+	}
+	copy(x.Mean, mean)
+	linalg.Subtract(x.Residual, x.Y, mean)
+	x.Energy, x.Q = linalg.Dot(x.Residual, x.Residual), dense.Apply(x.Pull, metric, x.Residual)
+}
+
+// Usable is false for a sample that is not finite or is absurdly far off.
+func (x *Sample) Usable() bool { return x.Energy < Absurd }
+
+// Inlier is a weight for estimates of a mean. It is 1 short of the outliers, which
+// wastes nothing of Gaussian noise and keeps the mean of a skewed one.
+func (x *Sample) Inlier() float64 {
+	if reach := float64(10+2*len(x.Y)) * x.Level; x.Q > reach {
+		return reach / x.Q
+	}
+	return 1
+}

@@ -1,0 +1,198 @@
+// Package lock says how the link is: its one state, its noise level, and the
+// figures of a receiver's health. From those it sets the weight at which pilots
+// and decisions may teach.
+package lock
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+// State is that of the whole receiver.
+type State int
+
+// The states. docs/architecture.md has the diagram.
+const (
+	Cold      State = iota // there is no model
+	Acquiring              // the model rests on so few pilots that the next ones refit it
+	Locked
+	Coasting // decisions do not fit the model, and teach nothing
+	Lost     // pilots do not fit it, and are searched for a better one
+)
+
+// An Event may change the state.
+type Event int
+
+// The events.
+const (
+	Found   Event = iota // a model was fitted to a few pilots
+	Settled              // to enough of them, or the old one proved good
+	pilotsFit
+	PilotsFail
+	decisionsFit
+	decisionsFail
+)
+
+const (
+	// Pilots add to a CUSUM by how far their level is above misfitLevel times the
+	// usual one, up to misfitCap times. It trips at misfitLimit.
+	misfitLevel, misfitCap, misfitLimit = 2.5, 5, 30
+
+	// Decisions fail from decisionLevel times the usual level.
+	decisionLevel = 3
+	// With less than this efficiency they may as well be noise.
+	minEfficiency = 0.1
+
+	errorMemory   = 192  // pilots over which the error rate is averaged
+	guessingShare = 0.75 // of a guess's error rate, at which the model is given up
+	powerMemory   = 1024 // symbols over which the error power is averaged
+	maxMER        = 100  // dB
+)
+
+// A Lock watches the link.
+type Lock struct {
+	g          *link.Geometry
+	state      State
+	level      level
+	misfit     float64
+	efficiency dense.Average // the share of a pilot's information that a decision holds
+	errors     dense.Average // of the pilots
+	errorPower dense.Average
+}
+
+// Layout gives l its memory.
+func (l *Lock) Layout(st *store.Store, g *link.Geometry) {
+	l.g = g
+	st.Part("lock")
+	st.Int("state", (*int)(&l.state), int(Lost))
+	l.level.layout(st)
+	st.Float("misfit", &l.misfit)
+	store.Struct(st, "efficiency", &l.efficiency)
+	store.Struct(st, "pilot errors", &l.errors)
+	store.Struct(st, "error power", &l.errorPower)
+}
+
+// State returns the state.
+func (l *Lock) State() State { return l.state }
+
+// Searching reports whether pilots are wanted for a fresh fit.
+func (l *Lock) Searching() bool { return l.state != Locked && l.state != Coasting }
+
+// Level returns the noise-to-signal ratio after equalising.
+func (l *Lock) Level() float64 { return bounded(l.level.now) }
+
+// UsualLevel returns what Level is when nothing has just changed.
+func (l *Lock) UsualLevel() float64 { return bounded(l.level.usual) }
+
+// Realigned says that a preamble has fitted the model.
+func (l *Lock) Realigned() {
+	if l.misfit = 0; l.state != Cold {
+		l.advance(Settled)
+	}
+}
+
+// advance is the state machine, and the only writer of the state.
+func (l *Lock) advance(event Event) {
+	switch {
+	case event == Found:
+		l.state = Acquiring
+	case event == Settled:
+		l.state = Locked
+	case event == PilotsFail:
+		l.state = Lost
+	case event == pilotsFit && l.state != Acquiring:
+		l.state = Locked
+	case event == decisionsFit && l.state != Lost:
+		l.state = Locked
+	case event == decisionsFail && l.state != Lost:
+		l.state = Coasting
+	}
+}
+
+// Weights returns those at which a pilot and a decision may teach.
+func (l *Lock) Weights() (pilot, decision float64) {
+	pilot = min(1, l.UsualLevel()/l.Level())
+	switch l.state {
+	case Cold, Lost:
+		return 0, 0
+	case Coasting:
+		return pilot, 0
+	}
+	return pilot, pilot * dense.Clamp(l.efficiency.Value, 0, 1)
+}
+
+// Start begins on a model whose level rests on so many pilots.
+func (l *Lock) Start(event Event, level, pilots float64) {
+	l.level.start(level, pilots)
+	l.misfit, l.efficiency, l.errors, l.errorPower = 0, dense.Average{}, dense.Average{}, dense.Average{}
+	l.advance(event)
+}
+
+// Pilots takes the reading of a block of pilots that has been through Meter.
+func (l *Lock) Pilots(r *link.Reading, signals float64) {
+	if signals > 0 { // silence says nothing against the means
+		// A young level may be too low by chance.
+		excess := dense.Clamp(r.Level()/l.UsualLevel()/(1+link.Block/max(l.level.long.Weight, 1)), 0, misfitCap) - misfitLevel
+		l.misfit = dense.Clamp(l.misfit+r.Symbols*excess+(signals-r.Symbols)*misfitLevel, 0, misfitLimit)
+		switch {
+		case l.misfit == misfitLimit || l.Guessing():
+			l.advance(PilotsFail)
+		case l.misfit == 0:
+			l.advance(pilotsFit)
+		}
+	}
+	if r.Exposure > 0 {
+		l.level.add(r.Level(), r.Count, r.Count, l.state != Lost)
+	}
+}
+
+// Decisions takes the reading of a block of n decisions. They flatter a model that
+// the pilots have given up, and so show no level then.
+func (l *Lock) Decisions(n int, r *link.Reading) {
+	now, usual := l.Level(), l.UsualLevel()
+	efficiency := r.Efficiency()
+	l.efficiency.Add(r.Symbols*efficiency, r.Symbols, recentMemory)
+	if r.Exposure > 0 && l.state != Lost {
+		// Soft decisions explain part of any level, so theirs falls short of the
+		// truth. Fisher scoring makes up for that, at a lower weight.
+		share := dense.Clamp(2*l.efficiency.Value, minEfficiency, 1)
+		l.level.add(now+(r.Level()-now)/share, float64(n), share*r.Symbols, l.state == Locked && l.efficiency.Value > minEfficiency)
+	}
+	if 2*r.Symbols < float64(n) || l.level.now > decisionLevel*usual && l.efficiency.Value < 0.25 {
+		l.advance(decisionsFail)
+	} else {
+		l.advance(decisionsFit)
+	}
+}
+
+// Meter takes a reading into the health figures, with the errors among its pilots.
+func (l *Lock) Meter(r *link.Reading, errors, pilots float64) {
+	l.errors.Add(errors, pilots, errorMemory)
+	l.errorPower.Add(r.Error, r.Count, powerMemory)
+}
+
+// Guessing reports whether the pilots are decided little better than by chance.
+func (l *Lock) Guessing() bool {
+	return l.errors.Weight >= errorMemory/2 && l.errors.Value > guessingShare*l.g.GuessRate()
+}
+
+// Health holds the figures that a receiver reports.
+type Health struct {
+	MER, PilotErrorRate float64
+	Locked              bool
+}
+
+// Health returns the figures.
+func (l *Lock) Health() (h Health) {
+	h.Locked = (l.state == Acquiring || l.state == Locked) && !l.Guessing()
+	if h.PilotErrorRate = dense.Clamp(l.errors.Value, 0, 1); l.state == Cold {
+		h.PilotErrorRate = l.g.GuessRate()
+	}
+	if l.errorPower.Weight > 0 {
+		h.MER = dense.Clamp(-10*math.Log10(l.errorPower.Value), -maxMER, maxMER)
+	}
+	return h
+}

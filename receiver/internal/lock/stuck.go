@@ -1,0 +1,51 @@
+package lock
+
+import (
+	"slices"
+
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+const (
+	// stuckRun equal vectors in a row are no longer taken for chance, on a link whose
+	// level is above noiseless.
+	stuckRun, noiseless = 8, 1e-8
+)
+
+// Stuck notices an input that stays the same, as from a dead converter.
+type Stuck struct {
+	last    []float32
+	repeats int
+}
+
+// Layout gives s its memory.
+func (s *Stuck) Layout(st *store.Store, dim int) {
+	st.Part("stuck")
+	s.last = st.Samples("last", dim)
+	st.Int("repeats", &s.repeats, stuckRun)
+}
+
+// Note takes the next n vectors.
+func (s *Stuck) Note(samples []float32, stride, n int) {
+	for i := max(n-stuckRun-1, 0); i < n; i++ {
+		vector := samples[i*stride:][:len(s.last)]
+		if s.repeats = min(s.repeats+1, stuckRun); !slices.Equal(vector, s.last) {
+			s.repeats = 0
+		}
+		if copy(s.last, vector); !dense.Finite(vector) {
+			s.Forget()
+		}
+	}
+}
+
+// On reports whether the last vector was stuck, on the link that l watches.
+func (s *Stuck) On(l *Lock) bool {
+	return s.repeats == stuckRun && l.UsualLevel() > noiseless
+}
+
+// Forget begins a new stream.
+func (s *Stuck) Forget() {
+	clear(s.last)
+	s.repeats = 0
+}

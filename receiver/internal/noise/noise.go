@@ -1,0 +1,296 @@
+// Package noise learns the precision from residuals. Several candidates learn side
+// by side, and the one that would have erred least on pilots that it had not yet
+// seen decodes.
+package noise
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+// Kind names where a precision came from.
+type Kind int
+
+// The kinds of precision.
+const (
+	White Kind = iota
+	Circular
+	Full
+	Robust
+	Margin
+	RobustMargin
+)
+
+// A candidate is one model of the noise.
+type candidate interface {
+	// learn takes in a residual. If its label is known, gauge says how near it came
+	// to erring under this candidate.
+	learn(x *link.Sample, gauge float64)
+	// solve writes the precision, and names it.
+	solve(precision []float64) Kind
+	// fade forgets a share of the past.
+	fade(keep float64)
+}
+
+// The candidates, in order of preference on a near tie. Each is solved after those
+// that it builds on.
+const (
+	plainCandidate = iota
+	robustCandidate
+	whiteCandidate
+	plainMarginCandidate
+	robustMarginCandidate
+	candidates
+
+	starts = 2 // the first two start a margin learner each
+)
+
+const (
+	// marginSamples is the fewest residuals on which the margin steps can beat their
+	// start other than by luck.
+	marginSamples = 100
+
+	// The deviations by which the margin steps must beat their start. If the noise is
+	// not elliptical they have the benefit of the doubt in the plane, and lose it with
+	// each further dimension that they could overfit.
+	ellipticalDeviations                   = 2.5
+	planarDeviations, deviationsADimension = -0.8, 0.3
+
+	// Noise that has changed its shape restless times within unrestMemory samples will
+	// do so again, and any precision will lag it. It must then be far ahead of white.
+	restless, unrestMemory = 1.5, 4096
+
+	heavyRatio = 1.8 // of the plain covariance to the robust one; Gaussian noise gives 1.2
+)
+
+// A Noise holds the candidates and their record.
+type Noise struct {
+	g        *link.Geometry
+	means    []float64
+	inverter inverter
+	plain    plain
+	robust   robust
+	white    white
+	margins  [starts]margin
+	all      [candidates]candidate
+
+	cells   [candidates]cell
+	judge   judge
+	ellipse ellipseTest
+	chosen  int
+	unrest  float64 // recent changes of shape
+	random  dense.Random
+	aimed   int // pilots since the cells last moved
+
+	matrix, vector []float64 // scratch
+}
+
+// Layout gives n its memory. It reads the means from the given table. Only one
+// that is online takes Add.
+func (n *Noise) Layout(st *store.Store, g *link.Geometry, means []float64, online bool) {
+	n.g, n.means = g, means
+	n.inverter.layout(st, g)
+	n.plain.layout(st, &n.inverter, &n.robust)
+	n.robust.layout(st, &n.inverter)
+	n.white.source = &n.robust
+	n.all = [candidates]candidate{&n.plain, &n.robust, &n.white, &n.margins[0], &n.margins[1]}
+	for c, name := range [candidates]string{"plain", "robust", "white", "plain margin", "robust margin"} {
+		st.Part(name)
+		n.cells[c].layout(st, g)
+		if start := c - plainMarginCandidate; start >= 0 {
+			n.margins[start].layout(st, Margin+Kind(start), &n.cells[start], &n.cells[c], g.Dim, online)
+		}
+	}
+	n.judge.layout(st)
+	n.ellipse.layout(st, g.Dim)
+	st.Part("noise")
+	st.Int("chosen", &n.chosen, candidates-1)
+	st.Float("unrest", &n.unrest)
+	st.Int("aimed", &n.aimed, n.aimPeriod())
+	st.Uint64("random", (*uint64)(&n.random))
+	n.matrix, n.vector = store.Make[float64](st, g.Dim*g.Dim), store.Make[float64](st, g.Dim)
+}
+
+// Start readies a Noise whose state has been cleared.
+func (n *Noise) Start(seed uint64) {
+	n.random, n.chosen = dense.Random(seed), robustCandidate
+	n.Assume(1)
+	for i := range n.margins {
+		n.margins[i].restart()
+	}
+}
+
+// Assume makes the metric that of white noise with the given variance in each real.
+func (n *Noise) Assume(variance float64) { dense.SetDiagonal(n.Metric(), n.g.Dim, 1/variance) }
+
+// Precision returns the chosen precision and its kind.
+func (n *Noise) Precision() ([]float64, Kind) {
+	return n.cells[n.chosen].precision, n.cells[n.chosen].kind
+}
+
+// Metric returns the precision in which residuals are weighed and the gain is
+// measured. It is the robust one, unless that has proved worse than none.
+func (n *Noise) Metric() []float64 {
+	if n.chosen == whiteCandidate {
+		return n.cells[whiteCandidate].precision
+	}
+	return n.cells[robustCandidate].precision
+}
+
+// Fitted returns how many samples' worth of freedom the metric has used up.
+func (n *Noise) Fitted() float64 { return n.robust.fitted }
+
+// HeavyTails reports whether outliers hold much of the noise's energy. It uses the
+// metric, in which a strong jammer does not hide them.
+func (n *Noise) HeavyTails() bool {
+	n.plain.covariance(n.matrix)
+	return n.plain.weight > 0 && linalg.Dot(n.matrix, n.Metric()) > heavyRatio*float64(n.g.Dim)
+}
+
+// Tilt returns the Fisher information about the phase in one residual, if
+// non-circular noise turns with the carrier.
+func (n *Noise) Tilt() float64 {
+	if !n.g.IQ {
+		return 0
+	}
+	n.robust.covariance(n.matrix)
+	whole := linalg.Dot(n.matrix, n.Metric())
+	circularise(n.matrix, n.g.Dim)
+	return max(2*(linalg.Dot(n.matrix, n.Metric())-whole), 0)
+}
+
+// Excess returns how much more of the robust covariance the chosen precision lets through
+// to a decision than the metric does, less 1.
+func (n *Noise) Excess() float64 {
+	const probes = 7
+	n.robust.covariance(n.matrix)
+	passed := func(precision []float64) float64 {
+		var noise, signal float64
+		for probe := range probes {
+			signal += dense.Apply(n.vector, precision, dense.Row(n.means, probe*n.g.M/probes, n.g.Dim))
+			noise += dense.Quadratic(n.matrix, n.vector)
+		}
+		return noise / (signal * signal)
+	}
+	return dense.Clamp(passed(n.cells[n.chosen].precision)/passed(n.Metric())-1, 0, 1/dense.Tiny)
+}
+
+// Add scores the candidates on a sample, and then lets them learn from it.
+func (n *Noise) Add(x *link.Sample) {
+	var gauges [candidates]float64
+	if x.Known || x.Decided {
+		if n.aimed++; n.aimed >= n.aimPeriod() {
+			n.aim()
+		}
+		if n.gauge(&gauges, x.Residual); x.Known {
+			n.ellipse.add(x.Residual, x.Q/x.Level)
+		} else {
+			fold(&gauges)
+		}
+		n.judge.survey(&gauges)
+		n.judge.score(&gauges)
+	}
+	for c, candidate := range &n.all {
+		candidate.learn(x, gauges[c])
+	}
+}
+
+func (n *Noise) gauge(gauges *[candidates]float64, residual []float64) {
+	for c := range n.cells {
+		gauges[c] = n.cells[c].gauge(residual)
+	}
+}
+
+// Changed reports whether the noise has taken another shape since the last Solve. If
+// so, the robust covariance starts again from there. The plain one keeps its memory,
+// which suits interference that comes and goes.
+func (n *Noise) Changed() bool {
+	changed := n.robust.changed(n.cells[robustCandidate].precision, n.matrix)
+	if changed {
+		n.unrest++
+		n.robust.fade(0)
+		n.margins[robustCandidate].restart()
+	}
+	return changed && !(n.unrest > restless+1 && n.chosen == whiteCandidate)
+}
+
+// Solve brings the candidates up to date, and chooses among them.
+func (n *Noise) Solve(s Signal) {
+	n.unrest *= math.Exp(-n.robust.recent.count / unrestMemory)
+	n.solve(s)
+	n.choose()
+	n.judge.setGamma()
+}
+
+func (n *Noise) solve(s Signal) {
+	n.inverter.prepare(s, n.means, n.Metric())
+	for c, candidate := range &n.all {
+		n.cells[c].kind = candidate.solve(n.cells[c].precision)
+	}
+	n.aim()
+}
+
+// aimPeriod is the pilots after which the cells move, or the margin steps would fit
+// one codeword's neighbours alone. A move costs in proportion to the codebook.
+func (n *Noise) aimPeriod() int { return 4 * n.g.M }
+
+// aim moves the cells to another codeword.
+func (n *Noise) aim() {
+	anchor := n.random.Below(n.g.M)
+	n.aimed = 0
+	for c := range n.cells {
+		n.cells[c].aim(n.means, anchor, n.vector)
+	}
+}
+
+func (n *Noise) choose() {
+	deviations := math.Inf(1)
+	if n.judge.count >= marginSamples {
+		deviations = ellipticalDeviations
+		if n.ellipse.fails(n.Metric(), n.matrix) {
+			deviations = min(planarDeviations+deviationsADimension*float64(n.g.Dim-2), judgeDeviations)
+		}
+	}
+	if n.chosen = n.judge.best(deviations); n.unrest > restless && !n.judge.farAhead(n.chosen, whiteCandidate) {
+		n.chosen = whiteCandidate
+	}
+}
+
+// Fade forgets a share of the residuals, and all but so many pilots of the record
+// on which the choice is made.
+func (n *Noise) Fade(keep, pilots float64) {
+	for _, candidate := range &n.all {
+		candidate.fade(keep)
+	}
+	if n.judge.count > pilots {
+		n.ellipse.fade(pilots / n.judge.count)
+		n.judge.fade(pilots / n.judge.count)
+	}
+}
+
+// Rescale divides the residuals so far by size.
+func (n *Noise) Rescale(size float64) {
+	for _, s := range [...]*scatter{&n.plain.scatter, &n.robust.scatter, &n.robust.recent} {
+		linalg.Scale(s.sum, 1/(size*size))
+		s.energy2 /= size * size * size * size
+	}
+}
+
+// Believe takes the noise to have the given precision, as if so many samples had
+// shown it.
+func (n *Noise) Believe(precision []float64, samples float64, s Signal) {
+	dim, p := n.g.Dim, &n.plain.scatter
+	copy(n.matrix, precision)
+	dense.AddDiagonal(n.matrix, dim, relativeFloor*dense.Square(precision, dim).Trace()+absoluteFloor)
+	if dense.Factor(n.matrix, dim) {
+		dense.AddInverse(p.sum, samples, n.matrix, dim)
+	}
+	p.weight, p.count = samples, samples
+	p.energy2 = samples * p.power() * p.power()
+	n.robust.merge(p)
+	n.Solve(s)
+}
