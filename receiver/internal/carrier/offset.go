@@ -16,23 +16,24 @@ const (
 // receivers have none, so the estimate is applied only as far as it stands out.
 type offset struct {
 	applied, estimate []float64
-	sum               []float64 // of the residuals since the last look, in the samples' units
-	weight, fresh     float64   // of the estimate, and of that sum
-	turned            []float64 // scratch
+	block             []float64 // the sum of a block's residuals
+	sum               []float64 // that of the blocks since the last look, in the samples' units
+	weight, fresh     float64   // of the estimate, and of both sums
 }
 
 func (o *offset) layout(st *store.Store, dim int) {
 	st.Part("offset")
 	o.applied, o.estimate, o.sum = st.Floats("applied", dim), st.Floats("estimate", dim), st.Floats("sum", dim)
+	o.block = st.Floats("block", dim)
 	st.Float("weight", &o.weight)
 	st.Float("fresh", &o.fresh)
-	o.turned = store.Make[float64](st, dim)
 }
 
 func (o *offset) start(value []float64) {
 	copy(o.applied, value)
 	copy(o.estimate, value)
 	clear(o.sum)
+	clear(o.block)
 	o.weight, o.fresh = 0, 0
 }
 
@@ -42,9 +43,16 @@ func (c *Carrier) TrustOffset(samples float64) { c.offset.weight = samples }
 // AddResidual takes a sample's residual into the DC offset.
 func (c *Carrier) AddResidual(x *link.Sample) {
 	o, weight := &c.offset, x.Weight*x.Inlier()
-	dense.Rotate(o.turned, x.Residual, dense.Reciprocal(c.inverse))
-	linalg.AddScaled(o.sum, weight, o.turned)
+	linalg.AddScaled(o.block, weight, x.Residual)
 	o.fresh += weight
+}
+
+// EndResiduals ends a block of residuals, over which the gain has hardly moved.
+func (c *Carrier) EndResiduals() {
+	o := &c.offset
+	dense.Rotate(o.block, o.block, dense.Reciprocal(c.inverse))
+	linalg.AddScaled(o.sum, 1, o.block)
+	clear(o.block)
 }
 
 // MoveOffset applies the residuals so far. level·metric⁻¹ is their covariance.
@@ -57,8 +65,8 @@ func (c *Carrier) MoveOffset(metric []float64, level float64) {
 	for i, sum := range o.sum {
 		o.estimate[i] += (sum + o.fresh*(o.applied[i]-o.estimate[i])) / o.weight
 	}
-	dense.Rotate(o.turned, o.estimate, c.inverse)
-	share := dense.Evidence(o.weight*dense.Quadratic(metric, o.turned)/level, dense.Chance(float64(len(o.sum)), offsetDeviations))
+	dense.Rotate(o.sum, o.estimate, c.inverse)
+	share := dense.Evidence(o.weight*dense.Quadratic(metric, o.sum)/level, dense.Chance(float64(len(o.sum)), offsetDeviations))
 	copy(o.applied, o.estimate)
 	linalg.Scale(o.applied, share)
 	clear(o.sum)

@@ -66,6 +66,7 @@ func (e *Engine) teach(x *link.Sample) error {
 
 // upkeep ends a block: it refreshes if that is due, or if the link has changed.
 func (e *Engine) upkeep() {
+	e.carrier.EndResiduals()
 	s, changed := &e.schedule, false
 	if s.taught >= s.looked+lookSpacing*e.g.ChangeSamples() {
 		s.looked, changed = s.taught, e.learner.changed()
