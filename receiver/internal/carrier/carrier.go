@@ -22,6 +22,10 @@ const (
 	// in drift, from minBlock to MaxBlock. Shorter blocks follow better, and cost more.
 	minBlock, MaxBlock, blockDrift = 2, 32, 0.05
 
+	// The loops rest for three blocks of decisions, or of pilots, if the gain's error stays
+	// below restError of the noise. That costs a steady link 0.1 dB at most, and halves its time.
+	Rest, pilotRest, restError = 3 * MaxBlock, 3 * link.Block, 0.04
+
 	// jumpPilots is the fewest pilots that can tell a jump from an impulse.
 	jumpPilots = 4
 )
@@ -38,8 +42,9 @@ type Carrier struct {
 	phase, amplitude loop
 	tilt             tilt
 	witness          witness
-	efficiency       dense.Average
+	efficiency       dense.Average // the share of the phase's information that decisions keep
 	block            int     // decisions between two corrections
+	rested           float64 // symbols since the last measurement
 	repeat           float64 // see MayRepeat
 	tracked          bool    // the last block was of decisions
 }
@@ -50,6 +55,7 @@ func (c *Carrier) Layout(st *store.Store, g *link.Geometry) {
 	st.Part("carrier")
 	store.Struct(st, "inverse gain", &c.inverse)
 	st.Int("block", &c.block, MaxBlock)
+	st.Float("rested", &c.rested)
 	st.Float("repeat", &c.repeat)
 	st.Bool("tracked", &c.tracked)
 	c.offset.layout(st, g.Dim)
@@ -108,11 +114,24 @@ func (c *Carrier) Unsteadiness() float64 { return (c.phase.mixed.p00 + c.amplitu
 // Block returns how many decisions to gather before the next Steer.
 func (c *Carrier) Block() int { return max(c.block, minBlock) }
 
+// MayRest reports whether the next Rest decisions need not be measured.
+func (c *Carrier) MayRest(noise Noise) bool {
+	const n = Rest + MaxBlock
+	phase, amplitude := c.phase.mixed.p00+c.phase.drift(n, noise.Usual), c.amplitude.mixed.p00+c.amplitude.drift(n, noise.Usual)
+	return phase*(1+noise.Tilt)+amplitude+(noise.Now-noise.Usual) < restError*noise.Usual
+}
+
+// Coast notes that n symbols have gone by unmeasured.
+func (c *Carrier) Coast(n int) {
+	c.rested += float64(n)
+	c.witness.pass(float64(n), float64(n)*c.phase.slope)
+}
+
 // Start begins afresh in a frame that was fitted to pilots, with the given variance.
 func (c *Carrier) Start(frame link.Frame, variance float64, course Course) {
 	c.offset.start(frame.Offset)
 	c.inverse, c.tilt, c.block, c.tracked = dense.Reciprocal(frame.Gain), tilt{}, minBlock, false
-	c.repeat = 0
+	c.repeat, c.rested = 0, 0
 	slopeVariance := course.variance
 	if slopeVariance == 0 {
 		slopeVariance = usualFrequency * usualFrequency
@@ -129,7 +148,7 @@ func (c *Carrier) Start(frame link.Frame, variance float64, course Course) {
 // Realign takes a gain that was fitted afresh with the given variance, and keeps
 // the frequency.
 func (c *Carrier) Realign(gain complex128, variance float64) {
-	c.inverse, c.tracked = dense.Reciprocal(gain), false
+	c.inverse, c.tracked, c.rested = dense.Reciprocal(gain), false, 0
 	c.phase.reopen(min(variance, unknown))
 	c.amplitude.reopen(min(variance, unknown))
 	c.witness.loop.reopen(min(variance, unknown))

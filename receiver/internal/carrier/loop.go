@@ -66,7 +66,7 @@ type loop struct {
 	slope    float64          // applied, for each symbol
 	hazard   [nowhere]float64 // of a jump
 	mixed    filter           // the covariance of all the filters together
-	jumped   float64
+	jumped   float64          // the probability that the last measurement showed a jump
 	walk     float64 // the mean of walk² over them
 }
 
@@ -114,14 +114,14 @@ func (l *loop) adopt(other *loop) {
 }
 
 // follow takes the measurement of a block of n symbols, which belongs to its middle, and
-// returns the correction of the value. So many symbols before it were only predicted.
-func (l *loop) follow(n, predicted float64, m measurement, r, maxSlope float64) float64 {
-	l.predict((n-1)/2, r)
+// returns the correction of the value. So many symbols before it went unmeasured.
+func (l *loop) follow(before, n float64, m measurement, r, maxSlope float64) float64 {
+	l.predict(before+(n-1)/2, r)
 	if l.jumped = 0; m.information > dense.Tiny {
 		l.measure(m.base+m.score/m.information, m.level/m.information, m.at)
 	}
 	l.predict((n+1)/2, r)
-	return l.apply(n+predicted, maxSlope)
+	return l.apply(before+n, maxSlope)
 }
 
 // predict moves on by n symbols, on a link whose pilots measure with variance r.

@@ -15,7 +15,9 @@ const (
 	// information, where D is the distance between neighbouring codewords.
 	blur = 8
 
-	sureEfficiency = 0.5
+	// Decisions that have kept less than sureEfficiency of their information, over the last
+	// efficiencyMemory, may have locked to a false frequency.
+	sureEfficiency, efficiencyMemory = 0.5, 1024
 )
 
 // Noise is what the loops must know of the link, in the units of a link.Reading.
@@ -54,6 +56,10 @@ func (c *Carrier) SteerByPilots(n int, r *link.Reading, refit complex128, noise 
 	for range n {
 		c.inverse *= c.step
 	}
+	if refit == 1 && c.repeat == 0 && c.place(r) == inRun && c.rested < pilotRest && c.MayRest(noise) {
+		c.Coast(n)
+		return
+	}
 	if c.repeat != 0 {
 		c.phase.reopen(min(c.PhaseVariance()+c.repeat*c.repeat, unknown))
 	}
@@ -86,7 +92,7 @@ func (c *Carrier) SteerByDecisions(n int, r *link.Reading, noise Noise) {
 	}
 	turn := c.steer(float64(n), noise, soft(&r.Amplitude), c.tilt.aid(soft(&r.Phase), r, noise.Tilt, c.g.Span))
 	c.witness.pass(float64(n), turn)
-	c.efficiency.Add(r.Symbols*r.Phase.Efficiency(), float64(n), 1024)
+	c.efficiency.Add(r.Symbols*r.Phase.Efficiency(), float64(n), efficiencyMemory)
 	c.tracked = true
 }
 
@@ -105,12 +111,12 @@ func (c *Carrier) steer(n float64, noise Noise, amplitude, phase measurement) (t
 		usual = 0
 	}
 	turn = n * c.phase.slope
-	correction := complex(c.amplitude.follow(n, 0, amplitude, usual, maxGrowth), 0)
+	correction := complex(c.amplitude.follow(c.rested, n, amplitude, usual, maxGrowth), 0)
 	if c.g.IQ {
-		correction += complex(0, c.phase.follow(n, 0, phase, usual, maxFrequency))
+		correction += complex(0, c.phase.follow(c.rested, n, phase, usual, maxFrequency))
 	}
 	c.turn(exp(-correction))
-	c.repeat = 0
+	c.repeat, c.rested = 0, 0
 	c.setStep()
 
 	c.block = MaxBlock

@@ -22,7 +22,7 @@ func (e *Engine) Observe(p *link.Pilots) error {
 			return err
 		}
 	}
-	if p.Len > 0 && e.tracker.followed > 0 {
+	if p.Len > 0 && e.tracker.rested+e.tracker.followed > 0 {
 		e.endTrackBlock()
 	}
 	for i := range p.Len {

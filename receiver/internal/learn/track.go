@@ -23,7 +23,9 @@ const (
 // tracker gathers a block of decisions.
 type tracker struct {
 	reading  link.Reading
-	followed int
+	rest     int // decisions to leave unmeasured before it
+	rested   int // how many of them have gone by
+	followed int // and how many of the block
 	skip     int       // decisions until the next that is taught
 	vectors  []float32 // the latest, in the model's frame
 }
@@ -31,12 +33,14 @@ type tracker struct {
 func (t *tracker) layout(st *store.Store, dim int) {
 	st.Part("tracker")
 	store.Struct(st, "reading", &t.reading)
+	st.Int("rest", &t.rest, carrier.Rest)
+	st.Int("rested", &t.rested, carrier.Rest)
 	st.Int("followed", &t.followed, TrackBlock-1)
 	st.Int("skip", &t.skip, planarStride)
 	t.vectors = store.Make[float32](st, TrackBlock*dim)
 }
 
-func (t *tracker) empty() { t.reading, t.followed = link.Reading{}, 0 }
+func (t *tracker) empty() { t.reading, t.rest, t.rested, t.followed = link.Reading{}, 0, 0, 0 }
 
 // Pass notes that n symbols have gone by before there is a model to track with.
 func (e *Engine) Pass(n int) { e.queue.Pass(n) }
@@ -49,7 +53,11 @@ func (e *Engine) Derotate(samples []float32, stride, n int) (vectors []float32, 
 		e.Skipped++ // the learner refused a step on an earlier call's pilots
 	}
 	e.enterFrame()
-	n = min(n, max(e.carrier.Block()-e.tracker.followed, 1))
+	if t := &e.tracker; t.rested < t.rest {
+		n = min(n, t.rest-t.rested, TrackBlock)
+	} else {
+		n = min(n, max(e.carrier.Block()-t.followed, 1))
+	}
 	e.queue.Pass(n)
 	e.stuck.Note(samples, stride, n)
 	e.carrier.Derotate(e.tracker.vectors, samples, stride, n)
@@ -61,21 +69,30 @@ func (e *Engine) Derotate(samples []float32, stride, n int) (vectors []float32, 
 func (e *Engine) Follow(decisions []uint16) (skipped int) {
 	t, dim := &e.tracker, e.g.Dim
 	skipped = e.demapper.Table.Scan(decisions, t.vectors, dim)
-	e.demapper.ReadDecisions(&t.reading, t.vectors, decisions, e.lock.Level())
-
 	stride := 1
-	if dim <= 2 && e.schedule.age >= denseAge {
+	if e.mature() {
 		stride = planarStride
 	}
 	for ; t.skip < len(decisions); t.skip += stride {
 		e.teachDecision(t.vectors[t.skip*dim:][:dim], decisions[t.skip])
 	}
 	t.skip -= len(decisions)
+	if t.rested < t.rest {
+		t.rested += len(decisions)
+		return skipped
+	}
+	e.demapper.ReadDecisions(&t.reading, t.vectors, decisions, e.lock.Level())
 	if t.followed += len(decisions); t.followed >= e.carrier.Block() {
 		e.endTrackBlock()
+		if e.mature() && e.carrier.MayRest(e.noise()) {
+			t.rest = carrier.Rest
+		}
 	}
 	return skipped
 }
+
+// mature reports whether the model has little left to learn from decisions.
+func (e *Engine) mature() bool { return e.g.Dim <= 2 && e.schedule.age >= denseAge }
 
 // teachDecision teaches each codeword that may have been sent, by its probability.
 func (e *Engine) teachDecision(vector []float32, decision uint16) {
@@ -99,13 +116,17 @@ func (e *Engine) teachDecision(vector []float32, decision uint16) {
 // endTrackBlock closes the loops on the decisions gathered.
 func (e *Engine) endTrackBlock() {
 	t := &e.tracker
-	if e.lock.Meter(&t.reading, 0, 0); e.stuck.On(&e.lock) {
+	stands := float64(t.rested+t.followed) / float64(max(t.followed, 1)) // for so many symbols, each
+	if e.lock.Meter(&link.Reading{Error: stands * t.reading.Error, Count: stands * t.reading.Count}, 0, 0); e.stuck.On(&e.lock) {
 		t.reading = link.Reading{}
 	}
 	if e.learner.follows() {
+		e.carrier.Coast(t.rested)
 		e.carrier.SteerByDecisions(t.followed, &t.reading, e.noise())
 	}
-	e.lock.Decisions(t.followed, &t.reading)
+	if t.followed > 0 {
+		e.lock.Decisions(t.followed, &t.reading)
+	}
 	t.empty()
 	e.enterFrame()
 	e.upkeep()

@@ -19,7 +19,7 @@ type cell struct {
 	kind      Kind
 	steps     []float64 // from the anchor to each of its nearest rivals
 	facets    []float64 // a residual r crosses facet v where v·r = 1
-	depth     float64   // the squared distance to the nearest
+	nearness  float64   // 1 over the distance to the nearest
 }
 
 func (c *cell) layout(st *store.Store, g *link.Geometry) {
@@ -27,7 +27,7 @@ func (c *cell) layout(st *store.Store, g *link.Geometry) {
 	c.precision = st.Floats("precision", g.Dim*g.Dim)
 	c.steps, c.facets = st.Floats("steps", facets*g.Dim), st.Floats("facets", facets*g.Dim)
 	st.Int("kind", (*int)(&c.kind), int(RobustMargin))
-	st.Float("depth", &c.depth)
+	st.Float("nearness", &c.nearness)
 }
 
 // aim makes c the cell of the given codeword. step is scratch.
@@ -52,7 +52,7 @@ func (c *cell) aim(means []float64, anchor int, step []float64) {
 		dense.Apply(facet, c.precision, step)
 		linalg.Scale(facet, 2/distances[k])
 	}
-	c.depth = distances[0]
+	c.nearness = 1 / (math.Sqrt(distances[0]) + dense.Tiny)
 }
 
 // gauge returns how far a residual, or its opposite, reaches towards the cell's

@@ -57,9 +57,8 @@ func (m *margin) restart() {
 
 // gamma returns the training SNR Γ, and the gauge below which the hinge is flat.
 func (m *margin) gamma() (gamma, gate float64) {
-	inverse := 1 / (math.Sqrt(m.start.depth) + dense.Tiny)
-	gamma = min(1, marginDistance*inverse)
-	return gamma, gamma - 2*inverse
+	gamma = dense.Clamp(marginDistance*m.start.nearness, 0, 1)
+	return gamma, gamma - 2*m.start.nearness
 }
 
 // learn takes no step on a decision, whose errors cannot be seen.
