@@ -43,10 +43,10 @@ type Carrier struct {
 	tilt             tilt
 	witness          witness
 	efficiency       dense.Average // the share of the phase's information that decisions keep
-	block            int     // decisions between two corrections
-	rested           float64 // symbols since the last measurement
-	repeat           float64 // see MayRepeat
-	tracked          bool    // the last block was of decisions
+	block            int           // decisions between two corrections
+	rested           float64       // symbols since the last measurement
+	repeat           float64       // see MayRepeat
+	tracked          bool          // the last block was of decisions
 }
 
 // Layout gives c its memory.
@@ -130,8 +130,14 @@ func (c *Carrier) Coast(n int) {
 // Start begins afresh in a frame that was fitted to pilots, with the given variance.
 func (c *Carrier) Start(frame link.Frame, variance float64, course Course) {
 	c.offset.start(frame.Offset)
-	c.inverse, c.tilt, c.block, c.tracked = dense.Reciprocal(frame.Gain), tilt{}, minBlock, false
-	c.repeat, c.rested = 0, 0
+	c.tilt, c.phase.hazard, c.amplitude.hazard, c.witness.loop.hazard = tilt{}, hazards{}, hazards{}, hazards{}
+	c.Regain(frame.Gain, variance, course)
+}
+
+// Regain starts the loops again after the signal was lost. It keeps the DC offset, and
+// how often the gain jumps.
+func (c *Carrier) Regain(gain complex128, variance float64, course Course) {
+	c.inverse, c.block, c.tracked, c.repeat, c.rested = dense.Reciprocal(gain), minBlock, false, 0, 0
 	slopeVariance := course.variance
 	if slopeVariance == 0 {
 		slopeVariance = usualFrequency * usualFrequency

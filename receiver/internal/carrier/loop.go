@@ -49,6 +49,9 @@ const (
 	nowhere               // decisions and lone pilots cannot show a jump
 )
 
+// hazards holds the chance of a jump at each place.
+type hazards [nowhere]float64
+
 // A filter is the Kalman filter of one motion. Its value and slope are relative to
 // those that the loop has applied.
 type filter struct {
@@ -63,10 +66,10 @@ type filter struct {
 type loop struct {
 	circular bool // the value is an angle
 	filters  [len(motions)]filter
-	slope    float64          // applied, for each symbol
-	hazard   [nowhere]float64 // of a jump
-	mixed    filter           // the covariance of all the filters together
-	jumped   float64          // the probability that the last measurement showed a jump
+	slope    float64 // applied, for each symbol
+	hazard   hazards
+	mixed    filter  // the covariance of all the filters together
+	jumped   float64 // the probability that the last measurement showed a jump
 	walk     float64 // the mean of walk² over them
 }
 
@@ -82,7 +85,7 @@ func (l *loop) layout(st *store.Store, part string, circular bool) {
 
 // start begins from a slope, with the variances of the value and of that slope.
 func (l *loop) start(variance, slope, slopeVariance float64) {
-	*l = loop{circular: l.circular, slope: slope, mixed: filter{p00: variance, p11: slopeVariance}}
+	*l = loop{circular: l.circular, slope: slope, hazard: l.hazard, mixed: filter{p00: variance, p11: slopeVariance}}
 	for i, m := range motions {
 		l.filters[i] = filter{p00: variance, p11: slopeVariance, weight: m.prior}
 	}
@@ -98,11 +101,7 @@ func (l *loop) reopen(variance float64) {
 }
 
 // hold stops the loop, so that the value can only jump.
-func (l *loop) hold() {
-	hazard := l.hazard
-	l.start(0, l.slope, 0)
-	l.hazard = hazard
-}
+func (l *loop) hold() { l.start(0, l.slope, 0) }
 
 // adopt takes what another loop knows of the slope.
 func (l *loop) adopt(other *loop) {

@@ -32,15 +32,12 @@ type Noise struct {
 func (c *Carrier) Suspects(r *link.Reading, noise Noise) bool {
 	at := c.place(r)
 	return at != nowhere &&
-		(!(r.Level() < suspectNoise*noise.Now) || c.phase.hazard[at] > suspectHazard || c.PhaseVariance() > noise.Now)
+		(!(r.Level() < suspectNoise*noise.Usual) || c.phase.hazard[at] > suspectHazard || c.PhaseVariance() > noise.Now)
 }
-
-// CanJump reports whether a block of pilots is enough to follow a jump of the gain.
-func CanJump(r *link.Reading) bool { return r.Symbols >= jumpPilots }
 
 func (c *Carrier) place(r *link.Reading) place {
 	switch {
-	case !CanJump(r):
+	case r.Symbols < jumpPilots:
 		return nowhere
 	case c.tracked:
 		return runStart
@@ -76,15 +73,25 @@ func (c *Carrier) SteerByPilots(n int, r *link.Reading, refit complex128, noise 
 	}
 	turn := c.steer(float64(n), noise, measurement{real(displaced), r.Amplitude.Sum, r.Amplitude.Information, level, c.place(r)}, phase)
 	c.witness.behind -= turn - float64(n)*slope
-	if c.looping && c.tracked && c.phase.jumped > 0.5 && c.efficiency.Value < sureEfficiency {
-		c.phase.adopt(&c.witness.loop)
-		c.setStep()
+	if c.tracked && c.phase.jumped > 0.5 && c.efficiency.Value < sureEfficiency {
+		c.Recant()
 	}
 	c.tracked = false
 }
 
+// Recant drops what decisions have shown of the frequency, for what pilots alone have.
+func (c *Carrier) Recant() {
+	if c.looping {
+		c.phase.adopt(&c.witness.loop)
+		c.setStep()
+	}
+}
+
 // SteerByDecisions ends a block of n decisions, which Derotate has passed.
 func (c *Carrier) SteerByDecisions(n int, r *link.Reading, noise Noise) {
+	if n > 0 && r.Symbols == 0 { // a growth that nothing checks would run away
+		c.amplitude.slope = 0
+	}
 	sharp := 1 / (1 + blur*c.PhaseVariance()/noise.Spacing)
 	level := max(noise.Now, r.Level()/suspectNoise) / (sharp * sharp * sharp * sharp)
 	soft := func(s *link.Score) measurement {

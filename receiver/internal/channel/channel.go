@@ -199,24 +199,33 @@ func (c *Channel) Believe(samples float64, metric []float64, kind Kind) {
 	c.kind, c.fitted = kind, 0
 }
 
-// Drifted reports whether the latest residuals depend on what was sent, which
-// shows that the means have moved. If so, it forgets their past.
-func (c *Channel) Drifted(metric []float64) bool {
+// Drift returns how far the latest residuals depend on what was sent. From 1 on, the means
+// have moved.
+func (c *Channel) Drift(metric []float64) float64 {
 	b := c.basis
 	if c.driftWeight < b.ChangeSamples() {
-		return false
+		return 0
 	}
 	energy := 0.0
 	for k := range b.affine {
 		energy += dense.Quadratic(metric, dense.Row(c.drift, k, c.dim)) / (c.driftWeight * max(c.variance.Value, 1))
 	}
 	// The means have noise of their own, and overlapping windows widen the spread.
-	chance := dense.Chance(float64(b.affine*c.dim), driftDeviations*math.Sqrt(float64(b.Span))) * (1 + c.driftWeight/max(c.total()-c.driftWeight, 1))
-	if energy > chance {
-		c.Limit(c.driftWeight * (1 + chance/energy))
+	chance := dense.Chance(float64(b.affine*c.dim), driftDeviations*math.Sqrt(float64(b.Span)))
+	return energy / (chance * (1 + c.driftWeight/max(c.total()-c.driftWeight, 1)))
+}
+
+// Drifted reports whether the means have moved, and if so forgets their past. It begins
+// a new look.
+func (c *Channel) Drifted(metric []float64) bool {
+	drift := c.Drift(metric)
+	if drift > 1 {
+		c.Limit(c.driftWeight * (1 + 1/drift))
 	}
-	c.ForgetDrift()
-	return energy > chance
+	if c.driftWeight >= c.basis.ChangeSamples() {
+		c.ForgetDrift()
+	}
+	return drift > 1
 }
 
 // ForgetDrift drops the residuals that Drifted would look at.

@@ -3,7 +3,6 @@ package learn
 import (
 	"math"
 
-	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/channel"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
@@ -13,12 +12,9 @@ const (
 	// A search runs on every block of a dead link, so a false find must be very rare.
 	findDeviations = 4.8
 
-	// The old means are kept if they leave no more than keepRatio times the residual
-	// energy that fresh ones leave, or a little more on few pilots.
+	// The old model is kept if its noise-to-signal ratio is at most keepRatio times a fresh
+	// one's, or a little more on few pilots.
 	keepRatio, keepCaution = 1.4, 12
-
-	// In a window the old model is kept unless its level is this many times a fresh one's.
-	windowRatio = 1.5
 )
 
 func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
@@ -38,14 +34,10 @@ func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 		}
 	case !s.course.Sighted && !a.significant(energy, fresh.usable-m.fitted, s.course.Phases):
 		return model{}, nothing
-	case !s.lost:
-	case a.g.Span > 1:
-		if s.level < windowRatio*fresh.usable/energy*float64(a.g.CodeDim)/2*(fresh.usable+m.fitted)/fresh.usable {
-			return model{frame: s.frame}, kept
-		}
-	default:
-		if frame, ok := a.meansStillFit(&p, s.frame); ok {
-			return model{frame: frame}, kept
+	case s.lost:
+		level := float64(a.g.CodeDim) / 2 * (fresh.usable + m.fitted) / energy
+		if s.level < level*(keepRatio+keepCaution/fresh.usable) {
+			return model{}, kept
 		}
 	}
 	return a.takeSpare(s.memory), replaced
@@ -56,33 +48,4 @@ func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 func (a *auto) significant(energy, pilots, phases float64) bool {
 	freedom := float64(min(a.g.CodeDim, 2)) * max(pilots, 1)
 	return freedom*math.Log1p(energy/freedom) > dense.Chance(float64(a.g.Dim*max(a.g.CodeDim/2, 1)+2)+2*phases, findDeviations)
-}
-
-// meansStillFit tries the old means, at a new gain, on the pilots that the spare estimate
-// was fitted to. Both are compared in its metric, as the noise may be what has changed.
-func (a *auto) meansStillFit(p *link.Pilots, frame link.Frame) (link.Frame, bool) {
-	fresh, old := &a.spare, &a.old
-	fresh.pilots = *p
-	defer fresh.release()
-	metric, inverse := fresh.noise.Metric(), dense.Reciprocal(fresh.frame.Gain)
-	each := func(visit func(x *link.Sample, mean []float64)) {
-		for i := range p.Len {
-			if x := fresh.At(i); x != nil {
-				old.Label, old.Point = x.Label, x.Point
-				old.Enter(p.Vector(i), frame.Offset, inverse)
-				visit(x, a.live.channel.Mean(old))
-			}
-		}
-	}
-	each(func(x *link.Sample, mean []float64) { a.fit.Add(metric, mean, mean, old.Y, x.Inlier()) })
-	turn := a.fit.Solve()
-	var oldEnergy, freshEnergy float64
-	each(func(x *link.Sample, mean []float64) {
-		dense.Rotate(old.Mean, mean, turn)
-		linalg.Subtract(old.Residual, old.Y, old.Mean)
-		oldEnergy += x.Inlier() * dense.Quadratic(metric, old.Residual)
-		freshEnergy += x.Inlier() * max(x.Q, 0.1)
-	})
-	frame.Gain = fresh.frame.Gain * turn
-	return frame, frame.Possible() && oldEnergy <= freshEnergy*(keepRatio+keepCaution/float64(p.Len))
 }

@@ -19,10 +19,24 @@ func (e *Engine) Align(p *link.Pilots) error {
 	if usable, _, _ := p.Census(); usable == 0 {
 		return ErrTooFewPilots
 	}
-	frame, x, metric := e.carrier.Frame(), &e.block[0], e.demapper.Metric
 	_, step := e.carrier.Rotor()
-	step /= complex(cmplx.Abs(step), 0)
-	limit, level := alignOutlier*p.Reach(0.6, frame.Offset), max(1, e.lock.Level()*e.demapper.Information())
+	frame, variance, ok := e.fitGain(p, step/complex(cmplx.Abs(step), 0), e.lock.Level())
+	if !ok {
+		return ErrNoSignal
+	}
+	e.dropPending()
+	e.input.current = false
+	e.carrier.Realign(frame.Gain, variance)
+	e.carrier.MayRepeat(p.Len)
+	e.lock.Realigned()
+	return nil
+}
+
+// fitGain returns the frame in which the rule in use fits p best, and that gain's variance
+// at the given noise-to-signal ratio. Each pilot moves the inverse gain by step.
+func (e *Engine) fitGain(p *link.Pilots, step complex128, level float64) (frame link.Frame, variance float64, ok bool) {
+	frame, x, metric := e.carrier.Frame(), &e.block[0], e.demapper.Metric
+	limit, level := alignOutlier*p.Reach(0.6, frame.Offset), max(1, level*e.demapper.Information())
 	var signal, noise, weight float64
 	for round := 0; round <= alignRounds; round++ { // the last only measures
 		signal, noise, weight = 0, 0, 0
@@ -43,13 +57,5 @@ func (e *Engine) Align(p *link.Pilots) error {
 			frame.Gain /= refit
 		}
 	}
-	if !frame.Possible() || !(signal*weight*float64(e.g.Dim) > alignSignal*noise) {
-		return ErrNoSignal
-	}
-	e.dropPending()
-	e.input.current = false
-	e.carrier.Realign(frame.Gain, level/signal)
-	e.carrier.MayRepeat(p.Len)
-	e.lock.Realigned()
-	return nil
+	return frame, level / signal, frame.Possible() && signal*weight*float64(e.g.Dim) > alignSignal*noise
 }

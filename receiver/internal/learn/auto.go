@@ -23,8 +23,6 @@ type auto struct {
 	spare estimate // a fit is made here, and copied if it succeeds
 
 	precision []float64 // that of an adopted model
-	old       link.Sample
-	fit       link.GainFit
 }
 
 func (a *auto) layout(st *store.Store) {
@@ -33,8 +31,6 @@ func (a *auto) layout(st *store.Store) {
 	a.live.layout(st, &a.basis, true)
 	a.spare.layout(st, &a.basis, false)
 	a.precision = store.Make[float64](st, a.g.Dim*a.g.Dim)
-	a.old.Layout(st, a.g.Dim)
-	a.fit.Layout(st, a.g.Dim, a.g.IQ)
 }
 
 func (a *auto) build() error            { return nil }
@@ -98,7 +94,9 @@ func (a *auto) learn(x *link.Sample, memory float64) (float64, error) {
 	return x.Weight, nil
 }
 
-func (a *auto) changed() bool { return a.live.noise.Changed() }
+func (a *auto) changed() bool {
+	return a.live.noise.Changed() || a.live.channel.Drift(a.live.noise.Metric()) > 1
+}
 
 func (a *auto) refresh(frame link.Frame, f forgetting) (model, bool) {
 	c, n, moved := &a.live.channel, &a.live.noise, false

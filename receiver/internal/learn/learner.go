@@ -75,10 +75,9 @@ type model struct {
 // A situation is what a learner is told when it searches.
 type situation struct {
 	course   carrier.Course
-	frame    link.Frame // of the model in use
-	level    float64    // and its noise-to-signal ratio
-	lost     bool       // that model is worth keeping, if it proves to fit
-	guessing bool       // it decides the pilots no better than chance
+	lost     bool    // there is a model, which is worth keeping if it proves to fit
+	level    float64 // its noise-to-signal ratio on the pilots, at the best gain
+	guessing bool    // it decides them no better than chance
 	memory   float64
 }
 
@@ -87,7 +86,7 @@ type verdict int
 
 const (
 	nothing  verdict = iota
-	kept             // the model in use fits, at the frame returned
+	kept             // the model in use fits
 	replaced         // by the model returned
 )
 

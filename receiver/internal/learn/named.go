@@ -122,7 +122,7 @@ func (n *named) train(p link.Pilots, _ float64) (model, error) {
 // acquire finds nothing new, since the learner has had every pilot.
 func (n *named) acquire(_ link.Pilots, s situation) (model, verdict) {
 	if s.lost && !s.guessing {
-		return model{frame: s.frame}, kept
+		return model{}, kept
 	}
 	return model{}, nothing
 }

@@ -4,15 +4,15 @@ import (
 	"math"
 	"math/cmplx"
 
-	"github.com/marginrx/marginrx/receiver/internal/carrier"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/lock"
 )
 
 // refitSignal is the energy, in units of their own noise, from which a block of
-// pilots shows an amplitude. With less it may hold no signal, and shows only a phase.
-const refitSignal = 16
+// pilots shows an amplitude. With less it shows only a phase, and not even that if
+// the old amplitude leaves absentLevel times the usual noise: then the signal has gone.
+const refitSignal, absentLevel = 16, 3
 
 // Observe learns from pilots, or from noise alone, one after another. It changes
 // nothing on an error.
@@ -59,25 +59,27 @@ func (e *Engine) endPilotBlock() (err error) {
 	p, _ := e.queue.Take()
 	e.enterFrame()
 	wasLost := e.lock.State() == lock.Lost
-	var reading link.Reading
 	switch {
 	case !e.frozen:
-		reading, err = e.observeBlock(&p)
+		err = e.observeBlock(&p)
 	case e.Trained():
-		reading = e.readBlock(&p, e.carrier.Frame(), 1, e.lock.Level())
+		reading := e.readBlock(&p, e.carrier.Frame(), 1, e.lock.Level())
 		errors, pilots := e.demapper.Mark(e.block[:p.Len], 0)
 		e.lock.Meter(&reading, errors, pilots)
 	}
 	// The block at which the link was lost may straddle the change, and is not searched.
-	searching := e.lock.Searching() && (wasLost || e.lock.State() != lock.Lost)
-	if e.frozen || !searching || !e.searchQueue(p.Len, carrier.CanJump(&reading)) {
+	justLost := !wasLost && e.lock.State() == lock.Lost
+	if justLost && e.learner.follows() {
+		e.carrier.Recant()
+	}
+	if e.frozen || justLost || !e.lock.Searching() || !e.searchQueue(p.Len) {
 		e.queue.Empty()
 	}
 	return err
 }
 
 // observeBlock steers by a block of pilots, judges the link by them, and teaches them.
-func (e *Engine) observeBlock(p *link.Pilots) (link.Reading, error) {
+func (e *Engine) observeBlock(p *link.Pilots) error {
 	block, trained := e.block[:p.Len], e.Trained()
 	_, step := e.carrier.Rotor()
 	reading := e.readBlock(p, e.carrier.Frame(), step, e.lock.Level())
@@ -87,7 +89,11 @@ func (e *Engine) observeBlock(p *link.Pilots) (link.Reading, error) {
 		}
 		errors, pilots := e.demapper.Mark(block, e.lock.Level())
 		e.lock.Meter(&reading, errors, pilots)
-		e.lock.Pilots(&reading, pilots)
+		coasting := e.lock.State() == lock.Coasting
+		if e.lock.Pilots(&reading, pilots); coasting && e.lock.State() == lock.Locked {
+			// The signal is there, so the fault is in what these pilots do not show.
+			e.schedule.age = min(e.schedule.age, denseAge/2)
+		}
 	}
 	weight, _ := e.lock.Weights()
 	for i := range block {
@@ -100,11 +106,11 @@ func (e *Engine) observeBlock(p *link.Pilots) (link.Reading, error) {
 			x.Weight = 0
 		}
 		if err := e.teach(x); err != nil {
-			return reading, err
+			return err
 		}
 	}
 	e.upkeep()
-	return reading, nil
+	return nil
 }
 
 // steerByPilots moves the carrier on by the block that has been read. If the gain may
@@ -136,7 +142,10 @@ func (e *Engine) steerByPilots(p *link.Pilots, reading *link.Reading) {
 		if refit /= complex(cmplx.Abs(refit), 0); cmplx.IsNaN(refit) {
 			refit = 1
 		}
-		own = readAt(refit)
+		if own = readAt(refit); !(own.Level() < absentLevel*noise.Usual) {
+			e.carrier.SteerByPilots(signals, &link.Reading{}, 1, noise)
+			return
+		}
 	}
 	e.carrier.SteerByPilots(signals, &own, refit, noise)
 

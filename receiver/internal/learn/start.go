@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/marginrx/marginrx/receiver/internal/carrier"
@@ -53,18 +54,23 @@ func (e *Engine) start(m *model, p *link.Pilots, course carrier.Course, event lo
 	e.enterFrame()
 	e.publish(m)
 	e.demapper.ForgetCalibration()
+	// Other samples will be noisier than those that the model was fitted to.
+	used := min(m.fitted/m.pilots, 0.6)
+	e.begin(m, course, event, e.levelOf(p, m.frame)*(1+used)/(1-used))
+}
+
+// levelOf returns the noise-to-signal ratio of the rule in use on p.
+func (e *Engine) levelOf(p *link.Pilots, frame link.Frame) float64 {
 	level := 1 / e.demapper.Information()
 	for range levelRounds {
 		var all link.Reading
 		for i := range p.Len {
-			e.read(&e.block[0], p, i, m.frame.Offset, dense.Reciprocal(m.frame.Gain))
+			e.read(&e.block[0], p, i, frame.Offset, dense.Reciprocal(frame.Gain))
 			e.demapper.ReadPilot(&all, &e.block[0], level)
 		}
 		level = all.Level()
 	}
-	// Other samples will be noisier than those that the model was fitted to.
-	used := min(m.fitted/m.pilots, 0.6)
-	e.begin(m, course, event, level*(1+used)/(1-used))
+	return level
 }
 
 func (e *Engine) begin(m *model, course carrier.Course, event lock.Event, level float64) {
@@ -77,9 +83,9 @@ func (e *Engine) begin(m *model, course carrier.Course, event lock.Event, level 
 }
 
 // searchQueue looks for the signal in the queue, to which so many pilots have just
-// come; aligned says that the carrier could follow a jump by them. Until it is found, nothing that was learned is touched. It reports whether
-// the queue should go on growing.
-func (e *Engine) searchQueue(fresh int, aligned bool) (grow bool) {
+// come. Until it is found, nothing that was learned is touched. It reports whether the
+// queue should go on growing.
+func (e *Engine) searchQueue(fresh int) (grow bool) {
 	state, length := e.lock.State(), e.queue.Len()
 	blocks := uint(length / link.Block)
 	if state != lock.Acquiring && (length-fresh)/link.Block == int(blocks) {
@@ -92,20 +98,26 @@ func (e *Engine) searchQueue(fresh int, aligned bool) (grow bool) {
 		n = length
 	}
 	p, gaps := e.queue.Last(n)
-	s := situation{
-		frame: e.carrier.Frame(), level: e.lock.Level(), memory: e.schedule.memory, guessing: e.lock.Guessing(),
-		lost: state == lock.Lost,
-	}
+	s := situation{lost: state == lock.Lost, level: e.lock.Level(), guessing: e.lock.Guessing(), memory: e.schedule.memory}
 	// Track refuses the symbols of a receiver that cannot decode yet, so they are not counted.
 	p, s.course = e.search.Straighten(&e.carrier, p, gaps, e.g.Dim == e.g.CodeDim || s.lost)
+	var frame link.Frame
+	if s.lost && e.learner.follows() {
+		var ok bool
+		if frame, _, ok = e.fitGain(&p, 1, s.level); ok {
+			s.level = e.levelOf(&p, frame)
+		} else {
+			s.level = math.Inf(1)
+		}
+	}
 	m, verdict := e.learner.acquire(p, s)
 	if verdict != nothing && s.lost {
 		e.Restarts++
 	}
 	switch {
 	case verdict == kept:
-		if !aligned {
-			e.carrier.Realign(m.frame.Gain, s.level/float64(p.Len))
+		if e.learner.follows() {
+			e.carrier.Regain(frame.Gain, s.level/float64(p.Len), s.course)
 		}
 		e.lock.Start(lock.Settled, s.level, float64(p.Len))
 		e.schedule.age = float64(p.Len)

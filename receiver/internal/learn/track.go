@@ -4,6 +4,7 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/carrier"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/lock"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -23,9 +24,9 @@ const (
 // tracker gathers a block of decisions.
 type tracker struct {
 	reading  link.Reading
-	rest     int // decisions to leave unmeasured before it
-	rested   int // how many of them have gone by
-	followed int // and how many of the block
+	rest     int       // decisions to leave unmeasured before it
+	rested   int       // how many of them have gone by
+	followed int       // and how many of the block
 	skip     int       // decisions until the next that is taught
 	vectors  []float32 // the latest, in the model's frame
 }
@@ -117,7 +118,7 @@ func (e *Engine) teachDecision(vector []float32, decision uint16) {
 func (e *Engine) endTrackBlock() {
 	t := &e.tracker
 	stands := float64(t.rested+t.followed) / float64(max(t.followed, 1)) // for so many symbols, each
-	if e.lock.Meter(&link.Reading{Error: stands * t.reading.Error, Count: stands * t.reading.Count}, 0, 0); e.stuck.On(&e.lock) {
+	if e.lock.Meter(&link.Reading{Error: stands * t.reading.Error, Count: stands * t.reading.Count}, 0, 0); e.stuck.On(&e.lock) || e.lock.State() == lock.Lost {
 		t.reading = link.Reading{}
 	}
 	if e.learner.follows() {

@@ -17,6 +17,10 @@ const (
 	surprise = 12
 	// swing is the χ² from which the recent level is taken to differ from the usual one.
 	swing = 5
+
+	// steepestFall bounds what one block takes off the level, as that of decisions may
+	// be far too low by chance.
+	steepestFall = 8
 )
 
 // level follows the noise-to-signal ratio, which moves faster than the noise's
@@ -47,8 +51,9 @@ func (l *level) add(value, n, weight float64, steady bool) {
 	ratio := dense.Clamp(value/r.Value, 0.01, 100)
 	chi2 := 2 * weight * (ratio - 1 - math.Log(ratio)) / surprise
 	r.Weight /= 1 + n/recentMemory + chi2*chi2
+	least := r.Value / steepestFall
 	r.Add(weight*value, weight, recentMemory)
-	if r.Value = bounded(r.Value); steady {
+	if r.Value = bounded(max(r.Value, least)); steady {
 		l.long.Add(weight*math.Log(r.Value), weight, usualMemory)
 		l.usual = bounded(math.Exp(l.long.Value))
 	}

@@ -13,6 +13,7 @@ const (
 	judgeOutliers   = 3    // unless it errs this often as it is: then the tails matter, which Γ would hide
 	judgeSoftness   = 0.12 // half the width of an error's edge: lower variance against bias
 	judgeDeviations = 1.0  // by which a candidate must beat a simpler one
+	judgeBias       = 0.04 // of a count: a residual is tried with both signs at once, on a few cells
 	foldLimit       = 1.6  // see fold
 
 	// Gauges are counted in bins, eight an octave, from 1 down.
@@ -127,14 +128,15 @@ func (j *judge) best(marginDeviations float64) (best int) {
 		if c >= plainMarginCandidate && best < plainMarginCandidate {
 			deviations = marginDeviations
 		}
-		if j.errors[best]-j.errors[c] > deviations*math.Sqrt(j.variance[c*candidates+best]+0.25) {
+		bias := judgeBias * j.errors[best]
+		if j.errors[best]-j.errors[c] > deviations*math.Sqrt(j.variance[c*candidates+best]+0.25)+max(deviations, 0)*bias {
 			best = c
 		}
 	}
 	return best
 }
 
-// farAhead reports whether one candidate has under half the errors of another, beyond chance.
+// farAhead reports whether one candidate has under a third of the errors of another, beyond chance.
 func (j *judge) farAhead(c, other int) bool {
 	return j.errors[other] > 3*j.errors[c]+2*math.Sqrt(j.errors[c]+1)
 }
