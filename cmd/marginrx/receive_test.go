@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -67,6 +68,36 @@ func TestReceiveFrames(t *testing.T) {
 	}
 }
 
+func TestPilotsAreDecidedAtTheirOwnPhase(t *testing.T) {
+	const frame, frames, settled = 500, 20, 5
+	for _, c := range []struct {
+		pilots int
+		flags  string
+	}{{64, ""}, {36, ""}, {150, " --window 2,1"}} {
+		args := fmt.Sprintf(" --frame %d --pilots %d%s", frame, c.pilots, c.flags)
+		t.Run(args, func(t *testing.T) {
+			pilots := newTestLink(c.pilots, nil).sent
+			link := newTestLink(frames*frame, func(position int) (uint16, bool) {
+				return pilots[position%frame%c.pilots], position%frame < c.pilots
+			}).drift(0, 0.01).enter(t)
+			output := succeed(t, "receive"+linkArgs+args).stdout
+			var decided string
+			var sent []uint16
+			for at := settled * frame; at < len(link.sent); at += frame {
+				decided, sent = decided+output[at:at+c.pilots], append(sent, pilots...)
+			}
+			wantErrorRate(t, decided, sent, 0.01)
+		})
+	}
+}
+
+func TestFirstPilotsWaitForAModel(t *testing.T) {
+	link := newTestLink(500, nil).enter(t)
+	// One block of pilots is too few for a model of this window.
+	output := succeed(t, "receive"+linkArgs+" --pilots 200 --window 2,2").stdout
+	wantErrorRate(t, output[:pilotPiece], link.sent[:pilotPiece], 0.02)
+}
+
 // An unevenReader delivers its data in pieces of random sizes.
 type unevenReader struct {
 	io.Reader
@@ -114,12 +145,7 @@ func TestTrackModes(t *testing.T) {
 	}
 
 	// From the third frame on, the phase drifts: by 0.9 radians in the end.
-	for i := 1100; i < len(link.sent); i++ {
-		sin, cos := math.Sincos(2.2e-4 * float64(i-1100))
-		z := complex(link.samples[2*i], link.samples[2*i+1]) * complex64(complex(cos, sin))
-		link.samples[2*i], link.samples[2*i+1] = real(z), imag(z)
-	}
-	writeFile(t, "rx.cf32", packed(link.samples))
+	writeFile(t, "rx.cf32", packed(link.drift(1100, 2.2e-4).samples))
 	rate := func(flags string) float64 {
 		return fixture.ErrorRate(fixture.Symbols([]byte(succeed(t, "receive"+framedArgs+flags).stdout[100:])), link.sent[100:])
 	}

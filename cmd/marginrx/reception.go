@@ -16,10 +16,12 @@ import (
 )
 
 const (
-	// pilotPiece is the most pilots that are observed before they are decided and
-	// written. Pieces are counted from the start of their run, so the output never
-	// depends on how the input arrived.
+	// pilotPiece is the most pilots whose output may wait for the receiver to lock.
+	// Pieces are counted from the start of their run, so the output never depends on
+	// how the input arrived.
 	pilotPiece = 64
+	// pilotBlock is how many pilots take effect together in Receiver.Observe.
+	pilotBlock = 8
 	// stopGrace is how long a stopped reception may take to finish the block in
 	// hand. After that it is taken to be blocked on a pipe.
 	stopGrace = 200 * time.Millisecond
@@ -193,22 +195,53 @@ func (s *reception) observe(run frame.Run, n int) (int, error) {
 	if s.flags.track == trackOff && !s.pilots.InFirstFrame(s.window.Position) {
 		s.r.SetFrozen(true)
 	}
-	if first, last := s.window.Unpadded(n); first < last {
-		samples, known := s.window.Samples(first, last-first), pilots.Slice(first, last)
-		if known.Points != nil {
-			err = s.r.ObservePoints(samples, known.Points)
-		} else {
-			err = s.r.Observe(samples, known.Symbols)
-		}
-	}
-	if err != nil {
-		return 0, fmt.Errorf("learning from the pilots at sample %d: %w", s.window.Position, withRemedy(err))
+	if err := s.learnAndDecide(pilots); err != nil {
+		return 0, err
 	}
 	s.watch.addPilots(s.window.Position, pilots, s.r)
+	return n, nil
+}
+
+// learnAndDecide takes a piece of pilots block by block. The receiver decides at the
+// carrier phase that it has reached, so each block is decided before the next moves
+// that on. Without lock a decision is worth little, and waits for more of the piece.
+func (s *reception) learnAndDecide(pilots input.Pilots) error {
+	n := pilots.Len()
 	if s.flags.payloadOnly {
-		return n, nil
+		return s.learn(pilots, 0, n)
 	}
-	return n, s.decider.decideObserved(s.window.Samples(0, n), n)
+	for decided, first := 0, 0; first < n; first += pilotBlock {
+		last := min(first+pilotBlock, n)
+		if err := s.learn(pilots, first, last); err != nil {
+			return err
+		}
+		if last < n && !s.r.Health().Locked {
+			continue
+		}
+		if err := s.decider.decideObserved(s.window.Samples(decided, last-decided), last-decided); err != nil {
+			return err
+		}
+		decided = last
+	}
+	return nil
+}
+
+// learn observes a piece's pilots from first up to last, but for those whose window holds padding.
+func (s *reception) learn(pilots input.Pilots, first, last int) (err error) {
+	from, to := s.window.Unpadded(last)
+	if from = max(from, first); from >= to {
+		return nil
+	}
+	samples, known := s.window.Samples(from, to-from), pilots.Slice(from, to)
+	if known.Points != nil {
+		err = s.r.ObservePoints(samples, known.Points)
+	} else {
+		err = s.r.Observe(samples, known.Symbols)
+	}
+	if err != nil {
+		return fmt.Errorf("learning from the pilots at sample %d: %w", s.window.Position+int64(first), withRemedy(err))
+	}
+	return nil
 }
 
 // advance passes n symbols, and reports whatever has become due.

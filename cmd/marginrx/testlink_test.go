@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/binary"
+	"math"
 	"os"
 	"testing"
 
@@ -35,6 +36,16 @@ func newTestLink(n int, pilot func(position int) (symbol uint16, ok bool)) testL
 		samples[2*i+1] += float32(sin*x + cos*y)
 	}
 	return testLink{samples, sent}
+}
+
+// drift adds a carrier offset, in radians a symbol, from the symbol at first on.
+func (l testLink) drift(first int, offset float64) testLink {
+	for i := first; i < len(l.sent); i++ {
+		sin, cos := math.Sincos(offset * float64(i-first))
+		z := complex(l.samples[2*i], l.samples[2*i+1]) * complex64(complex(cos, sin))
+		l.samples[2*i], l.samples[2*i+1] = real(z), imag(z)
+	}
+	return l
 }
 
 // enter moves to a new folder that holds the link as rx.cf32 and tx.u8.
