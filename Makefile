@@ -14,7 +14,7 @@ COMMAND  = CGO_ENABLED=0 $(GO) build -ldflags '$(STAMP)'
 
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
-.PHONY: help build demo test soak cross dist clean lint check-generated \
+.PHONY: help build demo test soak cross dist clean lint check-generated check-api \
 	test-purego test-race test-integration test-arm test-models test-install
 
 help: ## list these targets
@@ -74,6 +74,12 @@ lint: ## gofmt, go vet, golangci-lint, ruff and mypy
 check-generated: ## regenerate code, and fail if that changes the tree
 	before=$$(git status --porcelain; git diff) && $(GO) generate ./... && \
 		test "$$before" = "$$(git status --porcelain; git diff)" || { git status --short; exit 1; }
+
+# Programs written for this commit must go on compiling.
+RELEASED := 356265af6816460aa316ddb334e3298790585f7f
+APIDIFF  ?= $(GO) run golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
+check-api: ## fail if an exported Go name has changed incompatibly since the release
+	GO='$(GO)' .ci/api $(RELEASED) $(APIDIFF)
 
 LIBRARY := ./linalg/... ./pegasos/... ./receiver/...
 
