@@ -284,8 +284,16 @@ func TestReceiveMistakes(t *testing.T) {
 
 func TestPilotMapFileTakesRanges(t *testing.T) {
 	enterFramed(t)
-	writeFile(t, "map.txt", []byte("0-19,\r\n20-39\r\n"))
-	if succeed(t, "receive"+framedArgs+" --pilot-map map.txt").stdout != succeed(t, "receive"+framedArgs).stdout {
-		t.Error("ranges in a file differ from the same opening pilots")
+	writeFile(t, "map.txt", []byte("0-19,\r\n20-31\r\n100-450/50\r\n"))
+	const args = "receive" + framedArgs + " --output llr" // soft bits show any pilot that is out of place
+	if succeed(t, args+" --pilot-map map.txt").stdout != succeed(t, args).stdout {
+		t.Error("ranges in a file differ from the same ranges in the flag")
 	}
+}
+
+func TestAFewWrongPilotsCostNoSymbols(t *testing.T) {
+	link, _ := enterFramed(t)
+	// This map takes the 8 payload symbols after each frame's opening 32 for pilots.
+	output := succeed(t, "receive"+framedArgs+" --pilot-map 0-39").stdout
+	wantErrorRate(t, output[100:], link.sent[100:], 0)
 }
