@@ -246,3 +246,27 @@ func TestGarbageLeavesNoWrongFrequency(t *testing.T) {
 	}
 	atMost(t, "worst error rate", worst, 0.03)
 }
+
+// Decisions agree with the model that made them, however wrong it is, and they far
+// outnumber the pilots.
+func TestDecisionsDoNotOutvotePilots(t *testing.T) {
+	statistical(t)
+	const frames = 50
+	worst := 0.0
+	for seed := range uint64(40) {
+		rng, m := random(seed), 4<<(2*(seed%2))
+		spacing := math.Sqrt(6 / float64(m-1))
+		jammer := func() fixture.Link {
+			return qamLink(m, fixture.Ellipse(math.Pi*rng.Float64(), spacing*(0.4+rng.Float64()), 0.08*spacing))
+		}
+		link := jammer()
+		samples, sent := draw(link, seed, frames*frameLength)
+		earlier, earlierSent := draw(jammer(), seed+100, 40+rng.IntN(3000))
+		copy(samples, earlier)
+		copy(sent, earlierSent)
+		tracked, pilotsOnly := framings[0].run(t, newFor(link), samples, sent), framings[1].run(t, newFor(link), samples, sent)
+		worst = max(worst, mean(tracked[3+recoveryFrames:])/(mean(pilotsOnly[3+recoveryFrames:])+0.005))
+		t.Log("LAB", seed, mean(tracked[3+recoveryFrames:]), mean(pilotsOnly[3+recoveryFrames:]))
+	}
+	atMost(t, "errors over those with pilots alone", worst, 1.5)
+}

@@ -121,7 +121,10 @@ func (l *Lock) Weights() (pilot, decision float64) {
 	case Coasting:
 		return pilot, 0
 	}
-	return pilot, pilot * dense.Clamp(l.efficiency.Value, 0, 1)
+	// Decisions agree with the model that made them, so only pilots can say how far they are right.
+	right := dense.Clamp(1-l.errors.Value/l.g.GuessRate(), 0, 1)
+	right *= right
+	return pilot, pilot * right * right * dense.Clamp(l.efficiency.Value, 0, 1)
 }
 
 // Start begins on a model whose level rests on so many pilots.

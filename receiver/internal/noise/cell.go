@@ -9,7 +9,11 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
-const maxFacets = 16
+const (
+	maxFacets = 16
+	// hidden is the gauge of a rival whose own facet would hardly cut the cell.
+	hidden = 1.999
+)
 
 // A cell is the decision region of one codeword, the anchor, under one precision.
 // Any residual can be tried against it, whichever codeword it came from, as in the
@@ -23,7 +27,7 @@ type cell struct {
 }
 
 func (c *cell) layout(st *store.Store, g *link.Geometry) {
-	facets := min(g.M-1, 2*min(g.CodeDim, g.Dim)+2, maxFacets)
+	facets := min(g.M-1, 2*min(g.CodeDim, g.Dim), maxFacets)
 	c.precision = st.Floats("precision", g.Dim*g.Dim)
 	c.steps, c.facets = st.Floats("steps", facets*g.Dim), st.Floats("facets", facets*g.Dim)
 	st.Int("kind", (*int)(&c.kind), int(RobustMargin))
@@ -35,39 +39,40 @@ func (c *cell) aim(means []float64, anchor int, step []float64) {
 	var distances [maxFacets]float64
 	var rivals [maxFacets]int
 	dim, found := len(step), 0
-	own, wanted := dense.Row(means, anchor, dim), len(c.facets)/dim
+	own := dense.Row(means, anchor, dim)
 	for j := range len(means) / dim {
 		linalg.Subtract(step, dense.Row(means, j, dim), own)
 		distance := dense.Quadratic(c.precision, step)
-		if !(distance > dense.Tiny*dense.Tiny) || found == wanted && distance >= distances[found-1] {
-			continue
+		if distance > dense.Tiny*dense.Tiny && (found < maxFacets || distance < distances[found-1]) {
+			found = min(found+1, maxFacets)
+			dense.Insert(distances[:found], rivals[:found], distance, j)
 		}
-		found = min(found+1, wanted)
-		dense.Insert(distances[:found], rivals[:found], distance, j)
 	}
 	clear(c.facets)
-	for k, rival := range rivals[:found] {
-		step, facet := dense.Row(c.steps, k, dim), dense.Row(c.facets, k, dim)
-		linalg.Subtract(step, dense.Row(means, rival, dim), own)
-		dense.Apply(facet, c.precision, step)
-		linalg.Scale(facet, 2/distances[k])
-	}
 	c.nearness = 1 / (math.Sqrt(distances[0]) + dense.Tiny)
+	for k, used := 0, 0; k < found && used < len(c.facets); k++ {
+		// A rival that lies behind a nearer one would take the place of a true neighbour.
+		if linalg.Subtract(step, dense.Row(means, rivals[k], dim), own); c.gauge(step) < hidden {
+			copy(c.steps[used:], step)
+			facet := c.facets[used:][:dim]
+			dense.Apply(facet, c.precision, step)
+			linalg.Scale(facet, 2/distances[k])
+			used += dim
+		}
+	}
 }
 
 // gauge returns how far a residual, or its opposite, reaches towards the cell's
 // boundary: beyond 1 it is an error.
 func (c *cell) gauge(residual []float64) float64 {
-	if len(residual) != 2 || len(c.facets) != 12 {
+	if len(residual) != 2 || len(c.facets) != 8 {
 		_, along := c.nearestFacet(residual)
 		return math.Abs(along)
 	}
-	// Six facets in the plane. Magnitudes order as their bit patterns do, which needs no branch.
-	v, a, b := (*[12]float64)(c.facets), residual[0], residual[1]
+	// Four facets in the plane. Magnitudes order as their bit patterns do, which needs no branch.
+	v, a, b := (*[8]float64)(c.facets), residual[0], residual[1]
 	size := func(x float64) uint64 { return math.Float64bits(x) << 1 }
-	return math.Float64frombits(max(
-		size(v[0]*a+v[1]*b), size(v[2]*a+v[3]*b), size(v[4]*a+v[5]*b),
-		size(v[6]*a+v[7]*b), size(v[8]*a+v[9]*b), size(v[10]*a+v[11]*b)) >> 1)
+	return math.Float64frombits(max(size(v[0]*a+v[1]*b), size(v[2]*a+v[3]*b), size(v[4]*a+v[5]*b), size(v[6]*a+v[7]*b)) >> 1)
 }
 
 // nearestFacet returns the facet that sets the gauge, and the signed gauge.

@@ -12,6 +12,8 @@ import (
 const (
 	// marginDistance is the deviations within which Γ brings the nearest rivals.
 	marginDistance = 5
+	// With a rival within 1/maxNearness deviations no margin can be kept, and steps only wander.
+	maxNearness = 1
 
 	// A young learner keeps the last replaySize residuals that it stepped on, and for
 	// each new one steps on replaySteps of them again, so that it converges in about
@@ -83,7 +85,7 @@ func (m *margin) learn(x *link.Sample, gauge float64) {
 // threatens most. It reports whether the residual was near enough for that.
 func (m *margin) step(residual []float64, gauge float64) bool {
 	gamma, gate := m.gamma()
-	if !(gauge > gate) {
+	if !(gauge > gate) || m.start.nearness > maxNearness {
 		return false
 	}
 	facet, along := m.own.nearestFacet(residual)
