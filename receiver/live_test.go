@@ -266,7 +266,6 @@ func TestDecisionsDoNotOutvotePilots(t *testing.T) {
 		copy(sent, earlierSent)
 		tracked, pilotsOnly := framings[0].run(t, newFor(link), samples, sent), framings[1].run(t, newFor(link), samples, sent)
 		worst = max(worst, mean(tracked[3+recoveryFrames:])/(mean(pilotsOnly[3+recoveryFrames:])+0.005))
-		t.Log("LAB", seed, mean(tracked[3+recoveryFrames:]), mean(pilotsOnly[3+recoveryFrames:]))
 	}
 	atMost(t, "errors over those with pilots alone", worst, 1.5)
 }

@@ -39,6 +39,7 @@ func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 		if s.level < level*(keepRatio+keepCaution/fresh.usable) {
 			return model{}, kept
 		}
+		fresh.noise.Succeed(&a.live.noise)
 	}
 	return a.takeSpare(s.memory), replaced
 }

@@ -110,6 +110,7 @@ func (a *auto) refresh(frame link.Frame, f forgetting) (model, bool) {
 	n.Rescale(size)
 	signal := a.live.signal()
 	signal.Fitted = 0 // each residual was taken before the means had seen it
+	n.Elapse(f.symbols)
 	n.Solve(signal)
 
 	m := a.live.model()

@@ -92,7 +92,8 @@ const (
 
 // forgetting is what a refresh keeps of the past.
 type forgetting struct {
-	memory float64 // in samples
-	keep   float64 // the share that this leaves
-	young  float64 // a further share, while decisions still improve on a start
+	symbols float64 // since the last refresh, taught or not
+	memory  float64 // in samples
+	keep    float64 // the share that this leaves
+	young   float64 // a further share, while decisions still improve on a start
 }

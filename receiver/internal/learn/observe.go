@@ -109,7 +109,7 @@ func (e *Engine) observeBlock(p *link.Pilots) error {
 			return err
 		}
 	}
-	e.upkeep()
+	e.upkeep(p.Len)
 	return nil
 }
 

@@ -25,6 +25,7 @@ type schedule struct {
 	memory          float64
 	age             float64 // since the link last changed
 	taught, decided float64 // since the last refresh: all, and the decisions among them
+	symbols         float64 // the same, unweighted and with those that were not taught
 	looked          float64 // what taught was at the last look for a change
 	tilt            float64 // of the rule in use, for the carrier
 }
@@ -34,11 +35,12 @@ func (s *schedule) layout(st *store.Store) {
 	st.Float("age", &s.age)
 	st.Float("taught", &s.taught)
 	st.Float("decided", &s.decided)
+	st.Float("symbols", &s.symbols)
 	st.Float("looked", &s.looked)
 	st.Float("tilt", &s.tilt)
 }
 
-func (s *schedule) restart(age float64) { s.age, s.taught, s.decided, s.looked = age, 0, 0, 0 }
+func (s *schedule) restart(age float64) { *s = schedule{memory: s.memory, age: age, tilt: s.tilt} }
 
 // due reports whether it is time to refresh. A large codebook waits longer, as its
 // refresh costs more.
@@ -64,18 +66,18 @@ func (e *Engine) teach(x *link.Sample) error {
 	return nil
 }
 
-// upkeep ends a block: it refreshes if that is due, or if the link has changed.
-func (e *Engine) upkeep() {
+// upkeep ends a block of n symbols: it refreshes if that is due, or if the link has changed.
+func (e *Engine) upkeep(n int) {
 	e.carrier.EndResiduals()
 	s, changed := &e.schedule, false
-	if s.taught >= s.looked+lookSpacing*e.g.ChangeSamples() {
+	if s.symbols += float64(n); s.taught >= s.looked+lookSpacing*e.g.ChangeSamples() {
 		s.looked, changed = s.taught, e.learner.changed()
 	}
 	if !changed && !s.due(e.g.M) {
 		return
 	}
 	s.age += s.taught
-	f := forgetting{memory: s.memory, keep: math.Exp(-s.taught / s.memory)}
+	f := forgetting{symbols: s.symbols, memory: s.memory, keep: math.Exp(-s.taught / s.memory)}
 	f.young = math.Exp(-s.decided * max(1/(youngShare*s.age)-1/s.memory, 0))
 	e.carrier.MoveOffset(e.demapper.Metric, max(1, e.lock.Level()*e.demapper.Information()))
 	m, ok := e.learner.refresh(e.carrier.Frame(), f)

@@ -128,7 +128,7 @@ func (e *Engine) endTrackBlock() {
 	if t.followed > 0 {
 		e.lock.Decisions(t.followed, &t.reading)
 	}
-	t.empty()
 	e.enterFrame()
-	e.upkeep()
+	e.upkeep(t.rested + t.followed)
+	t.empty()
 }

@@ -27,7 +27,7 @@ var version1Moves = map[string][]string{
 	"schedule/taught":   {"schedule/learned"},
 
 	"means/variance":        {"means/level", "means/level samples"},
-	"noise/unrest":          {"schedule/unrest"},
+	"unrest/changes":        {"schedule/unrest"},
 	"plain scatter/count":   {"plain scatter/weight"},
 	"robust scatter/count":  {"robust scatter/weight"},
 	"plain margin/refiner":  {"plain steps/root", "plain steps/iterate", "plain steps/average", "plain steps/steps"},

@@ -60,10 +60,6 @@ const (
 	ellipticalDeviations                   = 2.5
 	planarDeviations, deviationsADimension = -0.8, 0.3
 
-	// Noise that has changed its shape restless times within unrestMemory samples will
-	// do so again, and any precision will lag it. It must then be far ahead of white.
-	restless, unrestMemory = 1.5, 4096
-
 	heavyRatio = 1.8 // of the plain covariance to the robust one; Gaussian noise gives 1.2
 )
 
@@ -82,7 +78,7 @@ type Noise struct {
 	judge   judge
 	ellipse ellipseTest
 	chosen  int
-	unrest  float64 // recent changes of shape
+	unrest  unrest
 	random  dense.Random
 	aimed   int // pilots since the cells last moved
 
@@ -106,10 +102,10 @@ func (n *Noise) Layout(st *store.Store, g *link.Geometry, means []float64, onlin
 		}
 	}
 	n.judge.layout(st)
+	n.unrest.layout(st, g.Dim)
 	n.ellipse.layout(st, g.Dim)
 	st.Part("noise")
 	st.Int("chosen", &n.chosen, candidates-1)
-	st.Float("unrest", &n.unrest)
 	st.Int("aimed", &n.aimed, n.aimPeriod())
 	st.Uint64("random", (*uint64)(&n.random))
 	n.matrix, n.vector = store.Make[float64](st, g.Dim*g.Dim), store.Make[float64](st, g.Dim)
@@ -211,16 +207,27 @@ func (n *Noise) gauge(gauges *[candidates]float64, residual []float64) {
 func (n *Noise) Changed() bool {
 	changed := n.robust.changed(n.cells[robustCandidate].precision, n.matrix)
 	if changed {
-		n.unrest++
+		n.unrest.changes++
 		n.robust.fade(0)
 		n.margins[robustCandidate].restart()
 	}
-	return changed && !(n.unrest > restless+1 && n.chosen == whiteCandidate)
+	// While white decodes, a further change leaves nothing to learn again.
+	return changed && !(n.unrest.changes-1 > restless && n.chosen == whiteCandidate)
+}
+
+// Elapse says over how many symbols the samples since the last Solve came. Solve follows it.
+func (n *Noise) Elapse(symbols float64) {
+	n.unrest.pass(&n.robust.recent, symbols, n.cells[whiteCandidate].precision, n.matrix)
+}
+
+// Succeed makes n the successor of a Noise that no longer fitted, which is one more change.
+func (n *Noise) Succeed(old *Noise) {
+	n.unrest.changes = old.unrest.changes + 1
+	n.choose()
 }
 
 // Solve brings the candidates up to date, and chooses among them.
 func (n *Noise) Solve(s Signal) {
-	n.unrest *= math.Exp(-n.robust.recent.count / unrestMemory)
 	n.solve(s)
 	n.choose()
 	n.judge.setGamma()
@@ -255,7 +262,7 @@ func (n *Noise) choose() {
 			deviations = min(planarDeviations+deviationsADimension*float64(n.g.Dim-2), judgeDeviations)
 		}
 	}
-	if n.chosen = n.judge.best(deviations); n.unrest > restless && !n.judge.farAhead(n.chosen, whiteCandidate) {
+	if n.chosen = n.judge.best(deviations); n.unrest.restless() && !n.judge.farAhead(n.chosen, whiteCandidate) {
 		n.chosen = whiteCandidate
 	}
 }
