@@ -19,7 +19,7 @@ func atMost(t *testing.T, what string, got, limit float64) {
 func TestNeverNotablyWorseThanTextbook(t *testing.T) {
 	statistical(t)
 	for _, link := range otherLinks() {
-		atMost(t, link.Name, againstTextbook(t, link, 6, 640000/max(len(link.Codebook), 32)), 1.15)
+		atMost(t, link.Name, againstTextbook(t, link, 6, max(640000/max(len(link.Codebook), 32), 5000)), 1.15)
 	}
 }
 

@@ -135,7 +135,7 @@ func TestFootprintMatchesTheHeap(t *testing.T) {
 		footprint := must(receiver.Footprint(c))
 		atMost(t, name+": error of the footprint", math.Abs(float64(footprint)/float64(heap)-1), 0.1)
 		if name == "auto" {
-			atMost(t, "bytes of a default 16-QAM receiver", float64(max(allocated, int64(footprint))), 64<<10)
+			atMost(t, "bytes of a default 16-QAM receiver", float64(max(allocated, int64(footprint))), 55<<10)
 		}
 		if r.MaxSavedSize() > receiver.MaxModelSize || footprint > receiver.MaxFootprint {
 			t.Errorf("%s takes %d bytes and could save %d", name, footprint, r.MaxSavedSize())

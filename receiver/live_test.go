@@ -144,7 +144,7 @@ func TestTurningTiltDoesNoHarm(t *testing.T) {
 		binary       bool
 	}{{16, 0.16, 0.05, false}, {16, 0.12, 0.07, false}, {4, 0.4, 0.08, false}, {4, 0.7, 0.1, false}, {16, 0.2, 0.05, true}, {4, 0.8, 0.1, true}} {
 		link := qamLink(c.m, fixture.White(0))
-		samples, sent := draw(link, 1, 150*frameLength)
+		samples, sent := draw(link, 1, 300*frameLength)
 		rng := random(1)
 		samples = transform(samples, func(i int, z complex128) complex128 {
 			along := c.major * rng.NormFloat64()
@@ -157,7 +157,7 @@ func TestTurningTiltDoesNoHarm(t *testing.T) {
 		for _, f := range framings {
 			rates := f.run(t, newFor(link), samples, sent)
 			if c.binary { // a slicer hardly errs, so the frames that show the tilt to be turning would outweigh the rest
-				rates = rates[3:]
+				rates = rates[recoveryFrames:]
 			}
 			atMost(t, fmt.Sprint(c, ", pilots only: ", f.decodeOnly), mean(rates)/slicer, 1.15)
 		}

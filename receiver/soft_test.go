@@ -52,21 +52,30 @@ func TestSoftBitsMatchTheClosedForm(t *testing.T) {
 	}
 }
 
+// bitErrorRate returns the share of soft bits whose sign is wrong.
+func bitErrorRate(llr []float32, sent []uint16) (rate float64) {
+	bits := len(llr) / len(sent)
+	for i, value := range llr {
+		if (value > 0) != (sent[i/bits]>>(bits-1-i%bits)&1 == 1) {
+			rate += 1 / float64(len(llr))
+		}
+	}
+	return rate
+}
+
+// Hard bits need a reliability too, and get it from the same pilots.
 func TestSoftBitsBeatHardOnes(t *testing.T) {
 	statistical(t)
 	for _, link := range append(fixture.Links(), otherLinks()...) {
 		data, truth := draw(link, 1000, 10000)
 		var softSum, hardSum float64
-		for seed := range uint64(3) {
-			llr := soft(trained(t, link, seed), data)
-			bits, wrong := len(llr)/len(truth), 0.0
-			for i, value := range llr {
-				if (value > 0) != (truth[i/bits]>>(bits-1-i%bits)&1 == 1) {
-					wrong += 1 / float64(len(llr))
-				}
-			}
+		for seed := range uint64(6) {
+			r := trained(t, link, seed)
+			pilots, sent := draw(link, seed, link.Pilots)
+			llr, seen := soft(r, data), soft(r, pilots)
+			wrong, expected := bitErrorRate(llr, truth), (bitErrorRate(seen, sent)*float64(len(seen))+0.5)/float64(len(seen)+1)
 			softSum += softLoss(llr, truth)
-			hardSum -= wrong*math.Log2(wrong) + (1-wrong)*math.Log2(1-wrong)
+			hardSum -= wrong*math.Log2(expected) + (1-wrong)*math.Log2(1-expected)
 		}
 		atMost(t, link.Name, softSum/hardSum, 1)
 	}

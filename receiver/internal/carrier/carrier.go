@@ -22,8 +22,9 @@ const (
 	// in drift, from minBlock to MaxBlock. Shorter blocks follow better, and cost more.
 	minBlock, MaxBlock, blockDrift = 2, 32, 0.05
 
-	// The loops rest for three blocks of decisions, or of pilots, if the gain's error stays
-	// below restError of the noise. That costs a steady link 0.1 dB at most, and halves its time.
+	// While the gain's error stays below restError of the noise, the loops close at every
+	// fourth block only. Pilots in between are pooled, and decisions go unmeasured. That
+	// costs a steady link 0.1 dB at most, and halves its time.
 	Rest, pilotRest, restError = 3 * MaxBlock, 3 * link.Block, 0.04
 
 	// jumpPilots is the fewest pilots that can tell a jump from an impulse.
@@ -42,11 +43,12 @@ type Carrier struct {
 	phase, amplitude loop
 	tilt             tilt
 	witness          witness
-	efficiency       dense.Average // the share of the phase's information that decisions keep
-	block            int           // decisions between two corrections
-	rested           float64       // symbols since the last measurement
-	repeat           float64       // see MayRepeat
-	tracked          bool          // the last block was of decisions
+	efficiency       dense.Average                   // the share of the phase's information that decisions keep
+	block            int                             // decisions between two corrections
+	rested           float64                         // symbols since the last measurement
+	waiting          struct{ amplitude, phase pool } // what pilots among them have shown
+	repeat           float64                         // see MayRepeat
+	tracked          bool                            // the last block was of decisions
 }
 
 // Layout gives c its memory.
@@ -56,6 +58,7 @@ func (c *Carrier) Layout(st *store.Store, g *link.Geometry) {
 	store.Struct(st, "inverse gain", &c.inverse)
 	st.Int("block", &c.block, MaxBlock)
 	st.Float("rested", &c.rested)
+	store.Struct(st, "waiting", &c.waiting)
 	st.Float("repeat", &c.repeat)
 	st.Bool("tracked", &c.tracked)
 	c.offset.layout(st, g.Dim)
@@ -137,7 +140,8 @@ func (c *Carrier) Start(frame link.Frame, variance float64, course Course) {
 // Regain starts the loops again after the signal was lost. It keeps the DC offset, and
 // how often the gain jumps.
 func (c *Carrier) Regain(gain complex128, variance float64, course Course) {
-	c.inverse, c.block, c.tracked, c.repeat, c.rested = dense.Reciprocal(gain), minBlock, false, 0, 0
+	c.Realign(gain, variance)
+	c.block, c.repeat = minBlock, 0
 	slopeVariance := course.variance
 	if slopeVariance == 0 {
 		slopeVariance = usualFrequency * usualFrequency
@@ -145,7 +149,7 @@ func (c *Carrier) Regain(gain complex128, variance float64, course Course) {
 	c.amplitude.start(variance, 0, 0)
 	c.phase.start(variance, course.frequency, slopeVariance)
 	c.phase.predict(course.lag, 0)
-	c.witness.behind, c.witness.elapsed, c.efficiency = 0, 0, dense.Average{}
+	c.efficiency = dense.Average{}
 	c.witness.loop.start(variance, 0, usualFrequency*usualFrequency+course.frequency*course.frequency)
 	c.witness.loop.predict(course.lag, 0)
 	c.setStep()
@@ -155,6 +159,7 @@ func (c *Carrier) Regain(gain complex128, variance float64, course Course) {
 // the frequency.
 func (c *Carrier) Realign(gain complex128, variance float64) {
 	c.inverse, c.tracked, c.rested = dense.Reciprocal(gain), false, 0
+	c.waiting.amplitude, c.waiting.phase = pool{}, pool{}
 	c.phase.reopen(min(variance, unknown))
 	c.amplitude.reopen(min(variance, unknown))
 	c.witness.loop.reopen(min(variance, unknown))

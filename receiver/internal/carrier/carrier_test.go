@@ -335,6 +335,7 @@ func TestTheOffsetIsAppliedOnlyIfThereIsOne(t *testing.T) {
 					x.Residual = []float64{real(residual), imag(residual)}
 					c.AddResidual(&x)
 				}
+				c.EndResiduals()
 				c.MoveOffset([]float64{1, 0, 0, 1}, level)
 			}
 			if square += dense.Power((offset()-dc)/gain) / runs; offset() != 0 {
@@ -421,6 +422,7 @@ func TestSearchStraightensPilots(t *testing.T) {
 		"a preamble":     {capture{1, 64, 0, 1i, 0, false, ramp(0.03)}, 0.03, 0},
 		"a comb":         {capture{1, 64, 15, 1i, 0, false, ramp(-0.0123)}, -0.0123, 0},
 		"a sparse comb":  {capture{1, 8, 199, 1i, 0, false, ramp(0.002)}, 0.002, 0},
+		"a fast comb":    {capture{1, 32, 199, 1i, 0, false, ramp(0.004)}, 0.004, 0},
 		"with DC":        {capture{1, 64, 15, 1i, 3 - 2i, false, ramp(0.01)}, 0.01, 0},
 		"mirrored":       {capture{1, 64, 15, 1i, 0, true, ramp(0.01)}, 0.01, 0},
 		"a dead antenna": {capture{2, 64, 15, 1i, 0, false, ramp(0.01)}, 0.01, 0},

@@ -74,10 +74,15 @@ func (s *Search) Straighten(c *Carrier, p link.Pilots, gaps []uint16, timed bool
 
 	var pair int
 	var mirrored bool
-	strongest, frequency := 0.0, c.Frequency()
+	strongest, frequency, span := 0.0, c.Frequency(), -float64(s.times[0])
 	for try := range p.Dim { // each pair, plain and mirrored
 		noise, signal := s.correlate(&p, try/2, try%2 == 1, frequency)
-		if sum, _ := s.blocks(p.Len); sum*sum/(noise*signal) > strongest {
+		sum, _ := s.blocks(p.Len)
+		if timed { // sparse pilots may turn by much within a block
+			_, peak, _ := s.periodogram(p.Len, span)
+			sum = max(sum, peak)
+		}
+		if sum*sum/(noise*signal) > strongest {
 			pair, mirrored, strongest = try/2, try%2 == 1, sum*sum/(noise*signal)
 		}
 	}
@@ -85,7 +90,6 @@ func (s *Search) Straighten(c *Carrier, p link.Pilots, gaps []uint16, timed bool
 	likelihood := func(correlation, fitted float64) float64 {
 		return -(float64(p.Len) - fitted) * math.Log(max(1-correlation*correlation/(received*sent), 1e-7))
 	}
-	span := -float64(s.times[0])
 	course := Course{frequency: frequency, lag: span / 2}
 	best := likelihood(cmplx.Abs(s.sum(0, p.Len)), 1)
 

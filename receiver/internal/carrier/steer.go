@@ -53,10 +53,6 @@ func (c *Carrier) SteerByPilots(n int, r *link.Reading, refit complex128, noise 
 	for range n {
 		c.inverse *= c.step
 	}
-	if refit == 1 && c.repeat == 0 && c.place(r) == inRun && c.rested < pilotRest && c.MayRest(noise) {
-		c.Coast(n)
-		return
-	}
 	if c.repeat != 0 {
 		c.phase.reopen(min(c.PhaseVariance()+c.repeat*c.repeat, unknown))
 	}
@@ -67,11 +63,18 @@ func (c *Carrier) SteerByPilots(n int, r *link.Reading, refit complex128, noise 
 	// Noise that differs from block to block shows in the block itself.
 	level := max(noise.Now, r.Level())
 	phase := c.tilt.aid(measurement{imag(displaced), r.Phase.Sum, r.Phase.Information, level, c.place(r)}, r, noise.Tilt, c.g.Span)
+	amplitude := measurement{real(displaced), r.Amplitude.Sum, r.Amplitude.Information, level, c.place(r)}
+	if refit == 1 && c.repeat == 0 && phase.at == inRun && c.rested < pilotRest && c.MayRest(noise) {
+		c.waiting.amplitude.add(amplitude)
+		c.waiting.phase.add(phase)
+		c.Coast(n)
+		return
+	}
 	slope := c.phase.slope
 	if c.looping {
 		c.witness.follow(float64(n), slope, phase, min(noise.Usual, 1))
 	}
-	turn := c.steer(float64(n), noise, measurement{real(displaced), r.Amplitude.Sum, r.Amplitude.Information, level, c.place(r)}, phase)
+	turn := c.steer(float64(n), noise, amplitude, phase)
 	c.witness.behind -= turn - float64(n)*slope
 	if c.tracked && c.phase.jumped > 0.5 && c.efficiency.Value < sureEfficiency {
 		c.Recant()
@@ -109,9 +112,26 @@ type measurement struct {
 	at                              place
 }
 
+// A pool holds measurements from a base of 0, at unit level.
+type pool struct{ score, information float64 }
+
+func (p *pool) add(m measurement) {
+	p.score, p.information = p.score+m.score/m.level, p.information+m.information/m.level
+}
+
+// drain empties the pool into a measurement, unless that was made from another base.
+func (p *pool) drain(m measurement) measurement {
+	if m.base == 0 {
+		m.score, m.information = m.score+p.score*m.level, m.information+p.information*m.level
+	}
+	*p = pool{}
+	return m
+}
+
 // steer gives each loop its measurement, and returns the angle by which the phase turned.
 func (c *Carrier) steer(n float64, noise Noise, amplitude, phase measurement) (turn float64) {
 	usual := min(noise.Usual, 1)
+	amplitude, phase = c.waiting.amplitude.drain(amplitude), c.waiting.phase.drain(phase)
 	if !c.looping {
 		c.amplitude.hold()
 		c.phase.hold()

@@ -147,7 +147,7 @@ func TestPilotsAreLabelledAndCounted(t *testing.T) {
 }
 
 func TestQuantileSpansAllTheFinitePilots(t *testing.T) {
-	for _, n := range []int{100, 5000} {
+	for _, n := range []int{100, 250, 5000} {
 		p := Pilots{Geometry: qpsk, Len: n, Samples: make([]float32, 2*n), Stride: 2}
 		for i := range n {
 			if p.Samples[2*i] = float32(i); i%3 == 0 {

@@ -72,7 +72,7 @@ func (p *Pilots) Census() (usable, signals int, alike bool) {
 // Quantile returns the given quantile of value, over an even spread of the finite pilots.
 func (p *Pilots) Quantile(share float64, value func(vector []float32) float64) float64 {
 	var room [127]float64
-	ranks, step := room[:0], max(1, p.Len/len(room))
+	ranks, step := room[:0], (p.Len+len(room)-1)/len(room)
 	for i := 0; i < p.Len && len(ranks) < len(room); i++ {
 		if vector := p.Vector(i); dense.Finite(vector) {
 			ranks = append(ranks, value(vector))

@@ -41,8 +41,8 @@ const (
 	// usual one, up to misfitCap times. It trips at misfitLimit.
 	misfitLevel, misfitCap, misfitLimit = 2.5, 5, 30
 
-	// Decisions fail from decisionLevel times the usual level.
-	decisionLevel = 3
+	// Decisions fail from decisionLevel times the usual level, if their efficiency is poor.
+	decisionLevel, poorEfficiency = 3, 0.25
 	// With less than this efficiency they may as well be noise.
 	minEfficiency = 0.1
 
@@ -137,8 +137,7 @@ func (l *Lock) Start(event Event, level, pilots float64) {
 // Pilots takes the reading of a block of pilots that has been through Meter.
 func (l *Lock) Pilots(r *link.Reading, signals float64) {
 	if signals > 0 { // silence says nothing against the means
-		// A young level may be too low by chance.
-		excess := dense.Clamp(r.Level()/l.UsualLevel()/(1+link.Block/max(l.level.long.Weight, 1)), 0, misfitCap) - misfitLevel
+		excess := dense.Clamp(r.Level()/l.UsualLevel(), 0, misfitCap) - misfitLevel
 		l.misfit = dense.Clamp(l.misfit+r.Symbols*excess+(signals-r.Symbols)*misfitLevel, 0, misfitLimit)
 		switch {
 		case l.misfit == misfitLimit || l.Guessing():
@@ -164,7 +163,7 @@ func (l *Lock) Decisions(n int, r *link.Reading) {
 		share := dense.Clamp(2*l.efficiency.Value, minEfficiency, 1)
 		l.level.add(now+(r.Level()-now)/share, float64(n), share*r.Symbols, l.state == Locked && l.efficiency.Value > minEfficiency)
 	}
-	if 2*r.Symbols < float64(n) || l.level.now > decisionLevel*usual && l.efficiency.Value < 0.25 {
+	if 2*r.Symbols < float64(n) || l.level.now > decisionLevel*usual && l.efficiency.Value < poorEfficiency {
 		l.advance(decisionsFail)
 	} else {
 		l.advance(decisionsFit)

@@ -21,15 +21,17 @@ const (
 type cell struct {
 	precision []float64
 	kind      Kind
-	steps     []float64 // from the anchor to each of its nearest rivals
+	steps     []float64 // from the anchor to each of its nearest rivals, for margin steps
 	facets    []float64 // a residual r crosses facet v where v·r = 1
 	nearness  float64   // 1 over the distance to the nearest
 }
 
-func (c *cell) layout(st *store.Store, g *link.Geometry) {
+func (c *cell) layout(st *store.Store, g *link.Geometry, stepped bool) {
 	facets := min(g.M-1, 2*min(g.CodeDim, g.Dim), maxFacets)
 	c.precision = st.Floats("precision", g.Dim*g.Dim)
-	c.steps, c.facets = st.Floats("steps", facets*g.Dim), st.Floats("facets", facets*g.Dim)
+	if c.facets = st.Floats("facets", facets*g.Dim); stepped {
+		c.steps = st.Floats("steps", facets*g.Dim)
+	}
 	st.Int("kind", (*int)(&c.kind), int(RobustMargin))
 	st.Float("nearness", &c.nearness)
 }
@@ -53,7 +55,7 @@ func (c *cell) aim(means []float64, anchor int, step []float64) {
 	for k, used := 0, 0; k < found && used < len(c.facets); k++ {
 		// A rival that lies behind a nearer one would take the place of a true neighbour.
 		if linalg.Subtract(step, dense.Row(means, rivals[k], dim), own); c.gauge(step) < hidden {
-			copy(c.steps[used:], step)
+			copy(c.steps[min(used, len(c.steps)):], step)
 			facet := c.facets[used:][:dim]
 			dense.Apply(facet, c.precision, step)
 			linalg.Scale(facet, 2/distances[k])

@@ -1,6 +1,7 @@
 package noise
 
 import (
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/store"
@@ -18,6 +19,8 @@ const (
 	// changeDeviations is the level of the test for a change, which a steady link
 	// passes about once in 10⁵ looks.
 	changeDeviations = 4.3
+	// Noise that has grown so many times has changed somehow, and needs less proof.
+	grown, grownDeviations = 1.5, 2.8
 )
 
 // plain is the inverse covariance.
@@ -81,7 +84,21 @@ func (r *robust) changed(precision, scratch []float64) bool {
 	energy, trace := anisotropy(r.recent.sum, precision, scratch, r.dim)
 	// The terms differ in size, and the precision has noise of its own.
 	spread := trace * trace / n * (1 + 1/float64(r.dim)) * (1 + n/max(r.count, 1))
-	return anisotropic(energy/spread, r.dim, changeDeviations)
+	deviations := changeDeviations
+	if trace > grown*n*float64(r.dim) {
+		deviations = grownDeviations
+	}
+	return anisotropic(energy/spread, r.dim, deviations)
+}
+
+// lags reports whether the precision lets more of the recent residuals through than of
+// the earlier ones. If not, their shape has only grown sharper.
+func (r *robust) lags(precision, scratch []float64) bool {
+	passed := func(s *scatter) float64 {
+		s.covariance(scratch)
+		return linalg.Dot(scratch, precision) / s.variance()
+	}
+	return passed(&r.recent) > passed(&r.scatter)
 }
 
 // white is Euclidean distance, at the robust candidate's scale.

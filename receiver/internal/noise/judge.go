@@ -14,6 +14,7 @@ const (
 	judgeSoftness   = 0.12 // half the width of an error's edge: lower variance against bias
 	judgeDeviations = 1.0  // by which a candidate must beat a simpler one
 	judgeBias       = 0.04 // of a count: a residual is tried with both signs at once, on a few cells
+	longRecord      = 200  // samples, which span more than one run of pilots
 	foldLimit       = 1.6  // see fold
 
 	// Gauges are counted in bins, eight an octave, from 1 down.
@@ -138,5 +139,5 @@ func (j *judge) best(marginDeviations float64) (best int) {
 
 // farAhead reports whether one candidate has under a third of the errors of another, beyond chance.
 func (j *judge) farAhead(c, other int) bool {
-	return j.errors[other] > 3*j.errors[c]+2*math.Sqrt(j.errors[c]+1)
+	return j.count >= longRecord && j.errors[other] > 3*j.errors[c]+2*math.Sqrt(j.errors[c]+1)
 }

@@ -18,7 +18,7 @@ const (
 	// A young learner keeps the last replaySize residuals that it stepped on, and for
 	// each new one steps on replaySteps of them again, so that it converges in about
 	// as many pilots as Train needs. After replayUntil of them fresh ones suffice.
-	replaySize, replaySteps, replayUntil = 192, 12, 1024
+	replaySize, replaySteps, replayUntil = 128, 12, 1024
 )
 
 // margin is a start refined by PEGASOS on the hinge loss.

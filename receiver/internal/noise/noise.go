@@ -96,7 +96,7 @@ func (n *Noise) Layout(st *store.Store, g *link.Geometry, means []float64, onlin
 	n.all = [candidates]candidate{&n.plain, &n.robust, &n.white, &n.margins[0], &n.margins[1]}
 	for c, name := range [candidates]string{"plain", "robust", "white", "plain margin", "robust margin"} {
 		st.Part(name)
-		n.cells[c].layout(st, g)
+		n.cells[c].layout(st, g, c >= plainMarginCandidate)
 		if start := c - plainMarginCandidate; start >= 0 {
 			n.margins[start].layout(st, Margin+Kind(start), &n.cells[start], &n.cells[c], g.Dim, online)
 		}
@@ -207,7 +207,9 @@ func (n *Noise) gauge(gauges *[candidates]float64, residual []float64) {
 func (n *Noise) Changed() bool {
 	changed := n.robust.changed(n.cells[robustCandidate].precision, n.matrix)
 	if changed {
-		n.unrest.changes++
+		if n.robust.lags(n.cells[robustCandidate].precision, n.matrix) {
+			n.unrest.changes++
+		}
 		n.robust.fade(0)
 		n.margins[robustCandidate].restart()
 	}

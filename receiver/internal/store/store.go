@@ -76,7 +76,7 @@ func (s *Store) lay(layout func(*Store), allocate bool) {
 // Reserve counts memory that the caller allocates, and reports whether it should.
 func (s *Store) Reserve(bytes int) bool {
 	// A small object gets a size class, and a large one whole pages.
-	s.bytes += bytes + min(bytes/16, 4096)
+	s.bytes += bytes + min(bytes/24, 4096)
 	return !s.measuring
 }
 
