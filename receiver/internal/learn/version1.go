@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/carrier"
+	"github.com/marginrx/marginrx/receiver/internal/demap"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/lock"
@@ -24,7 +26,9 @@ var version1Moves = map[string][]string{
 	"lock/error power":  {"meter/error power", "meter/error power samples"},
 	"offset/estimate":   {"schedule/bias"},
 	"offset/weight":     {"schedule/seen"},
-	"schedule/taught":   {"schedule/learned"},
+	"offset/sum":        {"schedule/offset"},
+	"offset/fresh":      {"schedule/learned"},
+	"schedule/taught":   {"schedule/judged"},
 
 	"means/variance":        {"means/level", "means/level samples"},
 	"unrest/changes":        {"schedule/unrest"},
@@ -39,6 +43,9 @@ const (
 	version1StepShare = 0.15
 	// version1White is its index of the white candidate.
 	version1White = 2
+	// From version1Doubt its decisions taught nothing, and from version1Stuck repeats its
+	// input was stuck.
+	version1Doubt, version1Stuck = 6, 3
 )
 
 // version1 reads the values of an old state, and remembers if one was not there.
@@ -73,30 +80,16 @@ func (e *Engine) migrateVersion1(saved store.Entries, b []byte) ([]byte, error) 
 	}
 	v, dim, trained := version1{Entries: saved}, e.g.Dim, e.Trained()
 	frame := link.Frame{Offset: v.floats("frame/pivot", dim), Gain: v.complex("frame/gain")}
-	if _, isAuto := e.learner.(*auto); isAuto && trained {
-		// The sums are in the old frame, so the rule goes back to that.
-		saved["rule/means"], saved["rule/precision"], saved["rule/metric"] = saved["means/table"], saved["engine/precision"], saved["robust/precision"]
-		if v.is("noise/chosen", version1White) {
-			saved["rule/metric"] = saved["white/precision"]
-		}
-	} else if trained {
-		frame = e.carrier.Frame()
+	scale := frame.Gain / v.complex("engine/turn")
+	saved["named/scale"] = []float64{real(scale), imag(scale)}
+	if trained {
+		e.migrateRule(&v)
 	} else {
 		delete(saved, "means/table")
 		delete(saved, "means/coefficients")
 	}
-	scale := frame.Gain / v.complex("engine/turn")
-	saved["named/scale"] = []float64{real(scale), imag(scale)}
-
-	if trained {
-		// The calibration stays, and the level takes the rest of the soft scale.
-		level := e.lock.Level() * v.float("calibrator/scale")
-		if !(level >= link.MinLevel && level <= link.MaxLevel) {
-			level = e.lock.Level()
-			delete(saved, "calibrator/scale")
-		}
-		e.lock.Start(v.event(), level, dense.Clamp(v.float("schedule/seen"), link.Block, math.MaxInt32))
-	}
+	e.migrateStuck(&v)
+	delete(saved, "tracker/followed") // the block's reading cannot be had from its scores
 	covariance := v.floats("phase loop/covariance", 3)
 	e.carrier.Start(frame, dense.Clamp(covariance[0], 0, e.lock.Level()/link.Block), carrier.Steady(v.float("phase loop/slope"), covariance[2]))
 
@@ -112,6 +105,53 @@ func (e *Engine) migrateVersion1(saved store.Entries, b []byte) ([]byte, error) 
 		return nil, errors.New("its entries are not those of version 1, or not of this model")
 	}
 	return b, nil
+}
+
+// migrateRule takes the rule back to the old frame, in which the sums are, and starts the lock.
+func (e *Engine) migrateRule(v *version1) {
+	dim, metric := e.g.Dim, "robust/precision"
+	if v.is("noise/chosen", version1White) {
+		metric = "white/precision"
+	}
+	means := v.floats("means/table", e.g.M*dim)
+	e.demapper.Set(demap.Rule{Means: means, Precision: v.floats("engine/precision", dim*dim), Metric: v.floats(metric, dim*dim)})
+	for _, cell := range []string{"plain", "robust", "white", "plain margin", "robust margin"} {
+		v.Entries[cell+"/steps"] = v.steps(cell, means, dim)
+	}
+
+	// The calibration stays, and the level takes the rest of the soft scale.
+	whole := e.demapper.AdoptSoft(v.float("engine/soft scale"), v.float("engine/soft clip"))
+	level := whole * v.float("calibrator/scale")
+	if !(min(whole, level) > link.MinLevel && max(whole, level) < link.MaxLevel) {
+		level = whole
+		delete(v.Entries, "calibrator/scale")
+	}
+	e.lock.Start(v.event(), level, dense.Clamp(v.float("schedule/seen"), link.Block, math.MaxInt32))
+	if e.lock.State() == lock.Locked && v.float("watch/doubt") >= version1Doubt {
+		v.Entries["lock/state"] = uint64(lock.Coasting)
+	}
+}
+
+// steps returns those from the anchor to each of a cell's rivals.
+func (v *version1) steps(cell string, means []float64, dim int) []float64 {
+	rivals, _ := v.Entries[cell+"/rivals"].([]uint16)
+	anchor, _ := v.Entries["noise/anchor"].(uint64)
+	steps := make([]float64, len(rivals)*dim)
+	for k, rival := range rivals {
+		if max(anchor, uint64(rival)) >= uint64(len(means)/dim) {
+			v.damaged = true
+			break
+		}
+		linalg.Subtract(dense.Row(steps, k, dim), dense.Row(means, int(rival), dim), dense.Row(means, int(anchor), dim))
+	}
+	return steps
+}
+
+func (e *Engine) migrateStuck(v *version1) {
+	last, _ := v.Entries["watch/last input"].([]float32)
+	if len(last) == e.g.Dim && v.is("watch/repeats", version1Stuck) {
+		e.stuck.Note(last, 0, math.MaxInt32) // the same vector, for ever
+	}
 }
 
 func (v *version1) event() lock.Event {
