@@ -147,27 +147,146 @@ func TestImpossibleContentsAreRefused(t *testing.T) {
 	}
 }
 
-// TestVersion1FilesOpen reads files that must stay as they are for good. Each
-// learned from the link below, with the configuration of its name.
+// reported is what the release that wrote a file reports on loading it.
+type reported struct {
+	health receiver.Health
+	choice receiver.Choice
+}
+
+func openVersion1(t *testing.T, name string, want reported) *receiver.Receiver {
+	t.Helper()
+	r, err := receiver.Load(must(os.ReadFile("testdata/v1/" + name + ".mrx")))
+	check(t, err)
+	got := r.Health()
+	near := func(got *float64, want, tolerance float64) {
+		if math.Abs(*got-want) <= tolerance {
+			*got = want
+		}
+	}
+	near(&got.MER, want.health.MER, 1e-3)
+	near(&got.PilotErrorRate, want.health.PilotErrorRate, 1e-5)
+	near(&got.Frequency, want.health.Frequency, 1e-9)
+	if got != want.health || r.Choice() != want.choice || r.Config().Codebook.Name() != "qam16" {
+		t.Errorf("%s opens as %+v and %+v, want %+v", name, got, r.Choice(), want)
+	}
+	return r
+}
+
+// TestVersion1FilesOpen reads files that must stay as they are for good.
 func TestVersion1FilesOpen(t *testing.T) {
+	t.Run("each learner", testVersion1Learners)
+	t.Run("each state", testVersion1States)
+}
+
+// testVersion1Learners has a model and a state for each of configs, and more samples of their link.
+func testVersion1Learners(t *testing.T) {
 	samples := fixture.Float32s(must(os.ReadFile("testdata/v1/rx.cf32")))
 	sent := fixture.Symbols(must(os.ReadFile("testdata/v1/tx.u8")))
-	for name, c := range configs() {
+	for name, want := range map[string]struct {
+		trainErrors, mer, pilotErrorRate, frequency float64
+		laterMER                                    float64 // after tracking the samples and observing them
+	}{
+		"auto":      {3, 13.485, 0.01013, -3.800e-6, 13.702},
+		"window":    {2, 19.368, 0.00928, 2.620e-6, 19.528},
+		"real":      {3, 13.507, 0.00620, 0, 13.714},
+		"additive":  {3, 13.545, 0.01374, 0, 13.757},
+		"nonlinear": {24, 13.697, 0.03473, 0, 13.889},
+		"general":   {3, 13.539, 0.01374, 0, 13.739},
+		"kernel":    {4, 13.516, 0.01443, 0, 13.710},
+	} {
+		c := configs()[name]
+		choice := receiver.Choice{Learner: c.Learner, Means: "gain", Precision: "covariance", Pilots: 701, ErrorRate: want.trainErrors / 600}
+		if c.Learner != receiver.Auto {
+			choice.Means, choice.Precision = name, name
+		}
+		if c.Learner == receiver.Additive || c.Learner == receiver.General {
+			choice.TrainSNR = 1
+		}
 		wantSoft := fixture.Float32s(must(os.ReadFile("testdata/v1/" + name + ".llr.f32")))
-		for _, kind := range []string{".model.mrx", ".state.mrx"} {
-			r, err := receiver.Load(must(os.ReadFile("testdata/v1/" + name + kind)))
-			check(t, err)
-			if got := r.Config(); got.Learner != c.Learner || got.Before != c.Before || got.Real != c.Real || got.Codebook.Name() != "qam16" {
+		truth := sent[c.Before : len(sent)-c.After]
+		for kind, health := range map[string]receiver.Health{
+			".model": {PilotErrorRate: choice.ErrorRate, Locked: true},
+			".state": {MER: want.mer, PilotErrorRate: want.pilotErrorRate, Locked: true, Frequency: want.frequency, Symbols: 510, Pilots: 701},
+		} {
+			r := openVersion1(t, name+kind, reported{health, choice})
+			if got := r.Config(); got.Before != c.Before || got.After != c.After || got.Real != c.Real {
 				t.Errorf("%s%s has settings %+v", name, kind, got)
 			}
 			if !slices.EqualFunc(soft(r, samples)[:len(wantSoft)], wantSoft, func(a, b float32) bool { return math.Abs(float64(a-b)) < 2e-3 }) {
 				t.Errorf("%s%s gives other soft bits", name, kind)
 			}
-			truth := sent[c.Before : len(sent)-c.After]
+			before, got := errorRate(r, samples, truth), make([]uint16, len(truth))
+			must(r.Track(got, samples))
 			check(t, r.Observe(samples, truth))
-			atMost(t, name+kind+" after more pilots", errorRate(r, samples, truth), 0.1)
+			atMost(t, name+kind+" tracking", fixture.ErrorRate(got, truth), before+0.01)
+			atMost(t, name+kind+" after more pilots", errorRate(r, samples, truth), before+0.01)
+			if kind == ".state" {
+				atMost(t, name+kind+" error of the later MER", math.Abs(r.Health().MER-want.laterMER), 0.1)
+			}
 		}
 	}
+}
+
+// testVersion1States has a default receiver, saved at four moments of the link below.
+func testVersion1States(t *testing.T) {
+	link := qamLink(16, fixture.Ellipse(0.6, 0.1, 0.04))
+	link.Means = fixture.Saleh(link.Codebook, 0.5)
+	samples, sent := draw(link, 1, 26000)
+	samples = turned(drifting(samples, 2e-3), 3)
+	observe := func(r *receiver.Receiver, from, to int) { check(t, r.Observe(samples[2*from:2*to], sent[from:to])) }
+	track := func(r *receiver.Receiver, from, to int) float64 {
+		got := make([]uint16, to-from)
+		must(r.Track(got, samples[2*from:2*to]))
+		return fixture.ErrorRate(got, sent[from:to])
+	}
+	goesOn := func(name string, r *receiver.Receiver, from int) {
+		rates := framing{length: 1000, pilots: 64}.run(t, r, samples[2*from:], sent[from:from+5000])
+		atMost(t, name+": errors in later frames", mean(rates), 0.005)
+		h := r.Health()
+		atMost(t, name+": error of the frequency", math.Abs(h.Frequency-2e-3), 2e-5)
+		if !h.Locked || r.Choice().Means != "amplifier" && r.Choice().Means != "centroids" {
+			t.Errorf("%s ends as %+v and %+v", name, h, r.Choice())
+		}
+	}
+
+	// Version 1 gave a pilot error rate of 0 before there was a model.
+	r := openVersion1(t, "cold.state", reported{
+		receiver.Health{PilotErrorRate: 15.0 / 16, Pilots: 5}, receiver.Choice{Means: "codebook", Precision: "identity"},
+	})
+	if observe(r, 5, 16); r.Choice().Pilots != 16 {
+		t.Errorf("cold lost its pilots: %+v", r.Choice())
+	}
+	observe(r, 16, 1000)
+	goesOn("cold", r, 1000)
+
+	r = openVersion1(t, "provisional.state", reported{
+		receiver.Health{Locked: true, Pilots: 11}, receiver.Choice{Means: "gain", Precision: "identity", Pilots: 8},
+	})
+	if observe(r, 11, 16); r.Choice().Pilots != 16 {
+		t.Errorf("provisional lost its pilots: %+v", r.Choice())
+	}
+	observe(r, 16, 64)
+	track(r, 64, 1000)
+	goesOn("provisional", r, 1000)
+
+	r = openVersion1(t, "tracking.state", reported{
+		receiver.Health{MER: 19.156, PilotErrorRate: 0.00145, Locked: true, Frequency: 0.002000615, Symbols: 19163, Pilots: 1344},
+		receiver.Choice{Means: "amplifier", Precision: "covariance", Pilots: 1344},
+	})
+	// Only the saved frequency can carry the phase over a gap.
+	must(r.Track(make([]uint16, 300), slices.Repeat([]float32{float32(math.NaN())}, 2*300)))
+	atMost(t, "tracking: errors after a gap", track(r, 20807, 21000), 0.025)
+	goesOn("tracking", r, 21000)
+
+	r = openVersion1(t, "searching.state", reported{
+		receiver.Health{MER: 12.895, PilotErrorRate: 0.18313, Frequency: 0.001999707, Symbols: 18720, Pilots: 1323},
+		receiver.Choice{Means: "amplifier", Precision: "covariance", Pilots: 1280},
+	})
+	if observe(r, 20043, 20064); !r.Health().Locked || r.Choice().Pilots < 1280 {
+		t.Errorf("searching did not take up its model again: %+v and %+v", r.Health(), r.Choice())
+	}
+	atMost(t, "searching: errors when the signal is back", track(r, 20064, 21000), 0.01)
+	goesOn("searching", r, 21000)
 }
 
 // FuzzLoad edits files behind a valid checksum. Whatever loads must work.
