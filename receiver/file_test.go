@@ -155,8 +155,12 @@ type reported struct {
 
 func openVersion1(t *testing.T, name string, want reported) *receiver.Receiver {
 	t.Helper()
-	r, err := receiver.Load(must(os.ReadFile("testdata/v1/" + name + ".mrx")))
+	file := must(os.ReadFile("testdata/v1/" + name + ".mrx"))
+	r, err := receiver.Load(file)
 	check(t, err)
+	fields, _, err := msgp.ReadMapStrIntfBytes(file[headerSize:], nil)
+	check(t, err)
+	atMost(t, name+": change of the soft scale", math.Abs(r.NewModel().SoftScale/fields["soft_scale"].(float64)-1), 1e-9)
 	got := r.Health()
 	near := func(got *float64, want, tolerance float64) {
 		if math.Abs(*got-want) <= tolerance {
@@ -227,7 +231,7 @@ func testVersion1Learners(t *testing.T) {
 	}
 }
 
-// testVersion1States has a default receiver, saved at four moments of the link below.
+// testVersion1States has a default receiver, saved at several moments of the link below.
 func testVersion1States(t *testing.T) {
 	link := qamLink(16, fixture.Ellipse(0.6, 0.1, 0.04))
 	link.Means = fixture.Saleh(link.Codebook, 0.5)
@@ -287,6 +291,17 @@ func testVersion1States(t *testing.T) {
 	}
 	atMost(t, "searching: errors when the signal is back", track(r, 20064, 21000), 0.01)
 	goesOn("searching", r, 21000)
+
+	// These had a DC offset too. Two frames in, they got noise to track, or one sample over and over.
+	samples = transform(samples, func(_ int, z complex128) complex128 { return z + (2 - 1i) })
+	for name, health := range map[string]receiver.Health{
+		"coasting": {MER: 13.395, PilotErrorRate: 0.00893, Frequency: 0.001994850, Symbols: 1972, Pilots: 128},
+		"stuck":    {MER: 18.977, PilotErrorRate: 0.00893, Frequency: 0.001995189, Symbols: 1872, Pilots: 133, Skipped: 2},
+	} {
+		r = openVersion1(t, name+".state", reported{health, receiver.Choice{Means: "amplifier", Precision: "covariance", Pilots: 128}})
+		track(r, int(health.Symbols+health.Pilots), 3000)
+		goesOn(name, r, 3000)
+	}
 }
 
 // FuzzLoad edits files behind a valid checksum. Whatever loads must work.
