@@ -191,6 +191,9 @@ func (w *twins) give(c call, b burst) {
 		if errors.Is(err, receiver.ErrUnsupported) {
 			w.seen["unsupported "+c.name]++
 		}
+		if errors.Is(err, receiver.ErrDiverged) {
+			w.seen["divergence in "+c.name]++
+		}
 		if errors.Is(err, receiver.ErrNoSignal) && !trained {
 			w.seen["untrained, no signal in "+c.name]++
 		}
@@ -273,11 +276,15 @@ func (w *twins) slowRestart() {
 // TestRandomCallsKeepBothRules holds that a call which returns an error changes nothing, and
 // that the sizes of calls change neither the output nor the state.
 func TestRandomCallsKeepBothRules(t *testing.T) {
-	sequences := uint64(8)
+	sequences := uint64(6)
 	if testing.Short() {
 		sequences = 2
 	}
-	for name, c := range configs() {
+	all := configs()
+	all["diverging"] = receiver.Config{ // at this λ some steps overflow, in the middle of a call
+		Codebook: all["auto"].Codebook, Learner: receiver.General, Margin: receiver.MarginConfig{Lambda: 1e-40, Steps: 20},
+	}
+	for name, c := range all {
 		t.Run(name, func(t *testing.T) {
 			seen := map[string]int{}
 			for seed := range sequences {
@@ -289,6 +296,7 @@ func TestRandomCallsKeepBothRules(t *testing.T) {
 				clear(dead.samples)
 				dead.points[0] += 0.1
 				w.give(callNamed("AlignPoints"), dead)
+				w.give(callNamed("ObservePoints"), dead.part(0, 3))
 				w.give(callNamed("ObserveNoise"), w.air.send(w.air.rng.IntN(20), true))
 				if seed%2 == 1 {
 					w.give(callNamed("Train"), w.air.send(200, false))
@@ -304,6 +312,7 @@ func TestRandomCallsKeepBothRules(t *testing.T) {
 				"window":    {"restart in Observe", "restart in TrackSoft"},
 				"real":      {"restart in Observe", "restart in TrackSoft"},
 				"additive":  {"unsupported ObservePoints"},
+				"diverging": {"divergence in Observe"},
 				"nonlinear": {"unsupported ObserveNoise"},
 				"general":   {"unsupported ObserveNoise"},
 				"kernel":    {"unsupported ObserveNoise", "untrained, no signal in AlignPoints"},
