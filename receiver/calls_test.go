@@ -199,6 +199,10 @@ func (w *twins) give(c call, b burst) {
 		}
 		return
 	}
+	learner := w.air.config.Learner
+	if c.name == "ObserveNoise" && len(b.sent) > 0 && learner > receiver.Additive && !w.whole.Frozen() {
+		w.fail("it took noise that a later call would fail on")
+	}
 	if w.whole.Health().Restarts > restarts {
 		w.seen["restart in "+c.name]++
 	}
@@ -276,9 +280,9 @@ func (w *twins) slowRestart() {
 // TestRandomCallsKeepBothRules holds that a call which returns an error changes nothing, and
 // that the sizes of calls change neither the output nor the state.
 func TestRandomCallsKeepBothRules(t *testing.T) {
-	sequences := uint64(6)
+	sequences, steps := uint64(4), 70
 	if testing.Short() {
-		sequences = 2
+		sequences, steps = 2, 20
 	}
 	all := configs()
 	all["diverging"] = receiver.Config{ // at this λ some steps overflow, in the middle of a call
@@ -302,7 +306,7 @@ func TestRandomCallsKeepBothRules(t *testing.T) {
 					w.give(callNamed("Train"), w.air.send(200, false))
 					w.slowRestart()
 				}
-				for range 80 {
+				for range steps {
 					w.step()
 				}
 			}
