@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/carrier"
 	"github.com/marginrx/marginrx/receiver/internal/demap"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -98,6 +97,11 @@ func (e *Engine) migrateVersion1(saved store.Entries, b []byte) ([]byte, error) 
 		dense.Transpose(v.floats(part+"/root", dim*dim), dim)
 		v.floats(part+"/steps", 1)[0] *= version1StepShare
 	}
+	// The cells have other facets now, which the first sample is to find.
+	for _, cell := range []string{"plain", "robust", "white", "plain margin", "robust margin"} {
+		delete(saved, cell+"/facets")
+	}
+	saved["noise/aimed"] = uint64(4 * e.g.M)
 	for key, sources := range version1Moves {
 		saved[key] = v.joined(sources)
 	}
@@ -113,11 +117,9 @@ func (e *Engine) migrateRule(v *version1) {
 	if v.is("noise/chosen", version1White) {
 		metric = "white/precision"
 	}
-	means := v.floats("means/table", e.g.M*dim)
-	e.demapper.Set(demap.Rule{Means: means, Precision: v.floats("engine/precision", dim*dim), Metric: v.floats(metric, dim*dim)})
-	for _, cell := range []string{"plain", "robust", "white", "plain margin", "robust margin"} {
-		v.Entries[cell+"/steps"] = v.steps(cell, means, dim)
-	}
+	e.demapper.Set(demap.Rule{
+		Means: v.floats("means/table", e.g.M*dim), Precision: v.floats("engine/precision", dim*dim), Metric: v.floats(metric, dim*dim),
+	})
 
 	// The calibration stays, and the level takes the rest of the soft scale.
 	whole := e.demapper.AdoptSoft(v.float("engine/soft scale"), v.float("engine/soft clip"))
@@ -130,21 +132,6 @@ func (e *Engine) migrateRule(v *version1) {
 	if e.lock.State() == lock.Locked && v.float("watch/doubt") >= version1Doubt {
 		v.Entries["lock/state"] = uint64(lock.Coasting)
 	}
-}
-
-// steps returns those from the anchor to each of a cell's rivals.
-func (v *version1) steps(cell string, means []float64, dim int) []float64 {
-	rivals, _ := v.Entries[cell+"/rivals"].([]uint16)
-	anchor, _ := v.Entries["noise/anchor"].(uint64)
-	steps := make([]float64, len(rivals)*dim)
-	for k, rival := range rivals {
-		if max(anchor, uint64(rival)) >= uint64(len(means)/dim) {
-			v.damaged = true
-			break
-		}
-		linalg.Subtract(dense.Row(steps, k, dim), dense.Row(means, int(rival), dim), dense.Row(means, int(anchor), dim))
-	}
-	return steps
 }
 
 func (e *Engine) migrateStuck(v *version1) {
