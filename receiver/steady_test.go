@@ -150,3 +150,40 @@ func TestMarginStepsBeatTheCovariance(t *testing.T) {
 		atMost(t, how+": errors over Euclidean distance's", rate/euclidean, 0.7)
 	}
 }
+
+// Two codewords that nearly coincide say nothing of how well the others show the phase.
+func TestTrackingDoesNoHarmToAnIrregularCodebook(t *testing.T) {
+	statistical(t)
+	var decoded, tracked float64
+	for seed := range uint64(8) {
+		book := make([]float64, 2*256)
+		fixture.White(1)(random(seed), book)
+		link := fixture.Link{Codebook: book, CodeDim: 2, Means: book, Dim: 2, Noise: fixture.White(0.013), Pilots: 400}
+		r, got := trained(t, link, seed), make([]uint16, 1000)
+		data, truth := draw(link, 1000, len(got))
+		decoded += errorRate(r, data, truth)
+		must(r.Track(got, data))
+		tracked += fixture.ErrorRate(got, truth)
+	}
+	atMost(t, "Track's errors over Decode's", tracked/decoded, 1.3)
+}
+
+func TestOutageInAPreambleKeepsTheModel(t *testing.T) {
+	statistical(t)
+	const draws, pilots, outage = 20, 64, 48
+	link := qamLink(16, fixture.Ellipse(0.6, 0.1, 0.04))
+	link.Means = fixture.Saleh(link.Codebook, 0.5)
+	silent, lost := link, 0.0
+	silent.Means = make([]float64, len(link.Means))
+	for seed := range uint64(draws) {
+		samples, sent := draw(link, seed, 5000+pilots)
+		noise, _ := draw(silent, 1000+seed, outage)
+		copy(samples[2*5000:], noise)
+		r := newFor(link)
+		framing{length: 1000, pilots: pilots}.run(t, r, samples, sent)
+		if check(t, r.Observe(samples[2*5000:], sent[5000:])); r.Choice().Pilots <= pilots {
+			lost++
+		}
+	}
+	atMost(t, "share of models given up", lost/draws, 0.2)
+}
