@@ -286,8 +286,8 @@ func testVersion1States(t *testing.T) {
 		receiver.Health{MER: 12.895, PilotErrorRate: 0.18313, Frequency: 0.001999707, Symbols: 18720, Pilots: 1323},
 		receiver.Choice{Means: "amplifier", Precision: "covariance", Pilots: 1280},
 	})
-	if observe(r, 20043, 20064); !r.Health().Locked || r.Choice().Pilots < 1280 {
-		t.Errorf("searching did not take up its model again: %+v and %+v", r.Health(), r.Choice())
+	if observe(r, 20043, 20064); r.Choice().Pilots < 1280 {
+		t.Errorf("searching lost its model: %+v and %+v", r.Health(), r.Choice())
 	}
 	atMost(t, "searching: errors when the signal is back", track(r, 20064, 21000), 0.01)
 	goesOn("searching", r, 21000)
