@@ -47,6 +47,7 @@ type Carrier struct {
 	block            int                             // decisions between two corrections
 	rested           float64                         // symbols since the last measurement
 	waiting          struct{ amplitude, phase pool } // what pilots among them have shown
+	loudest          float64                         // level of the recent blocks of pilots
 	repeat           float64                         // see MayRepeat
 	tracked          bool                            // the last block was of decisions
 }
@@ -59,6 +60,7 @@ func (c *Carrier) Layout(st *store.Store, g *link.Geometry) {
 	st.Int("block", &c.block, MaxBlock)
 	st.Float("rested", &c.rested)
 	store.Struct(st, "waiting", &c.waiting)
+	st.Float("loudest", &c.loudest)
 	st.Float("repeat", &c.repeat)
 	st.Bool("tracked", &c.tracked)
 	c.offset.layout(st, g.Dim)
@@ -133,6 +135,7 @@ func (c *Carrier) Coast(n int) {
 // Start begins afresh in a frame that was fitted to pilots, with the given variance.
 func (c *Carrier) Start(frame link.Frame, variance float64, course Course) {
 	c.offset.start(frame.Offset)
+	c.loudest = 0
 	c.tilt, c.phase.hazard, c.amplitude.hazard, c.witness.loop.hazard = tilt{}, hazards{}, hazards{}, hazards{}
 	c.Regain(frame.Gain, variance, course)
 }

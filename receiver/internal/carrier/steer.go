@@ -15,6 +15,9 @@ const (
 	// information, where D is the distance between neighbouring codewords.
 	blur = 8
 
+	// The loudest block, up to loudCap times the usual noise, fades by loudKeep at each later one.
+	loudCap, loudKeep = 5, 0.9
+
 	// Decisions that have kept less than sureEfficiency of their information, over the last
 	// efficiencyMemory, may have locked to a false frequency.
 	sureEfficiency, efficiencyMemory = 0.5, 1024
@@ -62,6 +65,10 @@ func (c *Carrier) SteerByPilots(n int, r *link.Reading, refit complex128, noise 
 	}
 	// Noise that differs from block to block shows in the block itself.
 	level := max(noise.Now, r.Level())
+	if refit != 1 { // but a loud block may pass for a quiet one at another gain
+		level = max(level, c.loudest)
+	}
+	c.loudest = max(loudKeep*c.loudest, min(r.Level(), loudCap*noise.Usual))
 	phase := c.tilt.aid(measurement{imag(displaced), r.Phase.Sum, r.Phase.Information, level, c.place(r)}, r, noise.Tilt, c.g.Span)
 	amplitude := measurement{real(displaced), r.Amplitude.Sum, r.Amplitude.Information, level, c.place(r)}
 	if refit == 1 && c.repeat == 0 && phase.at == inRun && c.rested < pilotRest && c.MayRest(noise) {

@@ -137,7 +137,7 @@ func (d *Demapper) products(metric, mean []float64) (p point) {
 // Information returns the factor from a noise-to-signal ratio to the noise's size in the metric.
 func (d *Demapper) Information() float64 { return 1 / d.unit }
 
-// Spacing returns the least squared distance between codewords, at unit power.
+// Spacing returns the mean squared distance to the nearest codeword, at unit power.
 func (d *Demapper) Spacing() float64 { return d.rivals.spacing }
 
 // SoftScale returns the factor from score differences to soft bits at a

@@ -21,13 +21,13 @@ const (
 type rivals struct {
 	count   int
 	lists   []uint16
-	spacing float64 // the least squared distance between codewords, at unit power
+	spacing float64 // the mean squared distance to the nearest codeword, at unit power
 }
 
 func (r *rivals) of(symbol int) []uint16 { return r.lists[symbol*r.count:][:r.count] }
 
 func (r *rivals) layout(st *store.Store, g *link.Geometry) {
-	r.count, r.spacing = min(g.M, 1+maxRivals), math.MaxFloat64
+	r.count, r.spacing = min(g.M, 1+maxRivals), dense.Tiny
 	r.lists = store.Make[uint16](st, g.M*r.count)
 	for j := 0; j < g.M && r.lists != nil; j++ {
 		var distances [1 + maxRivals]float64
@@ -38,7 +38,7 @@ func (r *rivals) layout(st *store.Store, g *link.Geometry) {
 				dense.Insert(distances[:found], list[:found], distance, uint16(k))
 			}
 		}
-		r.spacing = min(r.spacing, distances[1]/(g.Amplitude*g.Amplitude)+dense.Tiny)
+		r.spacing += distances[1] / (g.Amplitude * g.Amplitude * float64(g.M))
 	}
 }
 

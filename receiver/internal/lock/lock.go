@@ -81,6 +81,9 @@ func (l *Lock) State() State { return l.state }
 // Searching reports whether pilots are wanted for a fresh fit.
 func (l *Lock) Searching() bool { return l.state != Locked && l.state != Coasting }
 
+// Recovering reports whether the latest pilots speak for a model that was given up.
+func (l *Lock) Recovering() bool { return l.state == Lost && l.misfit > 0 && l.misfit < misfitLimit }
+
 // Level returns the noise-to-signal ratio after equalising.
 func (l *Lock) Level() float64 { return bounded(l.level.now) }
 

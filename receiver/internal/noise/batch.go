@@ -68,7 +68,7 @@ func (n *Noise) Validate(r Residuals, s Signal) {
 	}
 	n.sweep(r, s, split{0, 1}, func(x *link.Sample, gauges [candidates]float64) {
 		n.judge.survey(&gauges)
-		n.ellipse.add(x.Residual, dense.Quadratic(n.Metric(), x.Residual))
+		n.ellipse.add(x.Residual, dense.Quadratic(n.Metric(), x.Residual), 1)
 	})
 	n.judge.setGamma()
 	part := s

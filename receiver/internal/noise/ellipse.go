@@ -25,15 +25,16 @@ func (t *ellipseTest) layout(st *store.Store, dim int) {
 	st.Float("spread", &t.spread)
 }
 
-// add takes a residual whose squared length in the metric is q. Its contrast is
-// the Laguerre polynomial that a fit of the covariance leaves untouched.
-func (t *ellipseTest) add(residual []float64, q float64) {
+// add takes a residual whose squared length in the metric is q, from noise at level times
+// the usual. Its contrast is the Laguerre polynomial that a fit of the covariance leaves untouched.
+func (t *ellipseTest) add(residual []float64, q, level float64) {
+	q /= level
 	turn := float64(t.dim + 5)
 	slope := q - turn
 	if q > 2*turn {
 		slope = 2 * turn * turn / q
 	}
-	dense.AddLower(t.sum, slope, residual)
+	dense.AddLower(t.sum, slope/level, residual)
 	t.spread += slope * slope * q * q
 }
 
@@ -42,8 +43,8 @@ func (t *ellipseTest) fade(keep float64) {
 	t.spread *= keep * keep
 }
 
-// fails reports whether the noise is clearly not elliptical.
-func (t *ellipseTest) fails(metric, scratch []float64) bool {
+// evidence returns how clearly the noise is not elliptical, from 0 to 1.
+func (t *ellipseTest) evidence(metric, scratch []float64) float64 {
 	energy, _ := anisotropy(t.sum, metric, scratch, t.dim)
-	return anisotropic(energy/t.spread, t.dim, ellipseDeviations)
+	return dense.Evidence(energy/t.spread, dense.Chance(float64(max(t.dim*(t.dim+1)/2-1, 1)), ellipseDeviations))
 }

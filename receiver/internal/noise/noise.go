@@ -183,7 +183,7 @@ func (n *Noise) Add(x *link.Sample) {
 			n.aim()
 		}
 		if n.gauge(&gauges, x.Residual); x.Known {
-			n.ellipse.add(x.Residual, x.Q/x.Level)
+			n.ellipse.add(x.Residual, x.Q, x.Level)
 		} else {
 			fold(&gauges)
 		}
@@ -259,10 +259,8 @@ func (n *Noise) aim() {
 func (n *Noise) choose() {
 	deviations := math.Inf(1)
 	if n.judge.count >= marginSamples {
-		deviations = ellipticalDeviations
-		if n.ellipse.fails(n.Metric(), n.matrix) {
-			deviations = min(planarDeviations+deviationsADimension*float64(n.g.Dim-2), judgeDeviations)
-		}
+		lenient := min(planarDeviations+deviationsADimension*float64(n.g.Dim-2), judgeDeviations)
+		deviations = ellipticalDeviations + (lenient-ellipticalDeviations)*n.ellipse.evidence(n.Metric(), n.matrix)
 	}
 	if n.chosen = n.judge.best(deviations); n.unrest.restless() && !n.judge.farAhead(n.chosen, whiteCandidate) {
 		n.chosen = whiteCandidate

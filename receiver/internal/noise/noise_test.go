@@ -218,7 +218,7 @@ func TestEllipseTestTellsTailsFromCore(t *testing.T) {
 		b, right := newBench(fixture.NamedLink(name)), 0
 		for range runs {
 			b.fit(1000)
-			if b.add(2000); b.ellipse.fails(b.Metric(), b.matrix) == want {
+			if b.add(2000); b.ellipse.evidence(b.Metric(), b.matrix) > 0 == want {
 				right++
 			}
 		}
