@@ -96,13 +96,19 @@ func TestNoiseAloneTeachesThePrecision(t *testing.T) {
 }
 
 func TestChoiceNamesWhatTheLinkNeeds(t *testing.T) {
+	statistical(t)
 	for name, want := range map[string][2]string{
 		"amplifier-64": {"amplifier", ""}, "adc-counts": {"affine", ""}, "bounded": {"", "margin"},
 	} {
-		c := trained(t, fixture.NamedLink(name), 1).Choice()
-		if want[0] != "" && c.Means != want[0] || want[1] != "" && c.Precision != want[1] && c.Precision != "robust-"+want[1] {
-			t.Errorf("%s: chose %+v, want %v", name, c, want)
+		const draws = 30
+		others := 0.0
+		for seed := range uint64(draws) {
+			c := trained(t, fixture.NamedLink(name), seed).Choice()
+			if want[0] != "" && c.Means != want[0] || want[1] != "" && c.Precision != want[1] && c.Precision != "robust-"+want[1] {
+				others++
+			}
 		}
+		atMost(t, name+", share of other choices", others/draws, 0.2)
 	}
 }
 

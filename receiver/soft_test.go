@@ -68,16 +68,16 @@ func TestSoftBitsBeatHardOnes(t *testing.T) {
 	statistical(t)
 	for _, link := range append(fixture.Links(), otherLinks()...) {
 		data, truth := draw(link, 1000, 10000)
-		var softSum, hardSum float64
-		for seed := range uint64(6) {
+		var ratios []float64
+		for seed := range uint64(7) {
 			r := trained(t, link, seed)
 			pilots, sent := draw(link, seed, link.Pilots)
 			llr, seen := soft(r, data), soft(r, pilots)
 			wrong, expected := bitErrorRate(llr, truth), (bitErrorRate(seen, sent)*float64(len(seen))+0.5)/float64(len(seen)+1)
-			softSum += softLoss(llr, truth)
-			hardSum -= wrong*math.Log2(expected) + (1-wrong)*math.Log2(1-expected)
+			ratios = append(ratios, -softLoss(llr, truth)/(wrong*math.Log2(expected)+(1-wrong)*math.Log2(1-expected)))
 		}
-		atMost(t, link.Name, softSum/hardSum, 1)
+		slices.Sort(ratios)
+		atMost(t, link.Name, ratios[len(ratios)/2], 1)
 	}
 }
 

@@ -192,6 +192,7 @@ func TestAlikePilotsMoveOnlyTheGain(t *testing.T) {
 	channel := func(z complex128) complex128 { return z + 0.2*cmplx.Conj(z) }
 	link := qamLink(16, fixture.Ellipse(0.5, 0.1, 0.05))
 	link.Means = mapPoints(link.Codebook, func(z complex128) []complex128 { return []complex128{channel(z)} })
+	link.Pilots = 1000
 	r := trained(t, link, 1)
 	before, points := r.NewModel(), repeated(dvbPilot, 6000)
 	check(t, r.ObservePoints(turned(sendPoints(points, channel, 0.03), 3i), points))

@@ -69,6 +69,8 @@ func (c *Carrier) MoveOffset(metric []float64, level float64) {
 	share := dense.Evidence(o.weight*dense.Quadratic(metric, o.sum)/level, dense.Chance(float64(len(o.sum)), offsetDeviations))
 	copy(o.applied, o.estimate)
 	linalg.Scale(o.applied, share)
-	clear(o.sum)
+	if clear(o.sum); !c.Frame().Possible() { // the gain has fallen so far that it is another link's
+		o.start(o.sum)
+	}
 	o.fresh = 0
 }

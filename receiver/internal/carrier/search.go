@@ -14,8 +14,9 @@ import (
 const (
 	// sighted is the likelihood that noise reaches about once in 10⁵ searches.
 	sighted = 12
-	// rampCost is what a new frequency must gain, and blockCost each further phase.
-	rampCost, blockCost = 4, 2.2
+	// rampCost is what a new frequency must gain, blockCost each further phase, and
+	// tiltCost non-circular noise.
+	rampCost, blockCost, tiltCost = 4, 2.2, 3
 
 	// searchSteps is the most frequencies tried on each side of the present one.
 	searchSteps = 64
@@ -76,37 +77,40 @@ func (s *Search) Straighten(c *Carrier, p link.Pilots, gaps []uint16, timed bool
 	var mirrored bool
 	strongest, frequency, span := 0.0, c.Frequency(), -float64(s.times[0])
 	for try := range p.Dim { // each pair, plain and mirrored
-		noise, signal := s.correlate(&p, try/2, try%2 == 1, frequency)
+		signal, _ := s.correlate(&p, try/2, try%2 == 1, frequency)
 		sum, _ := s.blocks(p.Len)
 		if timed { // sparse pilots may turn by much within a block
 			_, peak, _ := s.periodogram(p.Len, span)
 			sum = max(sum, peak)
 		}
-		if sum*sum/(noise*signal) > strongest {
-			pair, mirrored, strongest = try/2, try%2 == 1, sum*sum/(noise*signal)
+		if sum*sum/signal > strongest {
+			pair, mirrored, strongest = try/2, try%2 == 1, sum*sum/signal
 		}
 	}
-	received, sent := s.correlate(&p, pair, mirrored, frequency)
+	sent, improper := s.correlate(&p, pair, mirrored, frequency)
 	likelihood := func(correlation, fitted float64) float64 {
-		return -(float64(p.Len) - fitted) * math.Log(max(1-correlation*correlation/(received*sent), 1e-7))
+		return -(float64(p.Len) - fitted) * math.Log(max(1-correlation*correlation/sent, 1e-7))
 	}
 	course := Course{frequency: frequency, lag: span / 2}
-	best := likelihood(cmplx.Abs(s.sum(0, p.Len)), 1)
+	// Another course would also turn a non-circular jammer, and so spoil its null.
+	shown := likelihood(cmplx.Abs(s.sum(0, p.Len)), 1)
+	best := shown + max(-float64(p.Len-2)/2*math.Log(max(1-improper, 1e-7))-tiltCost, 0)
 
 	sum, count := s.blocks(p.Len)
 	blockwise := likelihood(sum, (1+count)/2) - blockCost*count
 	if timed {
 		change, peak, cost := s.periodogram(p.Len, span)
-		if ramp := likelihood(peak, 1.5) - rampCost - cost; ramp > max(best, blockwise) {
+		ramp := likelihood(peak, 1.5) - rampCost - cost
+		if shown = max(shown, ramp); ramp > max(best, blockwise) {
 			best, course.frequency = ramp, dense.Clamp(frequency+change, -maxFrequency, maxFrequency)
 			// Twice the Cramér–Rao bound.
-			course.variance = 12 * max(received*sent/(peak*peak)-1, 1e-7) / (float64(p.Len) * span * span)
+			course.variance = 12 * max(sent/(peak*peak)-1, 1e-7) / (float64(p.Len) * span * span)
 		}
 	}
 	if blockwise > best {
-		best, course.Phases, course.lag = blockwise, count-1, link.Block/2
+		course.Phases, course.lag = count-1, link.Block/2
 	}
-	course.Sighted = best > sighted
+	course.Sighted = max(shown, blockwise) > sighted
 	return s.derotate(p, course), course
 }
 
@@ -128,9 +132,12 @@ func (s *Search) findCentre(p *link.Pilots, alike bool) {
 	linalg.Scale(s.centre, dense.Evidence(n*linalg.Dot(s.centre, s.centre)/power, dense.Chance(float64(p.Dim), centreDeviations)))
 }
 
-// correlate fills the products of one pair with what was sent. It returns the
-// energies of both, in the products' units.
-func (s *Search) correlate(p *link.Pilots, pair int, mirrored bool, frequency float64) (received, sent float64) {
+// correlate fills the products of one pair with what was sent. The pair is scaled to unit
+// energy. It returns the energy of what was sent, and how non-circular the residuals of one
+// gain are, from 0 to 1.
+func (s *Search) correlate(p *link.Pilots, pair int, mirrored bool, frequency float64) (sent, improper float64) {
+	var received float64
+	var yy, xy, xx, product complex128
 	at := func(i int) complex128 {
 		y := p.Vector(i)[2*pair:]
 		return complex(float64(y[0])-s.centre[2*pair], float64(y[1])-s.centre[2*pair+1])
@@ -138,7 +145,6 @@ func (s *Search) correlate(p *link.Pilots, pair int, mirrored bool, frequency fl
 	for i := range p.Len {
 		received += dense.Power(at(i))
 	}
-	scale := 1 / math.Sqrt(received) / p.Amplitude // which keeps them within float32
 	for i := range p.Len {
 		var x complex128
 		if label, point := p.Label(i); label < p.M {
@@ -146,12 +152,15 @@ func (s *Search) correlate(p *link.Pilots, pair int, mirrored bool, frequency fl
 		} else {
 			x = complex(float64(point[0]), float64(point[1]))
 		}
-		if sent += dense.Power(x); !mirrored {
+		if x /= complex(p.Amplitude, 0); mirrored {
 			x = cmplx.Conj(x)
 		}
-		s.products[i] = complex64(at(i) * x * cmplx.Rect(scale, -frequency*float64(s.times[i])))
+		y := at(i) * cmplx.Rect(1/math.Sqrt(received), -frequency*float64(s.times[i]))
+		s.products[i] = complex64(y * cmplx.Conj(x))
+		sent, yy, xy, xx, product = sent+dense.Power(x), yy+y*y, xy+x*y, xx+x*x, product+y*cmplx.Conj(x)
 	}
-	return 1, sent / (p.Amplitude * p.Amplitude)
+	gain, left := product/complex(sent, 0), 1-dense.Power(product)/sent
+	return sent, dense.Clamp(dense.Power(yy-2*gain*xy+gain*gain*xx)/(left*left+dense.Tiny), 0, 1)
 }
 
 func (s *Search) sum(from, to int) (sum complex128) {

@@ -27,6 +27,7 @@ const (
 type Noise struct {
 	Now, Usual float64 // the noise-to-signal ratio
 	Spacing    float64 // the squared distance between neighbouring codewords
+	Lost       bool    // the signal may be gone, so that nothing shows the frequency
 	Tilt       float64 // the Fisher information about the phase in the noise itself
 }
 
@@ -78,19 +79,22 @@ func (c *Carrier) SteerByPilots(n int, r *link.Reading, refit complex128, noise 
 		return
 	}
 	slope := c.phase.slope
-	if c.looping {
+	if noise.Lost {
+		c.witness.pass(float64(n), float64(n)*slope)
+		c.tilt = tilt{} // what spoke against it may have been no signal at all
+	} else if c.looping {
 		c.witness.follow(float64(n), slope, phase, min(noise.Usual, 1))
 	}
 	turn := c.steer(float64(n), noise, amplitude, phase)
 	c.witness.behind -= turn - float64(n)*slope
-	if c.tracked && c.phase.jumped > 0.5 && c.efficiency.Value < sureEfficiency {
-		c.Recant()
+	if noise.Lost || c.tracked && c.phase.jumped > 0.5 && c.efficiency.Value < sureEfficiency {
+		c.recant()
 	}
 	c.tracked = false
 }
 
-// Recant drops what decisions have shown of the frequency, for what pilots alone have.
-func (c *Carrier) Recant() {
+// recant drops what decisions have shown of the frequency, for what pilots alone have.
+func (c *Carrier) recant() {
 	if c.looping {
 		c.phase.adopt(&c.witness.loop)
 		c.setStep()

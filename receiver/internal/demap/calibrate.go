@@ -20,7 +20,7 @@ const (
 	scaleDown, scaleUp = 32, 8
 	scaleCost          = 0.25
 	scaleShare         = 0.006
-	lightTailToll      = 4 // times as much, where the Gaussian scale is likely to be right
+	lightTailToll      = 4 // times as much, for scale and clip, where the Gaussian ones are likely to be right
 
 	// With no sign of heavy tails the clip is the odds of an error, within these
 	// bounds; but few pilots cannot rule impulses out, and vouch for less. A
@@ -103,15 +103,16 @@ func (c *calibrator) solve(heavyTails bool) {
 	if heavyTails {
 		usual = min(usual, vouched)
 	}
-	best, clip := c.fitClip(0, usual, bits)
-	c.scale, c.clip = 1, clip
-	toll := scaleShare * best
-	if !heavyTails {
-		toll *= lightTailToll
+	caution := float64(lightTailToll)
+	if heavyTails {
+		caution = 1
 	}
+	best, clip := c.fitClip(0, usual, bits, caution*clipCost)
+	c.scale, c.clip = 1, clip
+	toll := caution * scaleShare * best
 	for _, way := range [...]struct{ step, end int }{{-1, -scaleDown}, {1, scaleUp}} {
 		for shift := way.step; shift != way.end+way.step; shift += way.step {
-			loss, clip := c.fitClip(shift, usual, bits)
+			loss, clip := c.fitClip(shift, usual, bits, caution*clipCost)
 			distance, free := float64(shift*way.step), heavyTails && shift < 0
 			if free {
 				distance = min(distance, nearScale)
@@ -127,7 +128,7 @@ func (c *calibrator) solve(heavyTails bool) {
 
 // fitClip returns the least loss of the soft bits scaled by shift bins, and the
 // clip that gives it.
-func (c *calibrator) fitClip(shift int, usual, bits float64) (best, clip float64) {
+func (c *calibrator) fitClip(shift int, usual, bits, cost float64) (best, clip float64) {
 	wrongAbove := 0.0
 	for bin := range softBins {
 		wrongAbove += c.counts[2*bin+1]
@@ -139,7 +140,7 @@ func (c *calibrator) fitClip(shift int, usual, bits float64) (best, clip float64
 		if level.size >= usual {
 			break
 		}
-		if loss := below + above*level.right + wrongAbove*level.size + clipCost; loss < best && level.size >= lowestClip {
+		if loss := below + above*level.right + wrongAbove*level.size + cost; loss < best && level.size >= lowestClip {
 			best, clip = loss, level.size
 		}
 		count, wrong := c.counts[2*bin]+c.counts[2*bin+1], c.counts[2*bin+1]

@@ -10,7 +10,11 @@ import (
 const (
 	alignRounds  = 4   // of reweighting
 	alignOutlier = 400 // times the typical energy, beyond which a sample takes no part
-	alignSignal  = 9   // the least energy of an aligned preamble, in units of the noise
+	alignShare   = 0.3 // of the others, which must bear the fit
+
+	// The least energy of an aligned preamble, in units of the noise: a longer one can
+	// afford more proof, up to what noise reaches a few times in 10⁶.
+	alignSignal, signalAPilot, sureSignal = 7, 0.5, 25
 )
 
 // Align refits one complex gain to a preamble and keeps the rest. It changes nothing
@@ -37,9 +41,9 @@ func (e *Engine) Align(p *link.Pilots) error {
 func (e *Engine) fitGain(p *link.Pilots, step complex128, level float64) (frame link.Frame, variance float64, ok bool) {
 	frame, x, metric := e.carrier.Frame(), &e.block[0], e.demapper.Metric
 	limit, level := alignOutlier*p.Reach(0.6, frame.Offset), max(1, level*e.demapper.Information())
-	var signal, noise, weight float64
+	var signal, noise, weight, square, count float64
 	for round := 0; round <= alignRounds; round++ { // the last only measures
-		signal, noise, weight = 0, 0, 0
+		signal, noise, weight, square, count = 0, 0, 0, 0, 0
 		for i, inverse := p.Len-1, dense.Reciprocal(frame.Gain); i >= 0; i-- { // back from the next symbol
 			inverse *= cmplx.Conj(step)
 			if !(dense.SquaredDistance(p.Vector(i), frame.Offset) <= limit) {
@@ -52,10 +56,13 @@ func (e *Engine) fitGain(p *link.Pilots, step complex128, level float64) (frame 
 			}
 			e.fit.Add(metric, x.Mean, x.Y, x.Mean, own)
 			signal, noise, weight = signal+own*dense.Quadratic(metric, x.Mean), noise+own*x.Q, weight+own
+			square, count = square+own*own, count+1
 		}
 		if refit := e.fit.Solve(); round < alignRounds {
 			frame.Gain /= refit
 		}
 	}
-	return frame, level / signal, frame.Possible() && signal*weight*float64(e.g.Dim) > alignSignal*noise
+	// Any input fits a few of the pilots, so their weights must be spread.
+	shown := signal*weight*float64(e.g.Dim) > min(alignSignal+signalAPilot*weight, sureSignal)*noise && weight*weight > alignShare*square*count
+	return frame, level / signal, shown && frame.Possible()
 }

@@ -2,13 +2,11 @@ package learn
 
 import (
 	"errors"
-
 	"unsafe"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/channel"
 	"github.com/marginrx/marginrx/receiver/internal/demap"
-	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
@@ -50,7 +48,7 @@ func (a *auto) train(p link.Pilots, memory float64) (model, error) {
 	if err := a.spare.check(&p, a.seed, fitRounds); err != nil {
 		return model{}, err
 	}
-	if a.spare.validate(&p); !a.spare.sound() {
+	if a.spare.validate(&p); !a.spare.sound(a.spare.frame) {
 		return model{}, ErrNoSignal
 	}
 	return a.takeSpare(memory), nil
@@ -118,7 +116,7 @@ func (a *auto) refresh(frame link.Frame, f forgetting) (model, bool) {
 	c.FadePoints(f.keep)
 	c.Fade(f.young)
 	n.Fade(f.keep*f.young, f.memory)
-	return m, frame.Possible() && dense.Finite(m.Precision) && dense.Finite(m.Metric)
+	return m, a.live.sound(frame)
 }
 
 func (a *auto) maxStateSize() int { return a.live.state.MaxSize() }

@@ -24,8 +24,13 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
-// untrainedClip bounds the soft bits of Euclidean distance.
-const untrainedClip = 20
+const (
+	// untrainedClip bounds the soft bits of Euclidean distance.
+	untrainedClip = 20
+	// seenUnsteadiness is the share of the level that a tracking gain's own error may be.
+	// Beyond it the gain has coasted, and its error comes on top.
+	seenUnsteadiness = 0.25
+)
 
 // Config is a receiver's settings, already checked.
 type Config struct {
@@ -217,10 +222,14 @@ func (e *Engine) Soft() (scale, clip float64) {
 	if !e.Trained() {
 		return 1, untrainedClip
 	}
-	return e.demapper.SoftScale(max(e.lock.Level(), 0.75*e.lock.Level()+e.carrier.Unsteadiness()))
+	level := e.lock.Level()
+	return e.demapper.SoftScale(level + max(e.carrier.Unsteadiness()-seenUnsteadiness*level, 0))
 }
 
 // noise returns what the carrier's loops must know of the link.
 func (e *Engine) noise() carrier.Noise {
-	return carrier.Noise{Now: e.lock.Level(), Usual: e.lock.UsualLevel(), Spacing: e.demapper.Spacing(), Tilt: e.schedule.tilt}
+	return carrier.Noise{
+		Now: e.lock.Level(), Usual: e.lock.UsualLevel(), Lost: e.lock.State() == lock.Lost,
+		Spacing: e.demapper.Spacing(), Tilt: e.schedule.tilt,
+	}
 }

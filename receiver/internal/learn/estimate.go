@@ -73,10 +73,12 @@ func (s *estimate) model() model {
 	return m
 }
 
-// sound reports whether the fit can be decoded with.
-func (s *estimate) sound() bool {
+// sound reports whether the estimate can be decoded with, in a frame.
+func (s *estimate) sound(frame link.Frame) bool {
+	means := s.channel.Means()
 	precision, _ := s.noise.Precision()
-	return s.frame.Possible() && s.g.Centre(s.vector, s.channel.Means()) > dense.Tiny && dense.Finite(s.noise.Metric()) && dense.Finite(precision)
+	return frame.Possible() && s.g.Centre(s.vector, means) > dense.Tiny && linalg.Dot(means, means) < link.Absurd &&
+		dense.Finite(s.noise.Metric()) && dense.Finite(precision)
 }
 
 // Len and At give the residuals of the fit under way.
@@ -144,7 +146,7 @@ func (s *estimate) fit(p *link.Pilots, seed uint64, rounds int) (energy float64,
 		s.fitSignal(rounds)
 		energy = s.energy(alike)
 	}
-	if s.noise.Fit(s, s.signal()); !s.sound() {
+	if s.noise.Fit(s, s.signal()); !s.sound(s.frame) {
 		return 0, ErrNoSignal
 	}
 	return energy, nil

@@ -163,7 +163,8 @@ func (n *named) refresh(frame link.Frame, _ forgetting) (model, bool) {
 	before := n.scale
 	m := n.enter(frame.Gain / n.scale)
 	size := dense.Square(precision, n.g.Dim).Trace() / float64(n.g.Dim)
-	if linalg.Scale(precision, 1/size); !m.frame.Possible() || !(size < math.MaxFloat64) || !dense.Finite(means) || !dense.Finite(precision) {
+	linalg.Scale(precision, 1/size)
+	if !m.frame.Possible() || !(link.Frame{Gain: n.scale}).Possible() || !(size < math.MaxFloat64) || !dense.Finite(means) || !dense.Finite(precision) {
 		n.scale = before
 		return model{}, false
 	}

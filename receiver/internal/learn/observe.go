@@ -9,10 +9,14 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/lock"
 )
 
-// refitSignal is the energy, in units of their own noise, from which a block of
-// pilots shows an amplitude. With less it shows only a phase, and not even that if
-// the old amplitude leaves absentLevel times the usual noise: then the signal has gone.
-const refitSignal, absentLevel = 16, 3
+const (
+	// A block of pilots shows an amplitude if its energy is refitSignal times its own noise.
+	// With less it shows only a phase.
+	refitSignal = 16.0
+	// At absentLevel times the usual noise the signal may have gone. The block then needs
+	// fadedSignal, which noise alone all but never reaches, or it shows nothing.
+	absentLevel, fadedSignal = 3, 64
+)
 
 // Observe learns from pilots, or from noise alone, one after another. It changes
 // nothing on an error.
@@ -69,9 +73,6 @@ func (e *Engine) endPilotBlock() (err error) {
 	}
 	// The block at which the link was lost may straddle the change, and is not searched.
 	justLost := !wasLost && e.lock.State() == lock.Lost
-	if justLost && e.learner.follows() {
-		e.carrier.Recant()
-	}
 	if e.frozen || justLost || !e.lock.Searching() || !e.searchQueue(p.Len) {
 		e.queue.Empty()
 	}
@@ -91,8 +92,7 @@ func (e *Engine) observeBlock(p *link.Pilots) error {
 		e.lock.Meter(&reading, errors, pilots)
 		coasting := e.lock.State() == lock.Coasting
 		if e.lock.Pilots(&reading, pilots); coasting && e.lock.State() == lock.Locked {
-			// The signal is there, so the fault is in what these pilots do not show.
-			e.schedule.age = min(e.schedule.age, denseAge/2)
+			e.schedule.doubt() // the signal is there, so the fault is in what these pilots do not show
 		}
 	}
 	weight, _ := e.lock.Weights()
@@ -138,7 +138,11 @@ func (e *Engine) steerByPilots(p *link.Pilots, reading *link.Reading) {
 		return e.readBlock(p, link.Frame{Offset: frame.Offset, Gain: frame.Gain / refit}, step, math.MaxFloat32)
 	}
 	own := readAt(refit)
-	if !(own.Amplitude.Information > refitSignal*own.Level()) {
+	needed := refitSignal
+	if own.Level() > absentLevel*noise.Usual {
+		needed = fadedSignal
+	}
+	if !(own.Amplitude.Information > needed*own.Level()) {
 		if refit /= complex(cmplx.Abs(refit), 0); cmplx.IsNaN(refit) {
 			refit = 1
 		}

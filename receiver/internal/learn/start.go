@@ -98,8 +98,10 @@ func (e *Engine) begin(m *model, course carrier.Course, event lock.Event, level 
 func (e *Engine) searchQueue(fresh int) (grow bool) {
 	state, length := e.lock.State(), e.queue.Len()
 	blocks := uint(length / link.Block)
-	// While the old model recovers, the queue is mostly from before the signal came back.
-	if e.lock.Recovering() || state != lock.Acquiring && (length-fresh)/link.Block == int(blocks) {
+	if e.lock.Recovering() { // the queue is from before the signal came back
+		return false
+	}
+	if state != lock.Acquiring && (length-fresh)/link.Block == int(blocks) {
 		return !e.queue.Full()
 	}
 	// Try the whole queue each time it has grown by about half, and else its latest
@@ -131,7 +133,7 @@ func (e *Engine) searchQueue(fresh int) (grow bool) {
 			e.carrier.Regain(frame.Gain, s.level/float64(p.Len), s.course)
 		}
 		e.lock.Start(lock.Settled, s.level, float64(p.Len))
-		e.schedule.age = float64(p.Len)
+		e.schedule.doubt()
 		return false
 	case verdict == nothing:
 		return !e.queue.Full()

@@ -67,7 +67,7 @@ func (n *Noise) Validate(r Residuals, s Signal) {
 		return
 	}
 	n.sweep(r, s, split{0, 1}, func(x *link.Sample, gauges [candidates]float64) {
-		n.judge.survey(&gauges)
+		n.judge.survey(&gauges, 1)
 		n.ellipse.add(x.Residual, dense.Quadratic(n.Metric(), x.Residual), 1)
 	})
 	n.judge.setGamma()
@@ -75,7 +75,7 @@ func (n *Noise) Validate(r Residuals, s Signal) {
 	part.Fitted *= 1 - 1.0/folds
 	for index := range folds {
 		n.refine(r, part, split{index, folds}, usable)
-		n.sweep(r, s, split{index, folds}, func(_ *link.Sample, gauges [candidates]float64) { n.judge.score(&gauges) })
+		n.sweep(r, s, split{index, folds}, func(_ *link.Sample, gauges [candidates]float64) { n.judge.score(&gauges, 1) })
 	}
 	n.choose()
 	n.refine(r, s, split{}, usable)

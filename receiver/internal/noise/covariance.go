@@ -71,7 +71,10 @@ func (r *robust) learn(x *link.Sample, _ float64) {
 func (r *robust) solve(precision []float64) Kind {
 	r.merge(&r.recent)
 	r.recent.fade(0)
-	_, r.fitted = r.inverter.invert(precision, &r.scatter)
+	var kind Kind
+	if kind, r.fitted = r.inverter.invert(precision, &r.scatter); kind == White {
+		return White
+	}
 	return Robust
 }
 

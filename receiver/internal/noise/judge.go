@@ -61,10 +61,10 @@ func fold(gauges *[candidates]float64) {
 }
 
 // survey notes the starts' gauges, from which Γ is set.
-func (j *judge) survey(gauges *[candidates]float64) {
-	j.count++
+func (j *judge) survey(gauges *[candidates]float64, weight float64) {
+	j.count += weight
 	for c := range starts {
-		j.gauges[c*gaugeBins+gaugeBin(gauges[c])]++
+		j.gauges[c*gaugeBins+gaugeBin(gauges[c])] += weight
 	}
 }
 
@@ -85,7 +85,7 @@ func (j *judge) setGamma() {
 }
 
 // score counts one residual, given its gauge under each candidate.
-func (j *judge) score(gauges *[candidates]float64) {
+func (j *judge) score(gauges *[candidates]float64, weight float64) {
 	worst := uint64(0) // gauges are not negative, and so order as their bit patterns do
 	for c := range gauges {
 		worst = max(worst, math.Float64bits(gauges[c]))
@@ -99,7 +99,7 @@ func (j *judge) score(gauges *[candidates]float64) {
 		// Beyond the drawn-in boundary a residual counts the more, the nearer it
 		// comes to the real one: the errors to come may all be from the far tail.
 		reach := dense.Clamp(gauges[c]*j.inverse, 1, j.inverse)
-		loss[c] = edge * edge * (3 - 2*edge) * reach * reach * reach
+		loss[c] = weight * edge * edge * (3 - 2*edge) * reach * reach * reach
 	}
 	for c, own := range loss {
 		j.errors[c] += own
@@ -121,11 +121,14 @@ func (j *judge) fade(keep float64) {
 	j.count *= keep
 }
 
-// best returns the simplest candidate that none clearly beats. A margin learner
-// must beat the others by the given deviations.
-func (j *judge) best(marginDeviations float64) (best int) {
+// best returns the simplest candidate that none clearly beats. The robust one must beat
+// the plain one, and a margin learner the others, by the given deviations.
+func (j *judge) best(robustDeviations, marginDeviations float64) (best int) {
 	for c := 1; c < candidates; c++ {
 		deviations := judgeDeviations
+		if c == robustCandidate {
+			deviations = robustDeviations
+		}
 		if c >= plainMarginCandidate && best < plainMarginCandidate {
 			deviations = marginDeviations
 		}

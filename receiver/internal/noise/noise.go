@@ -182,13 +182,15 @@ func (n *Noise) Add(x *link.Sample) {
 		if n.aimed++; n.aimed >= n.aimPeriod() {
 			n.aim()
 		}
+		weight := 1.0
 		if n.gauge(&gauges, x.Residual); x.Known {
 			n.ellipse.add(x.Residual, x.Q, x.Level)
 		} else {
 			fold(&gauges)
+			weight = x.Weight
 		}
-		n.judge.survey(&gauges)
-		n.judge.score(&gauges)
+		n.judge.survey(&gauges, weight)
+		n.judge.score(&gauges, weight)
 	}
 	for c, candidate := range &n.all {
 		candidate.learn(x, gauges[c])
@@ -262,7 +264,11 @@ func (n *Noise) choose() {
 		lenient := min(planarDeviations+deviationsADimension*float64(n.g.Dim-2), judgeDeviations)
 		deviations = ellipticalDeviations + (lenient-ellipticalDeviations)*n.ellipse.evidence(n.Metric(), n.matrix)
 	}
-	if n.chosen = n.judge.best(deviations); n.unrest.restless() && !n.judge.farAhead(n.chosen, whiteCandidate) {
+	robust := judgeDeviations
+	if n.HeavyTails() { // each impulse moves the plain covariance, whose record is then out of date
+		robust = -judgeDeviations
+	}
+	if n.chosen = n.judge.best(robust, deviations); n.unrest.restless() && !n.judge.farAhead(n.chosen, whiteCandidate) {
 		n.chosen = whiteCandidate
 	}
 }

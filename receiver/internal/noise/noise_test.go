@@ -270,16 +270,16 @@ func TestReplayLetsAYoungMarginLearnerConverge(t *testing.T) {
 func TestTheJudgeChoosesWhereErrorsAreTooRareToCount(t *testing.T) {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	var j judge
-	for _, take := range []func(*[candidates]float64){j.survey, j.score} {
+	for _, take := range []func(*[candidates]float64, float64){j.survey, j.score} {
 		for range 2000 {
 			gauge := 0.1 * math.Abs(rng.NormFloat64())
 			gauges := [candidates]float64{gauge, gauge, gauge, gauge, gauge}
 			gauges[robustCandidate] *= 0.8
-			take(&gauges)
+			take(&gauges, 1)
 		}
 		j.setGamma()
 	}
-	if best := j.best(ellipticalDeviations); best != robustCandidate {
+	if best := j.best(judgeDeviations, ellipticalDeviations); best != robustCandidate {
 		t.Errorf("chose candidate %d on the errors %.1f", best, j.errors)
 	}
 }
