@@ -28,7 +28,7 @@ func TestObserveMatchesTrain(t *testing.T) {
 	for _, link := range fixture.Links() {
 		data, truth := draw(link, 1000, 60000)
 		var batch, online float64
-		for seed := range uint64(6) {
+		for seed := range uint64(12) {
 			r := newFor(link)
 			check(t, r.Observe(draw(link, seed, 2000)))
 			online += errorRate(r, data, truth)

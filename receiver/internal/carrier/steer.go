@@ -158,8 +158,14 @@ func (c *Carrier) steer(n float64, noise Noise, amplitude, phase measurement) (t
 	c.setStep()
 
 	c.block = MaxBlock
-	for c.block > minBlock && max(c.phase.drift(float64(c.block), usual), c.amplitude.drift(float64(c.block), usual)) > blockDrift*noise.Now {
+	for c.block > minBlock && c.drift(float64(c.block), usual, noise.Tilt) > blockDrift*noise.Now {
 		c.block /= 2
 	}
 	return turn + imag(correction)
+}
+
+// drift returns the larger of the noises that n unmeasured symbols add through the
+// amplitude and the phase. The latter also lets a tilt leak past the precision's null.
+func (c *Carrier) drift(n, usual, tilt float64) float64 {
+	return max(c.amplitude.drift(n, usual), c.phase.drift(n, usual)*(1+tilt))
 }

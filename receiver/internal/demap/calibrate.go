@@ -11,6 +11,7 @@ const (
 	// Soft bits are counted in bins, four an octave, from 2^lowOctave up.
 	softBins  = 64
 	lowOctave = -3
+	binRatio  = 1.19
 
 	// The scale is sought within so many bins of the Gaussian one. Each bin away
 	// must gain scaleCost nats, times its distance, and scaleShare of the loss.
@@ -141,7 +142,8 @@ func (c *calibrator) fitClip(shift int, usual, bits, cost float64) (best, clip f
 			break
 		}
 		if loss := below + above*level.right + wrongAbove*level.size + cost; loss < best && level.size >= lowestClip {
-			best, clip = loss, level.size
+			// Between the bins, the best clip is the odds of the bits above it.
+			best, clip = loss, dense.Clamp(math.Log((above-wrongAbove)/wrongAbove), level.size/binRatio, level.size*binRatio)
 		}
 		count, wrong := c.counts[2*bin]+c.counts[2*bin+1], c.counts[2*bin+1]
 		below += count*level.right + wrong*level.size
