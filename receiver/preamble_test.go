@@ -120,3 +120,33 @@ func TestAlikePilotsLeaveNoWrongLock(t *testing.T) {
 		}), 0.003)
 	}
 }
+
+func TestTrainingAWindowOnPoorPilots(t *testing.T) {
+	statistical(t)
+	const side, draws = 4, 40
+	c, rng := configs()["auto"], random(1)
+	c.Dim, c.Before, c.After = 2, side, side
+	link := qamLink(16, fixture.White(0))
+	symbols := func(n int) []float32 { points, _ := draw(link, rng.Uint64N(1000), n); return points }
+	points, truth := draw(link, 1000, 500)
+	rate := func(channel func([]float32) []float32, pilots func() []float32) (rate float64) {
+		for range draws {
+			r, known := must(receiver.New(c)), pilots()
+			if r.TrainPoints(channel(known), known[2*side:len(known)-2*side]) != nil {
+				rate += 1.0 / draws
+				continue
+			}
+			rate += fixture.ErrorRate(decode(r, channel(points)), truth[side:len(truth)-side]) / draws
+		}
+		return rate
+	}
+	noisy := func(sent []float32) []float32 {
+		return transform(sent, func(_ int, z complex128) complex128 { return z + 0.12*gaussian(rng) })
+	}
+	atMost(t, "16 pilots and an echo", rate(echo(rng), func() []float32 { return symbols(16 + 2*side) }), 0.15)
+	atMost(t, "10 pilots and no echo", rate(noisy, func() []float32 { return symbols(10 + 2*side) }), 0.2)
+	atMost(t, "a repeated preamble", rate(echo(rng), func() []float32 { return slices.Repeat(symbols(32), 20) }), 0.3)
+	atMost(t, "BPSK pilots", rate(echo(rng), func() []float32 {
+		return transform(make([]float32, 2*200), func(int, complex128) complex128 { return complex(float64(2*rng.IntN(2)-1), 0) })
+	}), 0.01)
+}

@@ -126,3 +126,15 @@ func TestWeightsApplyBeforeTheClip(t *testing.T) {
 		}
 	}
 }
+
+// A fit leaves less noise on its own pilots than on the data.
+func TestFewPilotsMakeNoOverconfidentSoftBits(t *testing.T) {
+	const draws, sigma = 400, 0.03
+	link, overconfidence := qamLink(16, fixture.White(sigma)), 0.0
+	link.Pilots = 5
+	for seed := range uint64(draws) {
+		m := trained(t, link, seed).NewModel()
+		overconfidence += math.Log(m.SoftScale*(m.Precision[0]+m.Precision[3])/2*sigma*sigma) / draws
+	}
+	atMost(t, "scale over the true one", math.Exp(overconfidence), 1.45)
+}

@@ -243,13 +243,3 @@ func TestSoak(t *testing.T) {
 	atMost(t, "allocations", float64(count), 0)
 	atMost(t, "last error rate over the first", last/first, 1.2)
 }
-
-func TestNoiseDuringAnOutageKeepsTheMeans(t *testing.T) {
-	link := fixture.NamedLink("amplifier-64")
-	r := trained(t, link, 1)
-	data, truth := draw(link, 2, 3000)
-	link.Means = make([]float64, len(link.Means))
-	noise, sent := draw(link, 3, 300)
-	check(t, errors.Join(r.Observe(noise, sent), r.ObserveNoise(noise)))
-	atMost(t, "errors when the signal is back", errorRate(r, data, truth), 0.005)
-}

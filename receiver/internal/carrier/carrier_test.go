@@ -434,7 +434,7 @@ func TestSearchStraightensPilots(t *testing.T) {
 			course, miss := c.straighten(rng)
 			deviation := math.Sqrt(12*level/float64(c.n)) / float64(c.n*(1+c.gap)) // Cramér–Rao
 			found := newCarrier(2, course).Frequency()
-			if course.Sighted && course.Phases == c.phases && math.Abs(found-c.frequency) < 4*deviation && miss < 2.5 {
+			if course.Phases == c.phases && math.Abs(found-c.frequency) < 4*deviation && miss < 2.5 {
 				right++
 			}
 		}
@@ -444,15 +444,48 @@ func TestSearchStraightensPilots(t *testing.T) {
 	}
 }
 
-func TestSearchDoesNotSightNoise(t *testing.T) {
-	rng, sightings := rand.New(rand.NewPCG(seed, 0)), 0
-	for run := range 1000 {
-		noise := capture{antennas: 1, n: 16 << (run % 3), gap: 15, phase: func(int, float64) float64 { return 0 }}
-		if course, _ := noise.straighten(rng); course.Sighted {
-			sightings++
-		}
+func TestPilotsAreHeardWhileTheLoopsRest(t *testing.T) {
+	b := newBench(0)
+	for blocks := 0; blocks < 400 || b.rested > 0; blocks++ {
+		b.pilots()
 	}
-	if sightings > 3 {
-		t.Errorf("%d sightings", sightings)
+	before := b.Frame().Gain * cmplx.Rect(1, 4*link.Block*b.Frequency())
+	for _, phase := range []float64{0.05, 0.05, 0.05, 0} {
+		r := read(slices.Repeat([]complex128{cmplx.Rect(1, phase)}, link.Block), 1)
+		b.SteerByPilots(link.Block, &r, 1, b.noise)
+	}
+	if turn := cmplx.Phase(b.Frame().Gain / before); !(turn > 1e-4) {
+		t.Errorf("the phase moved by %.2g", turn)
+	}
+}
+
+func TestATiltShortensTheBlocks(t *testing.T) {
+	b := newBench(0)
+	b.decisions(nil)
+	plain := b.Block()
+	b.noise.Tilt = tiltWorth * 1000
+	b.tilt.pause = tiltPause
+	if b.decisions(nil); b.Block() > plain/4 {
+		t.Errorf("blocks of %d under a strong tilt, and of %d without", b.Block(), plain)
+	}
+}
+
+// Once the phase is uncertain by the codewords' spacing, a decision cannot show it.
+func TestDecisionsOnABlurredPhaseLeaveItUncertain(t *testing.T) {
+	b := newBench(0)
+	b.noise.Spacing = 0.01
+	b.Realign(1, 0.1)
+	if b.decisions(nil); b.PhaseVariance() < 0.09 {
+		t.Errorf("the variance fell from 0.1 to %.3g", b.PhaseVariance())
+	}
+}
+
+func TestAnOffsetThatDwarfsTheGainIsDropped(t *testing.T) {
+	c := newCarrier(2, Course{})
+	c.offset.estimate[0], c.offset.weight = 1, 100
+	c.SetGain(1e-20)
+	c.AddResidual(&link.Sample{Y: make([]float64, 2), Residual: make([]float64, 2), Weight: 1, Level: 1})
+	if c.MoveOffset([]float64{1, 0, 0, 1}, 1); !c.Frame().Possible() {
+		t.Errorf("no samples can have the frame %v", c.Frame())
 	}
 }

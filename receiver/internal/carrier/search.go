@@ -12,11 +12,8 @@ import (
 
 // Likelihoods here are in nats, against noise alone.
 const (
-	// sighted is the likelihood that noise reaches about once in 10⁵ searches.
-	sighted = 12
-	// rampCost is what a new frequency must gain, blockCost each further phase, and
-	// tiltCost non-circular noise.
-	rampCost, blockCost, tiltCost = 4, 2.2, 3
+	// rampCost is what a new frequency must gain, and blockCost each further phase.
+	rampCost, blockCost = 4, 2.2
 
 	// searchSteps is the most frequencies tried on each side of the present one.
 	searchSteps = 64
@@ -28,11 +25,18 @@ const (
 // A Course is how the carrier turned over some pilots. The zero Course is a
 // carrier that stood still.
 type Course struct {
-	Sighted bool    // the pilots are beyond doubt in the samples
-	Phases  float64 // how many further phases were fitted
+	Phases float64 // how many further phases were fitted
 
 	frequency, variance float64 // the latter is 0 if the pilots did not show it
 	lag                 float64 // symbols from the middle of the pilots to their end
+}
+
+// Freedom returns the degrees of freedom that the search has spent on a course.
+func (c Course) Freedom() float64 {
+	if c.variance > 0 { // the best of many frequencies
+		return 2*c.Phases + rampCost
+	}
+	return 2 * c.Phases
 }
 
 // Steady returns the course of a carrier whose frequency is known to the given variance.
@@ -77,7 +81,7 @@ func (s *Search) Straighten(c *Carrier, p link.Pilots, gaps []uint16, timed bool
 	var mirrored bool
 	strongest, frequency, span := 0.0, c.Frequency(), -float64(s.times[0])
 	for try := range p.Dim { // each pair, plain and mirrored
-		signal, _ := s.correlate(&p, try/2, try%2 == 1, frequency)
+		signal := s.correlate(&p, try/2, try%2 == 1, frequency)
 		sum, _ := s.blocks(p.Len)
 		if timed { // sparse pilots may turn by much within a block
 			_, peak, _ := s.periodogram(p.Len, span)
@@ -87,21 +91,18 @@ func (s *Search) Straighten(c *Carrier, p link.Pilots, gaps []uint16, timed bool
 			pair, mirrored, strongest = try/2, try%2 == 1, sum*sum/signal
 		}
 	}
-	sent, improper := s.correlate(&p, pair, mirrored, frequency)
+	sent := s.correlate(&p, pair, mirrored, frequency)
 	likelihood := func(correlation, fitted float64) float64 {
 		return -(float64(p.Len) - fitted) * math.Log(max(1-correlation*correlation/sent, 1e-7))
 	}
 	course := Course{frequency: frequency, lag: span / 2}
-	// Another course would also turn a non-circular jammer, and so spoil its null.
-	shown := likelihood(cmplx.Abs(s.sum(0, p.Len)), 1)
-	best := shown + max(-float64(p.Len-2)/2*math.Log(max(1-improper, 1e-7))-tiltCost, 0)
+	best := likelihood(cmplx.Abs(s.sum(0, p.Len)), 1)
 
 	sum, count := s.blocks(p.Len)
 	blockwise := likelihood(sum, (1+count)/2) - blockCost*count
 	if timed {
 		change, peak, cost := s.periodogram(p.Len, span)
-		ramp := likelihood(peak, 1.5) - rampCost - cost
-		if shown = max(shown, ramp); ramp > max(best, blockwise) {
+		if ramp := likelihood(peak, 1.5) - rampCost - cost; ramp > max(best, blockwise) {
 			best, course.frequency = ramp, dense.Clamp(frequency+change, -maxFrequency, maxFrequency)
 			// Twice the Cramér–Rao bound.
 			course.variance = 12 * max(sent/(peak*peak)-1, 1e-7) / (float64(p.Len) * span * span)
@@ -110,7 +111,6 @@ func (s *Search) Straighten(c *Carrier, p link.Pilots, gaps []uint16, timed bool
 	if blockwise > best {
 		course.Phases, course.lag = count-1, link.Block/2
 	}
-	course.Sighted = max(shown, blockwise) > sighted
 	return s.derotate(p, course), course
 }
 
@@ -133,11 +133,9 @@ func (s *Search) findCentre(p *link.Pilots, alike bool) {
 }
 
 // correlate fills the products of one pair with what was sent. The pair is scaled to unit
-// energy. It returns the energy of what was sent, and how non-circular the residuals of one
-// gain are, from 0 to 1.
-func (s *Search) correlate(p *link.Pilots, pair int, mirrored bool, frequency float64) (sent, improper float64) {
+// energy. It returns the energy of what was sent.
+func (s *Search) correlate(p *link.Pilots, pair int, mirrored bool, frequency float64) (sent float64) {
 	var received float64
-	var yy, xy, xx, product complex128
 	at := func(i int) complex128 {
 		y := p.Vector(i)[2*pair:]
 		return complex(float64(y[0])-s.centre[2*pair], float64(y[1])-s.centre[2*pair+1])
@@ -157,10 +155,9 @@ func (s *Search) correlate(p *link.Pilots, pair int, mirrored bool, frequency fl
 		}
 		y := at(i) * cmplx.Rect(1/math.Sqrt(received), -frequency*float64(s.times[i]))
 		s.products[i] = complex64(y * cmplx.Conj(x))
-		sent, yy, xy, xx, product = sent+dense.Power(x), yy+y*y, xy+x*y, xx+x*x, product+y*cmplx.Conj(x)
+		sent += dense.Power(x)
 	}
-	gain, left := product/complex(sent, 0), 1-dense.Power(product)/sent
-	return sent, dense.Clamp(dense.Power(yy-2*gain*xy+gain*gain*xx)/(left*left+dense.Tiny), 0, 1)
+	return sent
 }
 
 func (s *Search) sum(from, to int) (sum complex128) {

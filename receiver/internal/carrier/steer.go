@@ -107,7 +107,7 @@ func (c *Carrier) SteerByDecisions(n int, r *link.Reading, noise Noise) {
 		c.amplitude.slope = 0
 	}
 	sharp := 1 / (1 + blur*c.PhaseVariance()/noise.Spacing)
-	level := max(noise.Now, r.Level()/suspectNoise) / (sharp * sharp * sharp * sharp)
+	level := noise.Now / (sharp * sharp * sharp * sharp)
 	soft := func(s *link.Score) measurement {
 		return measurement{score: s.Sum, information: s.Information * s.Efficiency(), level: level, at: nowhere}
 	}

@@ -19,9 +19,6 @@ const (
 
 func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 	fresh := &a.spare
-	if s.lost && p.Len < 2*a.g.Dim { // a poor start must not replace a good model
-		return model{}, nothing
-	}
 	energy, err := fresh.fit(&p, a.seed, quickRounds)
 	if err != nil {
 		return model{}, nothing
@@ -32,13 +29,11 @@ func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 		if a.live.channel.Kind() != channel.Codebook {
 			return model{}, nothing
 		}
-	case !s.course.Sighted && !a.significant(energy, fresh.usable-m.fitted, s.course.Phases):
+	case !a.significant(energy, fresh.usable-m.fitted, s.course.Freedom()):
 		return model{}, nothing
 	case s.lost:
 		level := float64(a.g.CodeDim) / 2 * (fresh.usable + m.fitted) / energy
-		// A metric that nulls a direction hides means that are wrong in it from the level.
-		allowed := keepRatio + keepCaution/fresh.usable
-		if s.level < level*allowed && s.residual < fresh.residual(&p)*allowed*(1+m.fitted/fresh.usable) {
+		if s.level < level*(keepRatio+keepCaution/fresh.usable) {
 			return model{}, kept
 		}
 		fresh.noise.Succeed(&a.live.noise)
@@ -47,8 +42,8 @@ func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 }
 
 // significant reports whether a signal's energy is beyond chance, when the noise is known
-// from so many pilots, and so many further phases were fitted.
-func (a *auto) significant(energy, pilots, phases float64) bool {
+// from so many pilots, and so much freedom was spent on the carrier.
+func (a *auto) significant(energy, pilots, spent float64) bool {
 	freedom := float64(min(a.g.CodeDim, 2)) * max(pilots, 1)
-	return freedom*math.Log1p(energy/freedom) > dense.Chance(float64(a.g.Dim*max(a.g.CodeDim/2, 1)+2)+2*phases, findDeviations)
+	return freedom*math.Log1p(energy/freedom) > dense.Chance(float64(a.g.Dim*max(a.g.CodeDim/2, 1)+2)+spent, findDeviations)
 }

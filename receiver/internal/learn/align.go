@@ -11,10 +11,7 @@ const (
 	alignRounds  = 4   // of reweighting
 	alignOutlier = 400 // times the typical energy, beyond which a sample takes no part
 	alignShare   = 0.3 // of the others, which must bear the fit
-
-	// The least energy of an aligned preamble, in units of the noise: a longer one can
-	// afford more proof, up to what noise reaches a few times in 10⁶.
-	alignSignal, signalAPilot, sureSignal = 7, 0.5, 25
+	alignSignal  = 9   // the least energy of an aligned preamble, in units of the noise
 )
 
 // Align refits one complex gain to a preamble and keeps the rest. It changes nothing
@@ -63,6 +60,6 @@ func (e *Engine) fitGain(p *link.Pilots, step complex128, level float64) (frame 
 		}
 	}
 	// Any input fits a few of the pilots, so their weights must be spread.
-	shown := signal*weight*float64(e.g.Dim) > min(alignSignal+signalAPilot*weight, sureSignal)*noise && weight*weight > alignShare*square*count
+	shown := signal*weight*float64(e.g.Dim) > alignSignal*noise && weight*weight > alignShare*square*count
 	return frame, level / signal, shown && frame.Possible()
 }

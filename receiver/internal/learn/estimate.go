@@ -16,7 +16,6 @@ const (
 	minPilots     = 3  // a gain and a noise level need this many
 	fitRounds     = 10 // of reweighting; the last ones change little
 	quickRounds   = 6  // enough for a start that tracking improves
-	chosenEnergy  = 3  // by chance, in each real of a term that was chosen
 	codebookTrust = 64 // pilots' worth of trust in the codebook, when only noise was seen
 
 	noiseMeanDeviations = 2 // by which the mean of noise alone must stand out
@@ -75,10 +74,8 @@ func (s *estimate) model() model {
 
 // sound reports whether the estimate can be decoded with, in a frame.
 func (s *estimate) sound(frame link.Frame) bool {
-	means := s.channel.Means()
 	precision, _ := s.noise.Precision()
-	return frame.Possible() && s.g.Centre(s.vector, means) > dense.Tiny && linalg.Dot(means, means) < link.Absurd &&
-		dense.Finite(s.noise.Metric()) && dense.Finite(precision)
+	return frame.Possible() && s.g.Centre(s.vector, s.channel.Means()) > dense.Tiny && dense.Finite(s.noise.Metric()) && dense.Finite(precision)
 }
 
 // Len and At give the residuals of the fit under way.
@@ -101,14 +98,6 @@ func (s *estimate) each(visit func(x *link.Sample)) {
 			visit(x)
 		}
 	}
-}
-
-// residual returns the energy that the fit leaves of its pilots, in the samples' units.
-func (s *estimate) residual(p *link.Pilots) (energy float64) {
-	s.pilots = *p
-	defer s.release()
-	s.each(func(x *link.Sample) { energy += x.Energy })
-	return energy * dense.Power(s.frame.Gain)
 }
 
 // release keeps nothing of the caller's.
@@ -229,6 +218,5 @@ func (s *estimate) energy(alike bool) (energy float64) {
 	if !alike {
 		energy -= dense.Quadratic(metric, s.vector) / weight
 	}
-	// A term that was chosen for standing out has some energy even by chance.
-	return energy - chosenEnergy*max(0, s.channel.Fitted()-float64(1+s.g.CodeDim))*float64(s.g.Dim)
+	return energy
 }

@@ -62,7 +62,6 @@ func (e *Engine) undo(err error) error {
 func (e *Engine) endPilotBlock() (err error) {
 	p, _ := e.queue.Take()
 	e.enterFrame()
-	wasLost := e.lock.State() == lock.Lost
 	switch {
 	case !e.frozen:
 		err = e.observeBlock(&p)
@@ -71,9 +70,7 @@ func (e *Engine) endPilotBlock() (err error) {
 		errors, pilots := e.demapper.Mark(e.block[:p.Len], 0)
 		e.lock.Meter(&reading, errors, pilots)
 	}
-	// The block at which the link was lost may straddle the change, and is not searched.
-	justLost := !wasLost && e.lock.State() == lock.Lost
-	if e.frozen || justLost || !e.lock.Searching() || !e.searchQueue(p.Len) {
+	if e.frozen || !e.lock.Searching() || !e.searchQueue(p.Len) {
 		e.queue.Empty()
 	}
 	return err
@@ -92,7 +89,8 @@ func (e *Engine) observeBlock(p *link.Pilots) error {
 		e.lock.Meter(&reading, errors, pilots)
 		coasting := e.lock.State() == lock.Coasting
 		if e.lock.Pilots(&reading, pilots); coasting && e.lock.State() == lock.Locked {
-			e.schedule.doubt() // the signal is there, so the fault is in what these pilots do not show
+			// The signal is there, so decisions have to mend what these pilots do not show.
+			e.schedule.age = min(e.schedule.age, denseAge/2)
 		}
 	}
 	weight, _ := e.lock.Weights()

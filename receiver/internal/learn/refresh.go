@@ -42,9 +42,6 @@ func (s *schedule) layout(st *store.Store) {
 
 func (s *schedule) restart(age float64) { *s = schedule{memory: s.memory, age: age, tilt: s.tilt} }
 
-// doubt has the model learn from every decision for a while, without forgetting much.
-func (s *schedule) doubt() { s.age = min(s.age, denseAge/2) }
-
 // due reports whether it is time to refresh. A large codebook waits longer, as its
 // refresh costs more.
 func (s *schedule) due(codewords int) bool {

@@ -16,9 +16,6 @@ const (
 	// planarStride: a prime, which no frame keeps step with. It takes every one until
 	// denseAge, and always where longer vectors have more to learn.
 	planarStride, denseAge = 31, 2048
-
-	// leastChance is the probability below which a codeword is not taught.
-	leastChance = 0.02
 )
 
 // tracker gathers a block of decisions.
@@ -95,22 +92,17 @@ func (e *Engine) Follow(decisions []uint16) (skipped int) {
 // mature reports whether the model has little left to learn from decisions.
 func (e *Engine) mature() bool { return e.g.Dim <= 2 && e.schedule.age >= denseAge }
 
-// teachDecision teaches each codeword that may have been sent, by its probability.
+// teachDecision teaches a decision by its probability.
 func (e *Engine) teachDecision(vector []float32, decision uint16) {
 	x, d := &e.block[0], &e.demapper
 	_, weight := e.lock.Weights()
-	if x.Enter(vector, e.input.zero, 1); weight == 0 {
+	if weight == 0 {
 		return
 	}
-	posterior := d.Weigh(vector, decision, e.lock.Level())
-	for k, symbol := range posterior.Symbols[:posterior.Len] {
-		if posterior.Chances[k] < leastChance {
-			continue
-		}
-		x.Label, x.Known, x.Decided, x.Weight = int(symbol), false, symbol == decision, weight*posterior.Chances[k]
-		if x.Compare(dense.Row(d.Means, x.Label, len(vector)), d.Metric); x.Usable() && e.teach(x) != nil {
-			e.Skipped++
-		}
+	x.Label, x.Known, x.Weight = int(decision), false, weight*d.Weigh(vector, decision, e.lock.Level()).Chance(decision)
+	x.Enter(vector, e.input.zero, 1)
+	if x.Compare(dense.Row(d.Means, x.Label, len(vector)), d.Metric); x.Weight > 0 && x.Usable() && e.teach(x) != nil {
+		e.Skipped++
 	}
 }
 

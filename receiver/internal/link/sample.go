@@ -20,9 +20,7 @@ type Sample struct {
 
 	Label int
 	Point []float32 // what was sent, if the label is PointLabel
-	// Known says that the label is a pilot's, and Decided that it is the decision on an
-	// unknown symbol. With neither it is another codeword that may have been sent.
-	Known, Decided bool
+	Known bool      // the label is a pilot's, and no decision
 
 	Weight float64 // in samples of the usual noise whose label is certain
 	Level  float64 // how many times what the metric expects the noise now is; at least 1

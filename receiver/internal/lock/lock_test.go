@@ -263,3 +263,27 @@ func TestStuckInput(t *testing.T) {
 		}
 	}
 }
+
+func TestWeightsFallWithTheLevelAndThePilotsErrors(t *testing.T) {
+	l := locked()
+	l.Decisions(link.Block, block(usual))
+	l.Meter(&link.Reading{}, 30, 80) // half the errors of guessing
+	if pilot, decision := l.Weights(); pilot != 1 || !(decision < 0.1) {
+		t.Errorf("with many errors a pilot weighs %.2f and a decision %.2f", pilot, decision)
+	}
+	for range 20 {
+		l.Decisions(link.Block, block(2*usual))
+	}
+	if pilot, _ := l.Weights(); !within(pilot, 0.6, 1.25) {
+		t.Errorf("at twice the noise a pilot weighs %.2f", pilot)
+	}
+}
+
+func TestOneBlockOfDecisionsCannotEmptyTheLevel(t *testing.T) {
+	l := locked()
+	for range 20 {
+		if l.Decisions(link.Block, doubtful(10*usual, 0.05)); l.Level() < usual/10 {
+			t.Fatalf("the level fell to %.3g", l.Level())
+		}
+	}
+}

@@ -1,9 +1,6 @@
 package noise
 
 import (
-	"math"
-
-	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 )
@@ -66,7 +63,7 @@ func (n *Noise) Validate(r Residuals, s Signal) {
 	if usable < minValidated {
 		return
 	}
-	n.sweep(r, s, split{0, 1}, func(x *link.Sample, gauges [candidates]float64) {
+	n.sweep(r, split{0, 1}, func(x *link.Sample, gauges [candidates]float64) {
 		n.judge.survey(&gauges, 1)
 		n.ellipse.add(x.Residual, dense.Quadratic(n.Metric(), x.Residual), 1)
 	})
@@ -75,7 +72,7 @@ func (n *Noise) Validate(r Residuals, s Signal) {
 	part.Fitted *= 1 - 1.0/folds
 	for index := range folds {
 		n.refine(r, part, split{index, folds}, usable)
-		n.sweep(r, s, split{index, folds}, func(_ *link.Sample, gauges [candidates]float64) { n.judge.score(&gauges, 1) })
+		n.sweep(r, split{index, folds}, func(_ *link.Sample, gauges [candidates]float64) { n.judge.score(&gauges, 1) })
 	}
 	n.choose()
 	n.refine(r, s, split{}, usable)
@@ -83,18 +80,15 @@ func (n *Noise) Validate(r Residuals, s Signal) {
 
 func (n *Noise) aims() int { return min(max(aimBudget/(n.g.M*n.g.Dim*n.g.Dim), minAims), maxAims) }
 
-// sweep visits the residuals that f holds out, with their gauges. They are widened
-// to the size they would have if the means had not seen them either.
-func (n *Noise) sweep(r Residuals, s Signal, f split, visit func(*link.Sample, [candidates]float64)) {
-	used := min(s.Fitted/float64(r.Len()), 0.5)
-	widen, run := math.Sqrt((1+used)/(1-used)), r.Len()/f.count/n.aims()+1
+// sweep visits the residuals that f holds out, with their gauges.
+func (n *Noise) sweep(r Residuals, f split, visit func(*link.Sample, [candidates]float64)) {
+	run := r.Len()/f.count/n.aims() + 1
 	for k, i := 0, f.index; i < r.Len(); k, i = k+1, i+f.count {
 		if k%run == 0 {
 			n.aim()
 		}
 		if x := r.At(i); x != nil {
 			var gauges [candidates]float64
-			linalg.Scale(x.Residual, widen)
 			n.gauge(&gauges, x.Residual)
 			visit(x, gauges)
 		}

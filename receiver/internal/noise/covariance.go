@@ -39,7 +39,6 @@ func (p *plain) learn(x *link.Sample, _ float64) {
 	weight := 1.0
 	if x.Energy > plainCap {
 		weight = min(1, max(plainCap, plainCapRatio*p.robust.power())/x.Energy)
-		weight *= weight // the further beyond the cap, the less it leaves
 	}
 	p.add(x, weight)
 }

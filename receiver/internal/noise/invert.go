@@ -15,7 +15,7 @@ const (
 
 	// In a window the precision is a linear equaliser. It starts from the main tap alone,
 	// and expects each other tap to have tapPower of that one's power.
-	tapPower = 0.015
+	tapPower = 0.06
 )
 
 // Signal is what the candidates must know of the means.

@@ -14,8 +14,6 @@ const (
 	judgeSoftness   = 0.12 // half the width of an error's edge: lower variance against bias
 	judgeDeviations = 1.0  // by which a candidate must beat a simpler one
 	judgeBias       = 0.04 // of a count: a residual is tried with both signs at once, on a few cells
-	longRecord      = 200  // samples, which span more than one run of pilots
-	foldLimit       = 1.6  // see fold
 
 	// Gauges are counted in bins, eight an octave, from 1 down.
 	gaugeBins    = 48
@@ -47,17 +45,6 @@ func (j *judge) layout(st *store.Store) {
 func gaugeBin(gauge float64) int {
 	const shift, one = 52 - gaugeBinBits, 1023 << gaugeBinBits
 	return min(max(one-int(math.Float64bits(gauge)>>shift), 0), gaugeBins-1)
-}
-
-// fold turns the gauges of a decision into distances from each candidate's boundary, on
-// either side of it, since the decision may itself be the error. That way it does not
-// flatter the candidate that made it. Far beyond the boundary the error is that candidate's.
-func fold(gauges *[candidates]float64) {
-	for c, gauge := range gauges {
-		if gauge > 1 && gauge < foldLimit {
-			gauges[c] = 2 - gauge
-		}
-	}
 }
 
 // survey notes the starts' gauges, from which Γ is set.
@@ -142,5 +129,5 @@ func (j *judge) best(robustDeviations, marginDeviations float64) (best int) {
 
 // farAhead reports whether one candidate has under a third of the errors of another, beyond chance.
 func (j *judge) farAhead(c, other int) bool {
-	return j.count >= longRecord && j.errors[other] > 3*j.errors[c]+2*math.Sqrt(j.errors[c]+1)
+	return j.errors[other] > 3*j.errors[c]+2*math.Sqrt(j.errors[c]+1)
 }

@@ -80,7 +80,6 @@ type Noise struct {
 	chosen  int
 	unrest  unrest
 	random  dense.Random
-	aimed   int // pilots since the cells last moved
 
 	matrix, vector []float64 // scratch
 }
@@ -106,7 +105,6 @@ func (n *Noise) Layout(st *store.Store, g *link.Geometry, means []float64, onlin
 	n.ellipse.layout(st, g.Dim)
 	st.Part("noise")
 	st.Int("chosen", &n.chosen, candidates-1)
-	st.Int("aimed", &n.aimed, n.aimPeriod())
 	st.Uint64("random", (*uint64)(&n.random))
 	n.matrix, n.vector = store.Make[float64](st, g.Dim*g.Dim), store.Make[float64](st, g.Dim)
 }
@@ -178,20 +176,13 @@ func (n *Noise) Excess() float64 {
 // Add scores the candidates on a sample, and then lets them learn from it.
 func (n *Noise) Add(x *link.Sample) {
 	var gauges [candidates]float64
-	if x.Known || x.Decided {
-		if n.aimed++; n.aimed >= n.aimPeriod() {
-			n.aim()
-		}
-		weight := 1.0
-		if n.gauge(&gauges, x.Residual); x.Known {
-			n.ellipse.add(x.Residual, x.Q, x.Level)
-		} else {
-			fold(&gauges)
-			weight = x.Weight
-		}
-		n.judge.survey(&gauges, weight)
-		n.judge.score(&gauges, weight)
+	weight := x.Weight
+	if n.gauge(&gauges, x.Residual); x.Known {
+		weight = 1
+		n.ellipse.add(x.Residual, x.Q, x.Level)
 	}
+	n.judge.survey(&gauges, weight)
+	n.judge.score(&gauges, weight)
 	for c, candidate := range &n.all {
 		candidate.learn(x, gauges[c])
 	}
@@ -245,14 +236,9 @@ func (n *Noise) solve(s Signal) {
 	n.aim()
 }
 
-// aimPeriod is the pilots after which the cells move, or the margin steps would fit
-// one codeword's neighbours alone. A move costs in proportion to the codebook.
-func (n *Noise) aimPeriod() int { return 4 * n.g.M }
-
 // aim moves the cells to another codeword.
 func (n *Noise) aim() {
 	anchor := n.random.Below(n.g.M)
-	n.aimed = 0
 	for c := range n.cells {
 		n.cells[c].aim(n.means, anchor, n.vector)
 	}

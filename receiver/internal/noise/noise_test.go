@@ -25,6 +25,7 @@ type bench struct {
 	residuals []float64
 	x         link.Sample
 	zero      []float64
+	symbols   float64 // over which a block of residuals comes
 }
 
 func newBench(l fixture.Link) *bench {
@@ -96,6 +97,7 @@ func (b *bench) track(blocks int) (changes int) {
 		if b.add(block); b.Changed() {
 			changes++
 		}
+		b.Elapse(b.symbols)
 		b.Solve(Signal{})
 		b.Fade(math.Exp(-1.0*block/memory), memory)
 	}

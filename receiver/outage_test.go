@@ -1,0 +1,108 @@
+package receiver_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/cmplx"
+	"slices"
+	"testing"
+
+	"github.com/marginrx/marginrx/fixture"
+	"github.com/marginrx/marginrx/receiver"
+)
+
+// noiseOnly draws what is left of a link when its signal has gone.
+func noiseOnly(link fixture.Link, seed uint64, n int) ([]float32, []uint16) {
+	link.Means = make([]float64, len(link.Means))
+	return draw(link, seed, n)
+}
+
+func TestNoiseDuringAnOutageKeepsTheMeans(t *testing.T) {
+	link, worst := fixture.NamedLink("amplifier-64"), 0.0
+	data, truth := draw(link, 100, 3000)
+	for seed := range uint64(20) {
+		r := trained(t, link, 1)
+		noise, sent := noiseOnly(link, 2+seed, 300)
+		check(t, errors.Join(r.Observe(noise, sent), r.ObserveNoise(noise)))
+		worst = max(worst, errorRate(r, data, truth))
+	}
+	atMost(t, "errors when the signal is back", worst, 0.005)
+}
+
+func TestALostLinkHoldsItsGain(t *testing.T) {
+	link := qamLink(16, whiteAt(20))
+	size := func(r *receiver.Receiver) float64 { m := r.NewModel().Means; return math.Hypot(m[0], m[1]) }
+	// The signal fades fast, and then goes.
+	samples, sent := draw(link, 1, 2000)
+	r := newFor(link)
+	framings[0].run(t, r, transform(samples, func(i int, z complex128) complex128 { return z * complex(math.Exp(-2e-4*float64(i)), 0) }), sent)
+	before := size(r)
+	noise, sent := noiseOnly(link, 2, 20*frameLength)
+	framings[0].run(t, r, noise, sent)
+	atMost(t, "change of the gain, in nepers", math.Abs(math.Log(size(r)/before)), 0.1)
+}
+
+func TestAStuckInputTeachesNothing(t *testing.T) {
+	link := qamLink(16, whiteAt(20))
+	data, truth := draw(link, 2, 1000)
+	r, stuck := trained(t, link, 1), repeated(0.5-0.6i, 1000)
+	check(t, r.Observe(stuck, truth))
+	if skipped := r.Health().Skipped; skipped < 990 {
+		t.Errorf("%d of 1000 stuck pilots were skipped", skipped)
+	}
+	r = trained(t, link, 1)
+	must(r.Track(make([]uint16, 2000), slices.Concat(data, repeated(0.4-0.4i, 1000))))
+	atMost(t, "errors after stuck symbols", errorRate(r, data, truth), 0.02)
+}
+
+func TestNoiseIsNeverTakenForASignal(t *testing.T) {
+	link, taken := fixture.NamedLink("amplifier-64"), map[string]float64{}
+	const draws = 400
+	aligned, offset := trained(t, link, 1), trained(t, link, 1)
+	for seed := range uint64(draws) {
+		noise, sent := noiseOnly(link, seed, 64)
+		cold := newFor(link)
+		check(t, cold.Observe(noise, sent))
+		for call, took := range map[string]bool{
+			"Observe": cold.Trained(), "Train": cold.Train(noise, sent) == nil, "Align": aligned.Align(noise, sent) == nil,
+			"Align to a constant": offset.Align(repeated(0.1i, 64), sent) == nil,
+		} {
+			if took {
+				taken[call]++
+			}
+		}
+	}
+	for call, count := range taken {
+		atMost(t, call, count, 3)
+	}
+}
+
+func TestASignalAfterNoiseIsFoundFromItsOwnPilots(t *testing.T) {
+	link, rate := qamLink(64, whiteAt(28)), 0.0
+	const draws = 64
+	data, truth := draw(link, 100, 1000)
+	for seed := range uint64(draws) {
+		r := newFor(link)
+		check(t, errors.Join(r.Observe(noiseOnly(link, seed, 8*int(seed%16+16))), r.Observe(draw(link, seed, 24))))
+		rate += errorRate(r, data, truth) / draws
+	}
+	atMost(t, "error rate after 24 pilots", rate, 0.2)
+}
+
+func TestTheLongestMemoryFollowsMeansThatMove(t *testing.T) {
+	statistical(t)
+	before := qamLink(64, whiteAt(23))
+	after := before
+	after.Means = mapPoints(before.Means, func(z complex128) []complex128 { return []complex128{z + 0.05*cmplx.Conj(z)} })
+	c := configFor(before)
+	c.Memory = 1 << 30
+	r := must(receiver.New(c))
+	check(t, r.Observe(draw(before, 1, 20000)))
+	samples, sent := draw(after, 2, 30*frameLength)
+	for _, f := range framings {
+		moved := must(receiver.Load(saved(r)))
+		steady := mean(f.run(t, newFor(after), samples, sent)[10:])
+		atMost(t, fmt.Sprint("pilots only: ", f.decodeOnly), mean(f.run(t, moved, samples, sent)[10:])/steady, 1.4)
+	}
+}
