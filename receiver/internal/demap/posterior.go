@@ -2,7 +2,6 @@ package demap
 
 import (
 	"math"
-	"slices"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -48,14 +47,6 @@ type Posterior struct {
 	Len     int
 	Symbols [1 + maxRivals]uint16
 	Chances [1 + maxRivals]float64
-}
-
-// Chance returns the probability of one codeword.
-func (p *Posterior) Chance(symbol uint16) float64 {
-	if k := slices.Index(p.Symbols[:p.Len], symbol); k >= 0 {
-		return p.Chances[k]
-	}
-	return 0
 }
 
 // Weigh returns the posterior of a vector in the frame, given the table's decision and the

@@ -10,7 +10,8 @@ import (
 
 const (
 	// A search runs on every block of a dead link, so a false find must be very rare.
-	findDeviations = 4.8
+	// It must be rarer still where it would cost a model.
+	findDeviations, refindDeviations = 4.8, 5.8
 
 	// The old model is kept if its noise-to-signal ratio is at most keepRatio times a fresh
 	// one's, or a little more on few pilots.
@@ -29,7 +30,7 @@ func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 		if a.live.channel.Kind() != channel.Codebook {
 			return model{}, nothing
 		}
-	case !a.significant(energy, fresh.usable-m.fitted, s.course.Freedom()):
+	case !a.significant(energy, fresh.usable-m.fitted, s):
 		return model{}, nothing
 	case s.lost:
 		level := float64(a.g.CodeDim) / 2 * (fresh.usable + m.fitted) / energy
@@ -42,8 +43,12 @@ func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 }
 
 // significant reports whether a signal's energy is beyond chance, when the noise is known
-// from so many pilots, and so much freedom was spent on the carrier.
-func (a *auto) significant(energy, pilots, spent float64) bool {
+// from so many pilots.
+func (a *auto) significant(energy, pilots float64, s situation) bool {
+	deviations := findDeviations
+	if s.lost {
+		deviations = refindDeviations
+	}
 	freedom := float64(min(a.g.CodeDim, 2)) * max(pilots, 1)
-	return freedom*math.Log1p(energy/freedom) > dense.Chance(float64(a.g.Dim*max(a.g.CodeDim/2, 1)+2)+spent, findDeviations)
+	return freedom*math.Log1p(energy/freedom) > dense.Chance(float64(a.g.Dim*max(a.g.CodeDim/2, 1)+2)+s.course.Freedom(), deviations)
 }

@@ -62,6 +62,7 @@ func (e *Engine) undo(err error) error {
 func (e *Engine) endPilotBlock() (err error) {
 	p, _ := e.queue.Take()
 	e.enterFrame()
+	wasLost := e.lock.State() == lock.Lost
 	switch {
 	case !e.frozen:
 		err = e.observeBlock(&p)
@@ -70,7 +71,9 @@ func (e *Engine) endPilotBlock() (err error) {
 		errors, pilots := e.demapper.Mark(e.block[:p.Len], 0)
 		e.lock.Meter(&reading, errors, pilots)
 	}
-	if e.frozen || !e.lock.Searching() || !e.searchQueue(p.Len) {
+	// The block at which the link was lost may straddle the change, and is not searched.
+	justLost := !wasLost && e.lock.State() == lock.Lost
+	if e.frozen || justLost || !e.lock.Searching() || !e.searchQueue(p.Len) {
 		e.queue.Empty()
 	}
 	return err

@@ -92,17 +92,20 @@ func (e *Engine) Follow(decisions []uint16) (skipped int) {
 // mature reports whether the model has little left to learn from decisions.
 func (e *Engine) mature() bool { return e.g.Dim <= 2 && e.schedule.age >= denseAge }
 
-// teachDecision teaches a decision by its probability.
+// teachDecision teaches each codeword that may have been sent, by its probability.
 func (e *Engine) teachDecision(vector []float32, decision uint16) {
 	x, d := &e.block[0], &e.demapper
 	_, weight := e.lock.Weights()
 	if weight == 0 {
 		return
 	}
-	x.Label, x.Known, x.Weight = int(decision), false, weight*d.Weigh(vector, decision, e.lock.Level()).Chance(decision)
 	x.Enter(vector, e.input.zero, 1)
-	if x.Compare(dense.Row(d.Means, x.Label, len(vector)), d.Metric); x.Weight > 0 && x.Usable() && e.teach(x) != nil {
-		e.Skipped++
+	posterior := d.Weigh(vector, decision, e.lock.Level())
+	for k, symbol := range posterior.Symbols[:posterior.Len] {
+		x.Label, x.Known, x.Weight = int(symbol), false, weight*posterior.Chances[k]
+		if x.Compare(dense.Row(d.Means, x.Label, len(vector)), d.Metric); x.Usable() && e.teach(x) != nil {
+			e.Skipped++
+		}
 	}
 }
 
