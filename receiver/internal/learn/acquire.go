@@ -34,7 +34,9 @@ func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 		return model{}, nothing
 	case s.lost:
 		level := float64(a.g.CodeDim) / 2 * (fresh.usable + m.fitted) / energy
-		if s.level < level*(keepRatio+keepCaution/fresh.usable) {
+		// A metric that nulls a direction hides means that are wrong in it from the level.
+		allowed := keepRatio + keepCaution/fresh.usable
+		if s.level < level*allowed && s.residual < fresh.residual(&p)*allowed*(1+m.fitted/fresh.usable) {
 			return model{}, kept
 		}
 		fresh.noise.Succeed(&a.live.noise)

@@ -100,6 +100,14 @@ func (s *estimate) each(visit func(x *link.Sample)) {
 	}
 }
 
+// residual returns the energy that the fit leaves of its pilots, in the samples' units.
+func (s *estimate) residual(p *link.Pilots) (energy float64) {
+	s.pilots = *p
+	defer s.release()
+	s.each(func(x *link.Sample) { energy += x.Energy })
+	return energy * dense.Power(s.frame.Gain)
+}
+
 // release keeps nothing of the caller's.
 func (s *estimate) release() { s.pilots, s.x.Point = link.Pilots{}, nil }
 

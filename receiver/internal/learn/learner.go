@@ -77,6 +77,7 @@ type situation struct {
 	course   carrier.Course
 	lost     bool    // there is a model, which is worth keeping if it proves to fit
 	level    float64 // its noise-to-signal ratio on the pilots, at the best gain
+	residual float64 // the energy that its means leave of the pilots
 	guessing bool    // it decides them no better than chance
 	memory   float64
 }

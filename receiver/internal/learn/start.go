@@ -73,6 +73,16 @@ func (e *Engine) levelOf(p *link.Pilots, frame link.Frame) float64 {
 	return level
 }
 
+// residualOf returns the energy that the means in use leave of p, in the samples' units.
+func (e *Engine) residualOf(p *link.Pilots, frame link.Frame) (energy float64) {
+	for i := range p.Len {
+		if e.read(&e.block[0], p, i, frame.Offset, dense.Reciprocal(frame.Gain)); e.block[0].Usable() {
+			energy += e.block[0].Energy
+		}
+	}
+	return energy * dense.Power(frame.Gain)
+}
+
 func (e *Engine) begin(m *model, course carrier.Course, event lock.Event, level float64) {
 	e.lock.Start(event, level, max(m.pilots-m.fitted, 1))
 	e.carrier.Start(m.frame, e.lock.Level()/m.pilots, course)
@@ -108,7 +118,7 @@ func (e *Engine) searchQueue(fresh int) (grow bool) {
 	if s.lost && e.learner.follows() {
 		var ok bool
 		if frame, _, ok = e.fitGain(&p, 1, s.level); ok {
-			s.level = e.levelOf(&p, frame)
+			s.level, s.residual = e.levelOf(&p, frame), e.residualOf(&p, frame)
 		} else {
 			s.level = math.Inf(1)
 		}
