@@ -18,14 +18,16 @@ const (
 	// is followed, in radians a symbol. maxGrowth is the same for the amplitude.
 	usualFrequency, maxFrequency, maxGrowth = 1.5e-3, 0.05, 0.01
 
-	// The loops close after as many decisions as add blockDrift of the noise's variance
-	// in drift, from minBlock to MaxBlock. Shorter blocks follow better, and cost more.
-	minBlock, MaxBlock, blockDrift = 2, 32, 0.05
+	// MaxBlock is the most decisions after which the loops close. They do so after as many as add
+	// blockDrift of the noise's variance in drift. Shorter blocks follow better, and cost more.
+	MaxBlock             = 32
+	minBlock, blockDrift = 2, 0.05
 
-	// While the gain's error stays below restError of the noise, the loops close at every
-	// fourth block only. Pilots in between are pooled, and decisions go unmeasured. That
-	// costs a steady link 0.1 dB at most, and halves its time.
-	Rest, pilotRest, restError = 3 * MaxBlock, 3 * link.Block, 0.04
+	// Rest is the decisions that go unmeasured between two blocks, while the gain's error stays
+	// below restError of the noise; pilots are pooled instead. That costs a steady link 0.1 dB
+	// at most, and halves its time.
+	Rest                 = 3 * MaxBlock
+	pilotRest, restError = 3 * link.Block, 0.04
 
 	// jumpPilots is the fewest pilots that can tell a jump from an impulse.
 	jumpPilots = 4

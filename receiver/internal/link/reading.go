@@ -2,8 +2,11 @@ package link
 
 import "github.com/marginrx/marginrx/receiver/internal/dense"
 
-// MinLevel and MaxLevel bound the noise-to-signal ratios that samples can have.
-const MinLevel, MaxLevel = 1e-14, 1e6
+// The bounds on the noise-to-signal ratios that samples can have.
+const (
+	MinLevel = 1e-14
+	MaxLevel = 1e6
+)
 
 // A Reading is what a block of samples says about the gain and the noise. It is
 // scaled so that an average codeword has a Fisher information of 1 for amplitude
