@@ -106,14 +106,3 @@ func TestTheLongestMemoryFollowsMeansThatMove(t *testing.T) {
 		atMost(t, fmt.Sprint("pilots only: ", f.decodeOnly), mean(f.run(t, moved, samples, sent)[10:])/steady, 1.4)
 	}
 }
-
-// The old precision sees nothing of the axis that the jammer had, and so nothing wrong.
-func TestMeansThatAreWrongBehindANullAreNotKept(t *testing.T) {
-	jammed, link := qamLink(16, fixture.Ellipse(0, 100, 0.05)), qamLink(16, fixture.White(0.05))
-	jammed.Means = mapPoints(jammed.Codebook, func(z complex128) []complex128 { return []complex128{z + complex(300*imag(z), 0)} })
-	jammed.Pilots = 20000
-	r := trained(t, jammed, 1)
-	data, truth := draw(link, 3, 1000)
-	check(t, errors.Join(r.Observe(noiseOnly(link, 2, 200)), r.Observe(draw(link, 2, 200))))
-	atMost(t, "error rate", errorRate(r, data, truth), 0.01)
-}

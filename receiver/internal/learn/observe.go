@@ -15,7 +15,7 @@ const (
 	refitSignal = 16.0
 	// At absentLevel times the usual noise the signal may have gone. The block then needs
 	// fadedSignal, which noise alone all but never reaches, or it shows nothing.
-	absentLevel, fadedSignal = 3, 64
+	absentLevel, fadedSignal = 3, 100
 )
 
 // Observe learns from pilots, or from noise alone, one after another. It changes
