@@ -49,7 +49,9 @@ func TestASharperShapeIsNoUnrestButASuccessorInheritsIt(t *testing.T) {
 	if changes < 2 || b.unrest.restless() {
 		t.Errorf("%d changes left an unrest of %.1f", changes, b.unrest.changes)
 	}
-	if b.Succeed(&restlessBench(0.35).Noise); b.chosen != whiteCandidate {
+	old := restlessBench(0.35)
+	old.judge.fade(0.01)
+	if b.Succeed(&old.Noise); b.chosen != whiteCandidate {
 		t.Errorf("candidate %d decodes after restless noise", b.chosen)
 	}
 }

@@ -216,9 +216,9 @@ func (n *Noise) Elapse(symbols float64) {
 }
 
 // Succeed makes n the successor of a Noise that no longer fitted, which is one more change.
-// Its own count half, as the means may have been at fault.
+// Only one that failed young speaks of restless noise.
 func (n *Noise) Succeed(old *Noise) {
-	n.unrest.changes = old.unrest.changes/2 + 1
+	n.unrest.changes = (old.unrest.changes + 1) * math.Exp(-old.judge.count/youngRecord)
 	n.choose()
 }
 

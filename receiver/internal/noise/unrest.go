@@ -12,6 +12,8 @@ const (
 	// so again, as an interferer does on a carrier of its own. Any precision lags it.
 	restless, unrestMemory = 1.5, 4096
 
+	youngRecord = 512 // samples; see Succeed
+
 	// Such noise is white on average. If settledSymbols of it have an anisotropy of
 	// settledShape, as one axis with 2.6 times the other's power does, it has settled.
 	settledSymbols, settledShape = 4000, 0.4
