@@ -203,7 +203,9 @@ func TestMeasuredFibreLink(t *testing.T) {
 	got := make([]uint16, len(sent)-pilots)
 	must(r.Track(got, rest))
 	atMost(t, "tracking", fixture.ErrorRate(got, sent[pilots:]), 9e-4)
-	t.Log(r.Choice(), r.Health())
+	if c := r.Choice(); c.Means != "affine" {
+		t.Errorf("the neighbours in the window passed for a non-linear term: %+v", c)
+	}
 }
 
 func TestOffsetStaysWhileTheCarrierTurns(t *testing.T) {

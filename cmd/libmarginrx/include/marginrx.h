@@ -172,7 +172,7 @@ ptrdiff_t marginrx_soft_weighted(marginrx_receiver rx, float *dst, size_t dst_le
                                  const float *samples, size_t floats,
                                  const float *weights, size_t symbols);
 
-/* These also follow the carrier's phase, and learn from their own confident decisions. */
+/* These also follow the carrier's phase, and learn from their own decisions. */
 ptrdiff_t marginrx_track(marginrx_receiver rx, uint16_t *dst, size_t dst_len,
                          const float *samples, size_t floats);
 ptrdiff_t marginrx_track_soft(marginrx_receiver rx, float *dst, size_t dst_len,

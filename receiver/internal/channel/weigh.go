@@ -15,6 +15,10 @@ const (
 	offsetDeviations = 2.1 // higher, as a false offset would turn with the carrier
 
 	nonlinearRepeats = 3 // pilots that a non-linear term needs for each feature up to its own
+
+	// In a window the pattern of the pilots can mimic a non-linear term, so its
+	// levels rise with the window's length, up to this many times.
+	maxCaution = 3
 )
 
 // weigh keeps as much of each group's effect as stands out from the noise.
@@ -64,21 +68,26 @@ func (c *Channel) standsOut(groups []group, metric []float64) bool {
 			break
 		}
 		c.addEnergy(&energy, g, metric)
-		if keep := c.evidence(energy, float64(g.end-groups[0].start), kindDeviations, true); keep != (split{}) {
+		if keep := c.evidence(energy, float64(g.end-groups[0].start), kindDeviations*c.caution(), true); keep != (split{}) {
 			return true
 		}
 	}
 	return false
 }
 
+func (c *Channel) caution() float64 { return float64(min(c.basis.Span, maxCaution)) }
+
 // share returns how much of a group to keep.
 func (c *Channel) share(g group, size float64, metric []float64) split {
 	var energy split
 	c.addEnergy(&energy, g, metric)
-	if g.start == 0 {
+	switch {
+	case g.start == 0:
 		return c.evidence(energy, size, offsetDeviations, false)
+	case g.kind == Affine:
+		return c.evidence(energy, size, groupDeviations, false)
 	}
-	return c.evidence(energy, size, groupDeviations, g.kind != Affine)
+	return c.evidence(energy, size, groupDeviations*c.caution(), true)
 }
 
 // evidence returns the share to keep of so many vectors with the given energy. In
@@ -126,7 +135,7 @@ func (c *Channel) addCentroids(metric []float64) {
 		return
 	}
 	dims, freedom := c.span.dimensions(), max(seen-c.fitted, 1)
-	stray := c.evidence(energy, freedom, kindDeviations, true)
+	stray := c.evidence(energy, freedom, kindDeviations*c.caution(), true)
 	if stray == (split{}) {
 		return
 	}

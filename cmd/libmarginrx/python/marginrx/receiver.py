@@ -140,7 +140,7 @@ class Receiver:
             self._call(name + "_points", *buffer(received), *buffer(points))
 
     def decode(self, samples: ArrayLike, *, track: bool = False) -> NDArray[np.uint16]:
-        """Return symbols. With `track`, also follow the phase and learn from confident decisions."""
+        """Return symbols. With `track`, also follow the phase and learn from the decisions."""
         return self._decode("track" if track else "decode", np.uint16, 1, samples)
 
     def soft(self, samples: ArrayLike, *, track: bool = False) -> Floats:
