@@ -34,7 +34,8 @@ type Channel struct {
 	pointWeight float64
 
 	// The variance of a weighted residual in the metric, which heavy tails raise above 1.
-	variance dense.Average
+	variance  dense.Average
+	unsettled struct{ sum, weight float64 } // samples that have yet to enter it
 
 	// The residuals' correlation with the affine features since the last look.
 	drift       []float64
@@ -60,6 +61,7 @@ func (c *Channel) Layout(st *store.Store, b *Basis) {
 	c.cross = st.Floats("cross", width*b.Dim)
 	st.Float("point weight", &c.pointWeight)
 	store.Struct(st, "variance", &c.variance)
+	store.Struct(st, "unsettled", &c.unsettled)
 	c.drift = st.Floats("drift", (1+b.CodeDim)*b.Dim)
 	st.Float("drift weight", &c.driftWeight)
 	c.coefficients = st.Floats("coefficients", width*b.Dim)
@@ -118,7 +120,8 @@ func (c *Channel) Add(x *link.Sample, memory float64) {
 	}
 	inlier, features := x.Inlier(), c.features(x)
 	weight := x.Weight * inlier
-	c.variance.Add(weight*inlier*x.Q/float64(c.dim), x.Weight, varianceMemory)
+	c.unsettled.sum += weight * inlier * x.Q
+	c.unsettled.weight += x.Weight
 	c.driftWeight += weight
 	c.kind = max(c.kind, Gain) // the means no longer rest on the codebook alone
 	if c.dim == 2 {
@@ -142,6 +145,11 @@ func (c *Channel) Add(x *link.Sample, memory float64) {
 	for i, v := range x.Y {
 		sum[i] = keep*sum[i] + weight*v
 	}
+}
+
+func (c *Channel) settle() {
+	c.variance.Add(c.unsettled.sum/float64(c.dim), c.unsettled.weight, varianceMemory)
+	c.unsettled.sum, c.unsettled.weight = 0, 0
 }
 
 func (c *Channel) rows(data []float64) linalg.Matrix {
@@ -203,7 +211,7 @@ func (c *Channel) Believe(samples float64, metric []float64, kind Kind) {
 // have moved.
 func (c *Channel) Drift(metric []float64) float64 {
 	b := c.basis
-	if c.driftWeight < b.ChangeSamples() {
+	if c.settle(); c.driftWeight < b.ChangeSamples() {
 		return 0
 	}
 	energy := 0.0

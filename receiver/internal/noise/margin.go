@@ -57,15 +57,17 @@ func (m *margin) restart() {
 	m.seen = 0
 }
 
-// gamma returns the training SNR Γ, and the gauge below which the hinge is flat.
-func (m *margin) gamma() (gamma, gate float64) {
-	gamma = dense.Clamp(marginDistance*m.start.nearness, 0, 1)
-	return gamma, gamma - 2*m.start.nearness
+// gamma returns the training SNR Γ.
+func (m *margin) gamma() float64 { return dense.Clamp(marginDistance*m.start.nearness, 0, 1) }
+
+// near reports whether the hinge has a slope at a gauge.
+func (m *margin) near(gauge float64) bool {
+	return gauge > m.gamma()-2*m.start.nearness && m.start.nearness <= maxNearness
 }
 
 // learn takes no step on a decision, whose errors cannot be seen.
 func (m *margin) learn(x *link.Sample, gauge float64) {
-	if !x.Known || !m.step(x.Residual, gauge) || m.seen == replayUntil {
+	if !x.Known || !m.near(gauge) || !m.step(x.Residual, gauge) || m.seen == replayUntil {
 		return
 	}
 	dim := len(x.Residual)
@@ -84,10 +86,10 @@ func (m *margin) learn(x *link.Sample, gauge float64) {
 // step is one round of Algorithm 1, on a residual against the rival that it
 // threatens most. It reports whether the residual was near enough for that.
 func (m *margin) step(residual []float64, gauge float64) bool {
-	gamma, gate := m.gamma()
-	if !(gauge > gate) || m.start.nearness > maxNearness {
+	if !m.near(gauge) {
 		return false
 	}
+	gamma := m.gamma()
 	facet, along := m.own.nearestFacet(residual)
 	for i, v := range dense.Row(m.own.steps, facet, len(residual)) {
 		m.difference[i] = -math.Copysign(gamma, along) * v
