@@ -92,17 +92,41 @@ func TestASignalAfterNoiseIsFoundFromItsOwnPilots(t *testing.T) {
 
 func TestTheLongestMemoryFollowsMeansThatMove(t *testing.T) {
 	statistical(t)
-	before := qamLink(64, whiteAt(23))
-	after := before
-	after.Means = mapPoints(before.Means, func(z complex128) []complex128 { return []complex128{z + 0.05*cmplx.Conj(z)} })
-	c := configFor(before)
-	c.Memory = 1 << 30
-	r := must(receiver.New(c))
-	check(t, r.Observe(draw(before, 1, 20000)))
-	samples, sent := draw(after, 2, 30*frameLength)
-	for _, f := range framings {
-		moved := must(receiver.Load(saved(r)))
-		steady := mean(f.run(t, newFor(after), samples, sent)[10:])
-		atMost(t, fmt.Sprint("pilots only: ", f.decodeOnly), mean(f.run(t, moved, samples, sent)[10:])/steady, 1.4)
+	for name, move := range map[string]func(complex128) complex128{
+		"imbalance":   func(z complex128) complex128 { return z + 0.05*cmplx.Conj(z) },
+		"compression": func(z complex128) complex128 { return z * (1.13 - 0.1*z*cmplx.Conj(z)) },
+	} {
+		before := qamLink(64, whiteAt(23))
+		after := before
+		after.Means = mapPoints(before.Means, func(z complex128) []complex128 { return []complex128{move(z)} })
+		c := configFor(before)
+		c.Memory = 1 << 30
+		r := must(receiver.New(c))
+		check(t, r.Observe(draw(before, 1, 20000)))
+		samples, sent := draw(after, 2, 30*frameLength)
+		for _, f := range framings {
+			moved := must(receiver.Load(saved(r)))
+			steady := mean(f.run(t, newFor(after), samples, sent)[10:])
+			atMost(t, fmt.Sprint(name, ", pilots only: ", f.decodeOnly), mean(f.run(t, moved, samples, sent)[10:])/steady, 1.4)
+		}
 	}
+}
+
+func TestAlignEndsAnOutage(t *testing.T) {
+	link := qamLink(16, whiteAt(20))
+	r := trained(t, link, 1)
+	check(t, errors.Join(r.Observe(noiseOnly(link, 2, 1000)), r.Align(draw(link, 3, 32))))
+	if h := r.Health(); !h.Locked {
+		t.Errorf("health is %+v", h)
+	}
+}
+
+func TestTheCarrierTurnsOnUnderPilotsThatAreNaN(t *testing.T) {
+	link := qamLink(16, whiteAt(25))
+	samples, sent := draw(link, 1, 11*frameLength)
+	samples = drifting(samples, 0.01)
+	for i := 2 * (10*frameLength + 3); i < 2*(10*frameLength+framePilots); i++ {
+		samples[i] = float32(math.NaN())
+	}
+	atMost(t, "error rate of the frame", framings[0].run(t, newFor(link), samples, sent)[10], 0.005)
 }

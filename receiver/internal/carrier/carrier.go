@@ -5,7 +5,6 @@
 package carrier
 
 import (
-	"math"
 	"math/cmplx"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -49,7 +48,7 @@ type Carrier struct {
 	block            int                             // decisions between two corrections
 	rested           float64                         // symbols since the last measurement
 	waiting          struct{ amplitude, phase pool } // what pilots among them have shown
-	loudest          float64                         // level of the recent blocks of pilots
+	loudest          float64                         // the decaying peak of the pilot blocks' noise-to-signal ratio
 	repeat           float64                         // see MayRepeat
 	tracked          bool                            // the last block was of decisions
 }
@@ -76,7 +75,7 @@ func (c *Carrier) Layout(st *store.Store, g *link.Geometry) {
 // Resume derives what a save leaves out, and reports whether the state is possible.
 func (c *Carrier) Resume() bool {
 	c.setStep()
-	return dense.Power(c.inverse) > 0 && math.Abs(c.phase.slope) <= maxFrequency && math.Abs(c.amplitude.slope) <= maxGrowth
+	return dense.Power(c.inverse) > 0 && c.phase.possible(maxFrequency) && c.witness.loop.possible(maxFrequency) && c.amplitude.possible(maxGrowth)
 }
 
 // SetLoops switches the phase and amplitude loops. Real vectors have none.
@@ -118,7 +117,7 @@ func (c *Carrier) PhaseVariance() float64 { return c.phase.mixed.p00 }
 // Unsteadiness returns the noise-to-signal ratio that the gain's uncertainty amounts to.
 func (c *Carrier) Unsteadiness() float64 { return (c.phase.mixed.p00 + c.amplitude.mixed.p00) / 2 }
 
-// Block returns how many decisions to gather before the next Steer.
+// Block returns how many decisions to gather before the next SteerByDecisions.
 func (c *Carrier) Block() int { return max(c.block, minBlock) }
 
 // MayRest reports whether the next Rest decisions need not be measured.
@@ -132,6 +131,12 @@ func (c *Carrier) MayRest(noise Noise) bool {
 func (c *Carrier) Coast(n int) {
 	c.rested += float64(n)
 	c.witness.pass(float64(n), float64(n)*c.phase.slope)
+}
+
+// Skip moves the phase on by one symbol that shows nothing.
+func (c *Carrier) Skip() {
+	c.inverse *= c.step / complex(cmplx.Abs(c.step), 0)
+	c.Coast(1)
 }
 
 // Start begins afresh in a frame that was fitted to pilots, with the given variance.

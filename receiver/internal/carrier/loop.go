@@ -70,7 +70,7 @@ type loop struct {
 	hazard   hazards
 	mixed    filter  // the covariance of all the filters together
 	jumped   float64 // the probability that the last measurement showed a jump
-	walk     float64 // the mean of walk² over them
+	walk     float64 // the mean of the motions' walk², by their filters' weights
 }
 
 func (l *loop) layout(st *store.Store, part string, circular bool) {
@@ -89,6 +89,17 @@ func (l *loop) start(variance, slope, slopeVariance float64) {
 	for i, m := range motions {
 		l.filters[i] = filter{p00: variance, p11: slopeVariance, weight: m.prior}
 	}
+}
+
+// possible reports whether a loaded loop can run.
+func (l *loop) possible(maxSlope float64) bool {
+	total := 0.0
+	for _, f := range l.filters {
+		if total += f.weight; min(f.weight, f.p11) < 0 {
+			return false
+		}
+	}
+	return math.Abs(total-1) < 0.01 && math.Abs(l.slope) <= maxSlope
 }
 
 // reopen says that the value has been set anew, to within the given variance.

@@ -48,7 +48,6 @@ func Steady(frequency, variance float64) Course {
 // them. It tries three courses on the strongest I,Q pair: the present frequency;
 // the peak of the pilots' periodogram; and a new phase for each block, as in bursts.
 type Search struct {
-	g        *link.Geometry
 	samples  []float32
 	centre   []float64
 	times    []float32   // of each pilot, counted from the next symbol
@@ -61,7 +60,7 @@ func (s *Search) Layout(st *store.Store, g *link.Geometry) {
 	if g.CodeDim != 2 || !g.IQ {
 		n = 0
 	}
-	s.g, s.samples, s.centre = g, store.Make[float32](st, n*g.Dim), store.Make[float64](st, g.Dim)
+	s.samples, s.centre = store.Make[float32](st, n*g.Dim), store.Make[float64](st, g.Dim)
 	s.times, s.products = store.Make[float32](st, n), store.Make[complex64](st, n)
 }
 

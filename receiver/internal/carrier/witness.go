@@ -11,7 +11,7 @@ import (
 type witness struct {
 	loop    loop
 	behind  float64 // its phase less the carrier's, at the last pilots
-	elapsed float64 // decisions since then
+	elapsed float64 // symbols since then, pooled pilots included
 }
 
 func (w *witness) layout(st *store.Store) {

@@ -45,6 +45,7 @@ type Basis struct {
 	count    int // independent features
 	width    int // count + CodeDim
 	affine   int // how many features the offset and linear terms make up
+	watched  int // and how many the amplifier's first term does with them
 	raws     int // features before the dependent ones are dropped
 	groups   []group
 	features []float64 // M × width
@@ -68,6 +69,8 @@ func (b *Basis) rawGroups(visit func(size int, kind Kind)) {
 		}
 	}
 }
+
+func (b *Basis) maxWatched() int { return min(b.raws, 1+2*b.CodeDim) }
 
 func (b *Basis) maxWidth() int { return min(b.raws, b.M) + b.CodeDim }
 
@@ -138,6 +141,9 @@ func (b *Basis) build(raw []float64) {
 		}
 		if kind == Affine {
 			b.affine = b.count
+		}
+		if next <= b.maxWatched() {
+			b.watched = b.count
 		}
 	})
 	b.width = b.count + b.CodeDim

@@ -15,7 +15,7 @@ import (
 const (
 	varianceMemory = 1024 // samples
 
-	// driftDeviations is the level of the test for drift, which a steady link passes
+	// driftDeviations is the level of the test for drift, which gives a false alarm
 	// about once in 10⁵ looks.
 	driftDeviations = 4.5
 )
@@ -37,7 +37,7 @@ type Channel struct {
 	variance  dense.Average
 	unsettled struct{ sum, weight float64 } // samples that have yet to enter it
 
-	// The residuals' correlation with the affine features since the last look.
+	// The residuals' correlation with the watched features since the last look.
 	drift       []float64
 	driftWeight float64
 
@@ -62,8 +62,8 @@ func (c *Channel) Layout(st *store.Store, b *Basis) {
 	st.Float("point weight", &c.pointWeight)
 	store.Struct(st, "variance", &c.variance)
 	store.Struct(st, "unsettled", &c.unsettled)
-	c.drift = st.Floats("drift", (1+b.CodeDim)*b.Dim)
-	st.Float("drift weight", &c.driftWeight)
+	c.drift = st.Floats("watched", b.maxWatched()*b.Dim)
+	st.Float("watched weight", &c.driftWeight)
 	c.coefficients = st.Floats("coefficients", width*b.Dim)
 	c.means = st.Floats("table", b.M*b.Dim)
 	st.Int("kind", (*int)(&c.kind), int(Centroids))
@@ -126,12 +126,12 @@ func (c *Channel) Add(x *link.Sample, memory float64) {
 	c.kind = max(c.kind, Gain) // the means no longer rest on the codebook alone
 	if c.dim == 2 {
 		a, b := weight*x.Residual[0], weight*x.Residual[1]
-		for k, v := range features[:c.basis.affine] {
+		for k, v := range features[:c.basis.watched] {
 			c.drift[2*k] += v * a
 			c.drift[2*k+1] += v * b
 		}
 	} else {
-		c.rows(c.drift).AddOuter(weight, features[:c.basis.affine], x.Residual)
+		c.rows(c.drift).AddOuter(weight, features[:c.basis.watched], x.Residual)
 	}
 	if x.Label == c.basis.PointLabel() {
 		c.pointWeight += weight
@@ -215,11 +215,11 @@ func (c *Channel) Drift(metric []float64) float64 {
 		return 0
 	}
 	energy := 0.0
-	for k := range b.affine {
+	for k := range b.watched {
 		energy += dense.Quadratic(metric, dense.Row(c.drift, k, c.dim)) / (c.driftWeight * max(c.variance.Value, 1))
 	}
 	// The means have noise of their own, and overlapping windows widen the spread.
-	chance := dense.Chance(float64(b.affine*c.dim), driftDeviations*math.Sqrt(float64(b.Span)))
+	chance := dense.Chance(float64(b.watched*c.dim), driftDeviations*math.Sqrt(float64(b.Span)))
 	return energy / (chance * (1 + c.driftWeight/max(c.total()-c.driftWeight, 1)))
 }
 

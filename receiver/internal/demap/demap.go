@@ -163,12 +163,15 @@ func (d *Demapper) ForgetCalibration() { d.calibrator.restart() }
 func (d *Demapper) Mark(block []link.Sample, level float64) (errors, pilots float64) {
 	dim := d.g.Dim
 	for i := range block {
-		x := &block[i]
-		for k, v := range x.Y {
-			if x.Label == d.g.PointLabel() { // it errs if its noise would have made a codeword err
-				v = d.Means[i%d.g.M*dim+k] + x.Residual[k]
-			}
-			d.staged[i*dim+k] = float32(v)
+		x, staged := &block[i], d.staged[i*dim:][:dim]
+		y := x.Y
+		if x.Label == d.g.PointLabel() { // it errs if its noise would have made a codeword err
+			y = d.vector
+			copy(y, d.mean(i%d.g.M))
+			linalg.AddScaled(y, 1, x.Residual)
+		}
+		for k := range staged {
+			staged[k] = float32(y[k])
 		}
 	}
 	var decisions [link.Block]uint16
@@ -184,7 +187,7 @@ func (d *Demapper) Mark(block []link.Sample, level float64) (errors, pilots floa
 		case d.g.PointLabel():
 			symbol = i % d.g.M
 		}
-		if !dense.Finite(block[i].Y) {
+		if !block[i].Usable() && !dense.Finite(block[i].Y) {
 			continue
 		}
 		if pilots++; int(decisions[i]) != symbol {
@@ -198,7 +201,7 @@ func (d *Demapper) Mark(block []link.Sample, level float64) (errors, pilots floa
 }
 
 // Calibrate fits the soft bits' scale and clip to the pilots marked so far, and then
-// forgets a share of those.
+// keeps the given share of those.
 func (d *Demapper) Calibrate(heavyTails bool, keep float64) {
 	d.calibrator.solve(heavyTails)
 	d.calibrator.fade(keep)

@@ -20,6 +20,7 @@ func (e *Engine) Align(p *link.Pilots) error {
 	if usable, _, _ := p.Census(); usable == 0 {
 		return ErrTooFewPilots
 	}
+	defer e.release()
 	_, step := e.carrier.Rotor()
 	frame, variance, ok := e.fitGain(p, step/complex(cmplx.Abs(step), 0), e.lock.Level())
 	if !ok {

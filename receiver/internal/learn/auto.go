@@ -65,7 +65,7 @@ func (a *auto) takeSpare(memory float64) model {
 	return m
 }
 
-func (a *auto) adopt(saved *Saved, samples float64) (model, bool) {
+func (a *auto) adopt(saved *Saved, samples float64) model {
 	s := &a.spare
 	s.reset(a.seed)
 	copy(s.channel.Means(), saved.Means)
@@ -79,7 +79,7 @@ func (a *auto) adopt(saved *Saved, samples float64) (model, bool) {
 	s.usable = samples
 	m := a.takeSpare(samples)
 	m.Precision = a.precision
-	return m, true
+	return m
 }
 
 func (a *auto) mean(x *link.Sample, _ *demap.Rule) []float64 { return a.live.channel.Mean(x) }

@@ -1,5 +1,5 @@
-// Package learn composes the receiver's parts. It owns only the order of their calls
-// and the schedule on which the decision rule is refreshed:
+// Package learn composes the receiver's parts. It owns the order of their calls, the
+// schedule on which the decision rule is refreshed, and the fits that need several parts:
 //
 //	samples → carrier → demap → symbols, LLRs
 //	             ↑        │ readings, weighted samples

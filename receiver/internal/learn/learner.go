@@ -36,7 +36,7 @@ type learner interface {
 	// acquire looks for a signal in pilots that the model in use, if any, has failed.
 	acquire(p link.Pilots, s situation) (model, verdict)
 	// adopt continues from a saved model, as if so many samples had shown it.
-	adopt(saved *Saved, samples float64) (m model, ok bool)
+	adopt(saved *Saved, samples float64) model
 
 	// mean returns the mean of what was sent for x, which is no codeword.
 	mean(x *link.Sample, rule *demap.Rule) []float64

@@ -127,7 +127,7 @@ func (n *named) acquire(_ link.Pilots, s situation) (model, verdict) {
 	return model{}, nothing
 }
 
-func (n *named) adopt(saved *Saved, _ float64) (model, bool) {
+func (n *named) adopt(saved *Saved, _ float64) model {
 	means, precision := n.room()
 	copy(precision, saved.Precision)
 	linalg.Scale(precision, saved.SoftScale) // to the scale of an inverse covariance
@@ -136,7 +136,7 @@ func (n *named) adopt(saved *Saved, _ float64) (model, bool) {
 	copy(precision, saved.Precision)
 	m := n.enter(1)
 	linalg.Scale(precision, dense.Power(n.scale))
-	return m, true
+	return m
 }
 
 // room returns where a model is put together.

@@ -32,22 +32,33 @@ func (e *Engine) Observe(p *link.Pilots) error {
 	for i := range p.Len {
 		e.Pilots++
 		vector := p.Vector(i)
-		if !dense.Finite(vector) {
-			e.Skipped++
-			continue
+		usable := dense.Finite(vector)
+		if usable {
+			e.stuck.Note(vector, 0, 1)
+			usable = !e.stuck.On(&e.lock)
 		}
-		if e.stuck.Note(vector, 0, 1); e.stuck.On(&e.lock) {
-			e.Skipped++
-			continue
+		label, point := p.Label(i)
+		if usable && e.queue.Push(vector, label, point) || !usable && e.queue.Waiting() {
+			if err := e.endPilotBlock(); err != nil {
+				return e.undo(err)
+			}
 		}
-		if label, point := p.Label(i); !e.queue.Push(vector, label, point) {
-			continue
-		}
-		if err := e.endPilotBlock(); err != nil {
-			return e.undo(err)
+		if !usable {
+			e.skip(label)
 		}
 	}
 	return nil
+}
+
+// skip passes over a pilot that teaches nothing, but has taken a symbol's time.
+func (e *Engine) skip(label int) {
+	if e.Skipped++; e.frozen || label == e.g.SilentLabel() {
+		return
+	}
+	if e.queue.Pass(1); e.Trained() && e.learner.follows() {
+		e.carrier.Skip()
+		e.input.current = false
+	}
 }
 
 // undo takes back a call that has failed, and passes its error on.
@@ -156,7 +167,7 @@ func (e *Engine) steerByPilots(p *link.Pilots, reading *link.Reading) {
 
 	_, step = e.carrier.Rotor()
 	frame = e.carrier.Frame()
-	for range p.Len {
+	for range signals {
 		frame.Gain *= step
 	}
 	*reading = e.readBlock(p, frame, step, noise.Now)
@@ -168,8 +179,9 @@ func (e *Engine) readBlock(p *link.Pilots, frame link.Frame, step complex128, le
 	inverse := dense.Reciprocal(frame.Gain)
 	for i := range p.Len {
 		e.read(&e.block[i], p, i, frame.Offset, inverse)
-		e.demapper.ReadPilot(&r, &e.block[i], level)
-		inverse *= step
+		if e.demapper.ReadPilot(&r, &e.block[i], level); e.block[i].Label != e.g.SilentLabel() {
+			inverse *= step
+		}
 	}
 	return r
 }

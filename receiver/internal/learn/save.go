@@ -30,8 +30,8 @@ func (e *Engine) Model(means, precision []float64) {
 // Adopt makes a new engine continue from a saved model.
 func (e *Engine) Adopt(saved *Saved) error {
 	samples := dense.Clamp(float64(saved.Choice.Pilots), minAdopted, max(e.schedule.memory, minAdopted))
-	m, ok := e.learner.adopt(saved, samples)
-	if !ok || !m.frame.Loadable() || !dense.Finite(m.Means) || !dense.Finite(m.Precision) || !dense.Finite(m.Metric) {
+	m := e.learner.adopt(saved, samples)
+	if !m.frame.Loadable() || !dense.Finite(m.Means) || !dense.Finite(m.Precision) || !dense.Finite(m.Metric) {
 		return errors.New("its means or precision are out of range")
 	}
 	m.pilots = samples

@@ -46,7 +46,15 @@ func (e *Engine) Train(p *link.Pilots) error {
 	e.choice.ErrorRate = errors / max(pilots, 1)
 	e.Skipped += uint64(p.Len) - uint64(m.pilots)
 	e.Pilots += uint64(p.Len)
+	e.release()
 	return nil
+}
+
+// release keeps nothing of the caller's.
+func (e *Engine) release() {
+	for i := range e.block {
+		e.block[i].Point = nil
+	}
 }
 
 // start begins every part on a model that has been fitted to p.

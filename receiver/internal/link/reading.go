@@ -18,8 +18,8 @@ type Reading struct {
 	// Tilt is the score for the phase that non-circular noise adds by turning with
 	// the carrier.
 	Tilt float64
-	// Noise over Exposure is the noise-to-signal ratio after equalising, but for so many
-	// Outliers, which together are beyond the energy Excess.
+	// Noise sums the inliers' error energy after equalising, and Exposure the signal energy
+	// of all. Outliers counts the samples over their limit, and Excess sums those limits.
 	Noise, Exposure, Outliers, Excess float64
 	// Error is the sum of the error powers over the signal's, for the MER.
 	Error float64

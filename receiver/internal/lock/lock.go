@@ -14,7 +14,7 @@ import (
 // State is that of the whole receiver.
 type State int
 
-// The states. docs/architecture.md has the diagram.
+// The states. docs/architecture.md has the table.
 const (
 	Cold      State = iota // there is no model
 	Acquiring              // the model rests on so few pilots that the next ones refit it
@@ -92,6 +92,9 @@ func (l *Lock) UsualLevel() float64 { return bounded(l.level.usual) }
 
 // Realigned says that a preamble has fitted the model.
 func (l *Lock) Realigned() {
+	if l.Guessing() { // that record is of the gain before
+		l.errors = dense.Average{}
+	}
 	if l.misfit = 0; l.state != Cold {
 		l.advance(Settled)
 	}

@@ -1,8 +1,6 @@
 package lock
 
 import (
-	"slices"
-
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
@@ -30,10 +28,13 @@ func (s *Stuck) Layout(st *store.Store, dim int) {
 func (s *Stuck) Note(samples []float32, stride, n int) {
 	for i := max(n-stuckRun-1, 0); i < n; i++ {
 		vector := samples[i*stride:][:len(s.last)]
-		if s.repeats = min(s.repeats+1, stuckRun); !slices.Equal(vector, s.last) {
-			s.repeats = 0
+		s.repeats = min(s.repeats+1, stuckRun)
+		for k, v := range vector {
+			if v != s.last[k] {
+				s.last[k], s.repeats = v, 0
+			}
 		}
-		if copy(s.last, vector); !dense.Finite(vector) {
+		if !dense.Finite(vector) {
 			s.Forget()
 		}
 	}

@@ -16,8 +16,8 @@ const (
 	// many times the robust one, so that a burst does not linger.
 	plainCap, plainCapRatio = 25, 100
 
-	// changeDeviations is the level of the test for a change, which a steady link
-	// passes about once in 10⁵ looks.
+	// changeDeviations is the level of the test for a change, which gives a false
+	// alarm about once in 10⁵ looks.
 	changeDeviations = 4.3
 	// Noise that has grown so many times has changed somehow, and needs less proof.
 	grown, grownDeviations = 1.5, 2.8

@@ -1,6 +1,10 @@
 // Package noise learns the precision from residuals. Several candidates learn side
 // by side, and the one that would have erred least on pilots that it had not yet
 // seen decodes.
+//
+// A residual's gauge is its length as a share of the way to the nearest decision boundary,
+// so beyond 1 it is an error. A start is the plain or the robust inverse covariance, which
+// margin steps refine. Γ ≤ 1 scales the distances between codewords, as a lower SNR would.
 package noise
 
 import (
@@ -32,7 +36,7 @@ type candidate interface {
 	learn(x *link.Sample, gauge float64)
 	// solve writes the precision, and names it.
 	solve(precision []float64) Kind
-	// fade forgets a share of the past.
+	// fade keeps the given share of the past.
 	fade(keep float64)
 }
 
@@ -260,7 +264,7 @@ func (n *Noise) choose() {
 	}
 }
 
-// Fade forgets a share of the residuals, and all but so many pilots of the record
+// Fade keeps the given share of the residuals, and at most so many pilots of the record
 // on which the choice is made.
 func (n *Noise) Fade(keep, pilots float64) {
 	for _, candidate := range &n.all {

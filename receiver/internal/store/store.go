@@ -129,7 +129,7 @@ func (s *Store) Attach(name string, values []float64, n int) {
 func (s *Store) Float(name string, p *float64) { Struct(s, name, p) }
 
 // Struct makes *p part of the state, as one entry. It must consist of float64 or
-// complex128 values alone, and takes a new name when its fields change.
+// complex128 values alone, and needs a new name, or a new state version, when its fields change.
 func Struct[T any](s *Store, name string, p *T) {
 	declare(s, name, floatsKind, p, int(unsafe.Sizeof(*p)/8), 0)
 }
