@@ -68,6 +68,28 @@ func Transpose(matrix []float64, n int) {
 	}
 }
 
+// RotateBoth sets a symmetric matrix M to G·M·Gᵀ, where G multiplies each I,Q pair by gain.
+func RotateBoth(matrix []float64, n int, gain complex128) {
+	for range 2 {
+		for i := range n {
+			Rotate(Row(matrix, i, n), Row(matrix, i, n), gain)
+		}
+		Transpose(matrix, n)
+	}
+	Square(matrix, n).Mirror()
+}
+
+// Circularise projects a covariance on those that a common phase leaves alone.
+func Circularise(c []float64, n int) {
+	for i := 0; i < n; i += 2 {
+		for j := 0; j < n; j += 2 {
+			block := c[i*n+j:]
+			re, im := (block[0]+block[n+1])/2, (block[n]-block[1])/2
+			block[0], block[1], block[n], block[n+1] = re, -im, im, re
+		}
+	}
+}
+
 // Factor replaces a symmetric matrix by its Cholesky factor, and reports
 // whether it was positive definite.
 func Factor(matrix []float64, n int) bool {

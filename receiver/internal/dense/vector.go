@@ -6,6 +6,8 @@
 // overhead would otherwise cost more than the arithmetic.
 package dense
 
+import "math"
+
 // Row returns row i of a matrix of the given width.
 func Row(matrix []float64, i, width int) []float64 { return matrix[i*width : (i+1)*width] }
 
@@ -32,6 +34,15 @@ func Rotate(dst, x []float64, gain complex128) {
 
 // Power returns |z|².
 func Power(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
+
+// Direction returns the unit vector along (x, y), which is (1, 0) at the origin, and the power.
+func Direction(x, y float64) (unit [2]float64, power float64) {
+	if power = x*x + y*y; !(power > 0) {
+		return [2]float64{1, 0}, 0
+	}
+	inverse := 1 / math.Sqrt(power)
+	return [2]float64{x * inverse, y * inverse}, power
+}
 
 // Reciprocal returns 1/z, faster than a division does.
 func Reciprocal(z complex128) complex128 {

@@ -41,12 +41,5 @@ func (f Frame) Leave(means, precision []float64) {
 		linalg.AddScaled(mean, 1, f.Offset)
 	}
 	// With G the gain as a matrix this is G⁻ᵀ·S·G⁻¹, and G⁻ᵀ is G/|gain|².
-	turn := f.Gain * complex(1/dense.Power(f.Gain), 0)
-	for range 2 {
-		for i := range n {
-			dense.Rotate(dense.Row(precision, i, n), dense.Row(precision, i, n), turn)
-		}
-		dense.Transpose(precision, n)
-	}
-	dense.Square(precision, n).Mirror()
+	dense.RotateBoth(precision, n, f.Gain*complex(1/dense.Power(f.Gain), 0))
 }

@@ -33,6 +33,11 @@ func NewGeometry(codebook []float64, codeDim, dim, span int, iq bool) *Geometry 
 // Codeword returns the codeword of a symbol.
 func (g *Geometry) Codeword(symbol int) []float64 { return dense.Row(g.Codebook, symbol, g.CodeDim) }
 
+// Energy returns that of a symbol's codeword, over the average.
+func (g *Geometry) Energy(symbol int) float64 {
+	return linalg.Dot(g.Codeword(symbol), g.Codeword(symbol)) / (g.Amplitude * g.Amplitude)
+}
+
 // PointLabel is the label of a pilot that is no codeword. A codeword's is its symbol.
 func (g *Geometry) PointLabel() int { return g.M }
 

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"math"
 	"slices"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -67,6 +68,23 @@ func (p *Pilots) Census() (usable, signals int, alike bool) {
 		alike = alike && label == firstLabel && (label != p.PointLabel() || slices.Equal(point, firstPoint))
 	}
 	return usable, signals, alike
+}
+
+// Grain returns the least step, other than 0, between a value and the same one of the next
+// vector. A converter's step cannot be less.
+func (p *Pilots) Grain() float64 {
+	least := uint32(math.MaxUint32)
+	for at := 0; at < (p.Len-1)*p.Stride; at += p.Stride {
+		next := p.Samples[at+p.Stride:][:p.Dim]
+		for k, v := range p.Samples[at:][:len(next)] {
+			// Sizes order as their bits do, and 0 wraps round to the top.
+			least = min(least, math.Float32bits(next[k]-v)<<1-1)
+		}
+	}
+	if least >= math.Float32bits(math.MaxFloat32)<<1 {
+		return math.MaxFloat32
+	}
+	return float64(math.Float32frombits((least + 1) >> 1))
 }
 
 // Quantile returns the given quantile of value, over an even spread of the finite pilots.

@@ -127,7 +127,7 @@ func (v *inverter) invert(precision []float64, s *scatter) (kind Kind, fitted fl
 func (v *inverter) factor(s *scatter, structure Kind) bool {
 	dim := v.g.Dim
 	if s.covariance(v.root); structure == Circular {
-		circularise(v.root, dim)
+		dense.Circularise(v.root, dim)
 	}
 	for i := range dim {
 		v.root[i*dim+i] += v.load[i*v.g.Span/dim] / max(s.count, 1)

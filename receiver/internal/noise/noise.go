@@ -157,7 +157,7 @@ func (n *Noise) Tilt() float64 {
 	}
 	n.robust.covariance(n.matrix)
 	whole := linalg.Dot(n.matrix, n.Metric())
-	circularise(n.matrix, n.g.Dim)
+	dense.Circularise(n.matrix, n.g.Dim)
 	return max(2*(linalg.Dot(n.matrix, n.Metric())-whole), 0)
 }
 

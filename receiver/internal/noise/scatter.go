@@ -66,17 +66,6 @@ func (s *scatter) covariance(dst []float64) {
 	dense.AddDiagonal(dst, s.dim, relativeFloor*s.power()+absoluteFloor)
 }
 
-// circularise projects a covariance on those that a common phase leaves alone.
-func circularise(c []float64, dim int) {
-	for i := 0; i < dim; i += 2 {
-		for j := 0; j < dim; j += 2 {
-			block := c[i*dim+j:]
-			re, im := (block[0]+block[dim+1])/2, (block[dim]-block[1])/2
-			block[0], block[1], block[dim], block[dim+1] = re, -im, im, re
-		}
-	}
-}
-
 // anisotropy returns how far a sum of outer products is from white in a metric, and
 // its trace there. Over the sum of the terms' squared traces, the former is a χ² of
 // d(d+1)/2 − 1 degrees of freedom if their directions are random.

@@ -1,0 +1,193 @@
+package mixture
+
+import (
+	"math"
+	"slices"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/density"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+const (
+	// A model's merit is its log-likelihood less parameterCost nats a parameter. Any mixture must
+	// beat the best Gaussian by entryCost more, since there are many that could by luck.
+	parameterCost, entryCost = 2, 5
+
+	// EM stops after maxSteps, or when a step gains under settled nats. From the third on it is
+	// given up if hope times its last gain would not make it the best.
+	maxSteps, settled, hope = 25, 0.05, 12
+
+	// Offsets that are free, or share a free shape, must lie so many deviations apart. Closer ones
+	// only describe a light tail, which the margin steps decide better at a fraction of the cost.
+	apart = 4
+
+	// No contest is held unless a residual goes this share of the way to the nearest codeword.
+	nearShare = 0.25
+)
+
+// A contest compares the menu's models on the ring, one after another.
+type contest struct {
+	judged int     // residuals; 0 if none is under way
+	next   int     // place in the menu
+	merit  float64 // of the best so far
+	winner int     // its place, plus firstPlace
+	best   density.Density
+}
+
+// The winners that are not from the menu.
+const (
+	noMixture = iota
+	incumbent
+	firstPlace
+)
+
+func (c *contest) layout(st *store.Store, l *Learner) {
+	c.best.Layout(st, l.g, l.room, "contest")
+	st.Int("judged", &c.judged, ringSize)
+	st.Int("next", &c.next, len(menu))
+	st.Float("merit", &c.merit)
+	st.Int("winner", &c.winner, firstPlace+len(menu)-1)
+}
+
+// open begins a contest with the Gaussians and the mixture in use.
+func (l *Learner) open() {
+	c := &l.contest
+	c.judged, c.next, c.winner = l.ring.len, 0, noMixture
+	plain, near := l.gaussian()
+	if c.merit = plain + entryCost; !near {
+		c.next = len(menu)
+		return
+	}
+	if l.fitShaping(c.judged) > 0 { // which any mixture gains, and the nearest-neighbour rule cannot
+		c.merit = -math.MaxFloat32
+	}
+	if !l.Active() {
+		return
+	}
+	// It was fitted to more than these residuals, and so owes less of its fit to them.
+	f := &l.trial
+	f.Set(&l.active.Parameters)
+	f.Prepare(l.means)
+	share := min(1, float64(c.judged)/l.active.weight())
+	merit := l.expect() - share*parameterCost*l.active.model().parameters(l.g.Dim) + (1-share)*entryCost
+	if merit > c.merit {
+		c.merit, c.winner = merit, incumbent
+	}
+}
+
+// gaussian returns the merit of the better of white and tilted Gaussian noise, and reports
+// whether any residual comes near to another codeword.
+func (l *Learner) gaussian() (merit float64, near bool) {
+	dim, n, scatter := l.g.Dim, float64(l.contest.judged), l.trial.matrix
+	clear(scatter)
+	for i := range l.contest.judged {
+		residual := l.ring.read(l.residual, i)
+		dense.AddLower(scatter, 1/n, residual)
+		near = near || linalg.Dot(residual, residual) > nearShare*nearShare*l.spacing
+	}
+	dense.Square(scatter, dim).Mirror()
+	d := float64(dim)
+	of := func(logDeterminant, parameters float64) float64 {
+		return -n/2*(logDeterminant+d*math.Log(2*math.Pi*math.E)) - parameterCost*parameters
+	}
+	merit = of(d*math.Log(l.trial.trace(scatter)/d+absoluteFloor), 1)
+	if dense.AddDiagonal(scatter, dim, absoluteFloor); dense.Factor(scatter, dim) {
+		merit = max(merit, of(dense.LogDeterminant(scatter, dim), d*(d+1)/2))
+	}
+	return merit, near
+}
+
+// expect is the trial's E step over the ring. It returns the log-likelihood.
+func (l *Learner) expect() (sum float64) {
+	const run = 8 // likelihoods whose product stays in range
+	f, g, product := &l.trial, l.g, 1.0
+	clear(f.sums)
+	for i, label := range l.ring.labels[:l.contest.judged] {
+		residual, mean := l.ring.read(l.residual, i), l.origin
+		if int(label) < g.M {
+			mean = dense.Row(l.means, int(label), g.Dim)
+		}
+		product *= f.Explain(residual, mean, 1)
+		if f.add(residual, mean, 1); i%run == run-1 {
+			sum, product = sum+math.Log(product), 1
+		}
+	}
+	return sum + math.Log(product) + float64(l.contest.judged)*f.Top()
+}
+
+// try fits the next model of the menu.
+func (l *Learner) try() {
+	c, f := &l.contest, &l.trial
+	place, m := c.next, &menu[c.next]
+	if c.next++; !l.enters(m) {
+		return
+	}
+	l.start(place)
+	merit := math.Inf(-1)
+	for step := 0; ; step++ {
+		if !f.Prepare(l.means) {
+			return
+		}
+		last := merit
+		merit = l.expect() - parameterCost*m.parameters(l.g.Dim)
+		if gain := merit - last; step == maxSteps || gain < settled || step >= 3 && merit+hope*gain < c.merit {
+			break
+		}
+		f.maximise(l.leastVariance())
+	}
+	if merit > c.merit && (m.spread != tiedShape || l.separate()) {
+		c.merit, c.winner = merit, firstPlace+place
+		c.best.Set(&f.Parameters)
+	}
+}
+
+// enters reports whether the ring can show a model.
+func (l *Learner) enters(m *model) bool {
+	n := l.contest.judged
+	switch {
+	case !m.suits(l.g, l.room):
+		return false
+	case m.form == density.Codeword: // the ring has no mean for any other pilot
+		return !slices.Contains(l.ring.labels[:n], uint16(l.g.PointLabel()))
+	}
+	return m.form != density.Clusters || n >= pilotsACluster*m.count
+}
+
+// separate reports whether the trial's offsets lie apart, on average.
+func (l *Learner) separate() bool {
+	f, average := &l.trial, 0.0
+	for k, share := range f.Shares[:f.Count] {
+		nearest := math.MaxFloat64
+		for other := range f.Count {
+			if linalg.Subtract(f.vector, f.Offset(k), f.Offset(other)); other != k {
+				nearest = min(nearest, dense.Quadratic(f.Precision(k), f.vector))
+			}
+		}
+		average += share * math.Sqrt(nearest)
+	}
+	return average >= apart
+}
+
+// close ends the contest, and reports whether another density has taken over.
+func (l *Learner) close() (switched bool) {
+	c, f := &l.contest, &l.trial
+	defer func() { c.judged = 0 }()
+	if c.winner == incumbent {
+		l.active.Shaping = l.fitShaping(c.judged)
+		return false
+	}
+	if f.Set(&c.best.Parameters); c.winner == noMixture || !f.Prepare(l.means) {
+		switched = l.Active()
+		l.active.Form = density.None
+		return switched
+	}
+	l.expect()
+	f.Shaping = l.fitShaping(c.judged)
+	l.active.place = c.winner - firstPlace
+	l.active.Set(&f.Parameters)
+	copy(l.active.sums, f.sums)
+	l.prepare()
+	return true
+}

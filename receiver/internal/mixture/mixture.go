@@ -1,0 +1,261 @@
+// Package mixture learns noise that no one precision describes. A ring holds the latest pilots'
+// residuals. When cheap statistics of them are beyond a Gaussian's, a contest fits each model of
+// a menu to the ring by EM and takes the best, if it beats the Gaussian. Running sums then keep
+// that one up, from pilots and decisions alike.
+package mixture
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/density"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+const (
+	// The signs are looked at every lookPeriod pilots, and a change sought every changePeriod.
+	lookPeriod, changePeriod = 64, 256
+	minResiduals             = 32
+
+	// Each contest doubles the pilots until the next, up to maxWait. A change of the noise starts
+	// that again.
+	maxWait = 1 << 15
+
+	// unusualLevel is how many times the expected noise shows a fade or a lost link, whose pilots
+	// say nothing of the noise's form.
+	unusualLevel = 4
+
+	// grainGrowth lets the least step between samples be forgotten, at each look.
+	grainGrowth = 1.05
+)
+
+// Metrics gives the present robust precision, in which residuals are measured.
+type Metrics interface{ Metric() []float64 }
+
+// A Learner holds the mixture in use, if there is one, and all that may replace it.
+type Learner struct {
+	g       *link.Geometry
+	room    int
+	means   []float64
+	noise   Metrics
+	spacing float64 // the squared distance between neighbouring codewords
+
+	active fit
+	fisher density.Fisher
+	ring   ring
+	grain  float64 // the least step seen between samples, in the model's frame
+
+	signs          signs
+	recent, before moments
+	unseen         int     // pilots since the last look
+	waited, wait   float64 // those since the last contest, and until the next
+	contest        contest
+
+	// Scratch.
+	trial                          fit
+	core, residual, origin, priors []float64
+	tally                          []uint16
+}
+
+// Layout gives l its memory, for so many components. It reads the means from the given table.
+func (l *Learner) Layout(st *store.Store, g *link.Geometry, room int, means []float64, noise Metrics) {
+	st.Reserve(int(unsafe.Sizeof(*l)))
+	l.g, l.room, l.means, l.noise = g, room, means, noise
+	l.active.layout(st, g, room, "mixture")
+	st.Float("grain", &l.grain)
+	store.Struct(st, "signs", &l.signs)
+	store.Struct(st, "recent", &l.recent)
+	store.Struct(st, "before", &l.before)
+	st.Int("unseen", &l.unseen, math.MaxUint16)
+	st.Float("waited", &l.waited)
+	st.Float("wait", &l.wait)
+	l.ring.layout(st, g)
+	l.contest.layout(st, l)
+	l.trial.layout(st, g, room, "")
+	l.fisher.Layout(st, g.Dim)
+	l.core, l.priors, l.tally = store.Make[float64](st, g.Dim*g.Dim), store.Make[float64](st, g.M), store.Make[uint16](st, g.M)
+	l.residual, l.origin = store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim)
+}
+
+// SetSpacing gives the mean squared distance between neighbouring codewords, at unit power.
+func (l *Learner) SetSpacing(spacing float64) { l.spacing = spacing }
+
+func (l *Learner) metric() []float64 { return l.noise.Metric() }
+
+// leastVariance keeps a component wider than a converter's step, on which it would collapse.
+func (l *Learner) leastVariance() float64 { return l.grain*l.grain/4 + absoluteFloor }
+
+// Start forgets everything.
+func (l *Learner) Start() {
+	l.active.Form, l.grain = density.None, link.Absurd
+	l.Doubt()
+}
+
+// Doubt says that the noise may have changed. The mixture in use stays until another beats it.
+func (l *Learner) Doubt() {
+	l.ring.len, l.ring.next, l.contest.judged = 0, 0, 0
+	l.signs, l.recent, l.before = signs{}, moments{}, moments{}
+	l.unseen, l.waited, l.wait = 0, 0, lookPeriod
+}
+
+// Active reports whether there is a mixture in use.
+func (l *Learner) Active() bool { return l != nil && l.active.Form != density.None }
+
+// Density returns the mixture in use.
+func (l *Learner) Density() *density.Density { return &l.active.Density }
+
+// Fisher returns what one of its samples says.
+func (l *Learner) Fisher() *density.Fisher { return &l.fisher }
+
+// Fitted returns how many samples' worth of freedom it has used up.
+func (l *Learner) Fitted() float64 { return l.active.model().parameters(l.g.Dim) / float64(l.g.Dim) }
+
+// White reports whether its components are round.
+func (l *Learner) White() bool { return l.active.model().spread == white }
+
+// NoteGrain takes a step between samples, in the model's frame.
+func (l *Learner) NoteGrain(grain float64) { l.grain = min(l.grain, grain) }
+
+// Note keeps a pilot for the contests.
+func (l *Learner) Note(x *link.Sample) {
+	if x.Level > unusualLevel || l.contest.judged > 0 && l.ring.len == ringSize {
+		return
+	}
+	l.ring.push(x)
+	l.signs.add(x)
+	fit := x.Energy + absoluteFloor
+	if l.unseen = min(l.unseen+1, math.MaxUint16); l.Active() {
+		fit = l.active.Explain(x.Residual, x.Mean, 1)
+	}
+	l.recent.add(octaves(fit))
+}
+
+// Add teaches the mixture in use a sample.
+func (l *Learner) Add(x *link.Sample) {
+	l.active.Explain(x.Residual, x.Mean, x.Level)
+	l.active.add(x.Residual, x.Mean, x.Weight)
+}
+
+// Clean makes the sample that was last added one of Gaussian noise; see density.Fisher.
+func (l *Learner) Clean(x *link.Sample) { l.fisher.Clean(x, &l.active.Density) }
+
+// Choose holds a whole contest on the pilots noted, if they call for one.
+func (l *Learner) Choose() {
+	if l.ring.len < minResiduals || !l.Active() && !l.called() {
+		return
+	}
+	for l.open(); l.contest.next < len(menu); {
+		l.try()
+	}
+	l.close()
+	l.unseen, l.recent, l.wait = 0, moments{}, float64(l.ring.len)
+}
+
+func (l *Learner) called() bool {
+	return l.signs.shown(float64(l.g.Dim)) || l.signs.weak() && l.fitShaping(l.ring.len) > 0
+}
+
+// Due reports whether Review has anything to do.
+func (l *Learner) Due() bool { return l.unseen >= lookPeriod || l.contest.judged > 0 }
+
+// Review looks at the pilots noted, or goes on with a contest by about one model on a full ring,
+// so that no call takes long. It reports whether another density has taken over.
+func (l *Learner) Review() (switched bool) {
+	c := &l.contest
+	if c.judged == 0 {
+		l.look()
+		return false
+	}
+	for work := 0; work < ringSize && c.next < len(menu); work += c.judged {
+		l.try()
+	}
+	if c.next < len(menu) {
+		return false
+	}
+	if switched = l.close(); switched {
+		l.recent, l.before = moments{}, moments{}
+	}
+	return switched
+}
+
+func (l *Learner) look() {
+	l.waited, l.unseen, l.grain = l.waited+float64(l.unseen), 0, min(l.grain*grainGrowth, link.Absurd)
+	if l.recent.count >= changePeriod {
+		if l.recent.differs(&l.before) {
+			l.Doubt()
+			return
+		}
+		l.before.merge(1-changePeriod/float64(ringSize), &l.recent)
+		l.recent = moments{}
+	}
+	if l.waited >= l.wait && l.ring.len >= minResiduals && (l.Active() || l.called()) {
+		l.waited, l.wait = 0, min(2*l.wait, maxWait)
+		l.open()
+	}
+	l.signs.fade(min(1, ringSize/l.signs.count))
+}
+
+// Solve brings the mixture in use up to date with its sums, whose residuals it first divides by size.
+func (l *Learner) Solve(size float64) {
+	if l.grain /= size; !l.Active() {
+		return
+	}
+	l.active.rescale(size)
+	if l.active.Prepare(l.means) && l.active.weight() >= 1 {
+		l.active.maximise(l.leastVariance())
+	}
+	l.prepare()
+}
+
+// prepare derives what the mixture in use needs, and gives up one that is no density.
+func (l *Learner) prepare() (ok bool) {
+	if ok = l.active.Prepare(l.means) && l.fisher.Measure(&l.active.Density); !ok {
+		l.active.Form = density.None
+	}
+	return ok
+}
+
+// Fade keeps the given share of the sums.
+func (l *Learner) Fade(keep float64) {
+	for i, sum := range l.active.sums {
+		if l.active.sums[i] = keep * sum; math.Abs(sum) < dense.Tiny*dense.Tiny*dense.Tiny {
+			l.active.sums[i] = 0
+		}
+	}
+}
+
+// Believe takes a saved mixture, whose residuals it divides by size, as if so many samples had
+// shown it. It reports whether that is one that l could have learned.
+func (l *Learner) Believe(p *density.Parameters, size, samples float64) bool {
+	f := &l.active
+	f.place = -1
+	for place := range menu {
+		if m := &menu[place]; m.form == p.Form && m.count == p.Count && m.suits(l.g, l.room) {
+			f.place = place
+		}
+	}
+	if f.place < 0 || p.Form <= density.Covariances && linalg.Dot(p.Offsets, p.Offsets) != 0 {
+		f.place = 0
+		return false
+	}
+	f.Set(p)
+	if f.Turn(complex(1/size, 0)); !l.prepare() {
+		return false
+	}
+	f.believe(samples, l.means)
+	l.grain, l.wait = 0, ringSize
+	return true
+}
+
+// Resume derives what a save leaves out, and reports whether the state is possible.
+func (l *Learner) Resume() bool {
+	agrees := func(d *density.Density, place int) bool {
+		return d.Form == menu[place].form && d.Count == menu[place].count && menu[place].suits(l.g, l.room)
+	}
+	c := &l.contest
+	return c.judged <= l.ring.len && (c.judged == 0 || c.winner < firstPlace || agrees(&c.best, c.winner-firstPlace)) &&
+		(!l.Active() || agrees(&l.active.Density, l.active.place) && l.prepare())
+}

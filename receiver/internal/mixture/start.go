@@ -1,0 +1,159 @@
+package mixture
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/density"
+)
+
+const (
+	// breadth times the samples' covariance is that of the Gaussian whose peak the floor has.
+	breadth = 16
+	// A residual is of the core if its squared length in the metric is below coreReach a real.
+	coreReach = 4
+	// seedRun is how many residuals the first offsets are sought among.
+	seedRun = 256
+)
+
+// firstScales and firstShares start so many concentric components, from the robust covariance.
+var (
+	firstScales = [...][4]float64{1: {1}, 2: {1, 10}, 3: {0.5, 3, 40}, 4: {0.4, 2, 12, 200}}
+	firstShares = [...][4]float64{1: {1}, 2: {0.9, 0.1}, 3: {0.6, 0.35, 0.05}, 4: {0.5, 0.35, 0.12, 0.03}}
+)
+
+// start gives the trial a first guess at a model of the menu, with nothing random in it.
+func (l *Learner) start(place int) {
+	f, m, dim, n := &l.trial, &menu[place], l.g.Dim, l.contest.judged
+	f.place, f.Form, f.Count, f.Shaping, f.Outliers = place, m.form, m.count, 0, min(1/float64(n), maxStrays)
+	clear(f.Offsets)
+	clear(l.core)
+	if copy(f.matrix, l.metric()); dense.Factor(f.matrix, dim) {
+		dense.AddInverse(l.core, 1, f.matrix, dim)
+	}
+	dense.Square(l.core, dim).Mirror()
+	f.LogFlat, f.Terms = l.flat(), [3]float64{f.trace(l.core) / float64(dim)}
+	switch {
+	case m.points != nil:
+		l.seedNeighbour(m.points)
+	case m.form == density.Clusters:
+		l.seedClusters()
+	default:
+		l.seedConcentric(m.form == density.Covariances)
+		return
+	}
+	var sum, count float64
+	l.eachOfCore(func(residual []float64) {
+		sum, count = sum+l.nearest(residual, f.Count), count+1
+	})
+	for k := range f.Count {
+		f.Shares[k] = (1 - f.Outliers) / float64(f.Count)
+		dense.SetDiagonal(f.Covariance(k), dim, sum/(count*float64(dim))+l.leastVariance())
+	}
+}
+
+// flat returns ln of the density that an outlier has.
+func (l *Learner) flat() float64 {
+	g, f := l.g, &l.trial
+	g.Centre(f.vector, l.means)
+	copy(f.matrix, l.core)
+	for j := range g.M {
+		linalg.Subtract(l.residual, dense.Row(l.means, j, g.Dim), f.vector)
+		dense.AddLower(f.matrix, 1/float64(g.M), l.residual)
+	}
+	dense.Square(f.matrix, g.Dim).Mirror()
+	dense.Factor(f.matrix, g.Dim)
+	return -(dense.LogDeterminant(f.matrix, g.Dim) + float64(g.Dim)*math.Log(2*math.Pi*breadth)) / 2
+}
+
+// seedConcentric starts from the robust covariance at several sizes. Free ones each lean
+// towards a residual of their own, or two tilts of one size would never come apart.
+func (l *Learner) seedConcentric(lean bool) {
+	f, dim, next := &l.trial, l.g.Dim, 0
+	for k := range f.Count {
+		c := f.Covariance(k)
+		copy(c, l.core)
+		for ; lean && next < l.contest.judged; next++ {
+			if q := dense.Quadratic(l.metric(), l.ring.read(l.residual, next)); q > float64(dim) {
+				dense.AddLower(c, 1/q, l.residual)
+				dense.Square(c, dim).Mirror()
+				next++
+				break
+			}
+		}
+		linalg.Scale(c, firstScales[f.Count][k])
+		f.Shares[k] = (1 - f.Outliers) * firstShares[f.Count][k]
+	}
+}
+
+func (l *Learner) eachOfCore(visit func(residual []float64)) {
+	for i := range min(l.contest.judged, seedRun) {
+		if dense.Quadratic(l.metric(), l.ring.read(l.residual, i)) < coreReach*float64(l.g.Dim) {
+			visit(l.residual)
+		}
+	}
+}
+
+// nearest returns a residual's squared distance from the nearest of the first offsets.
+func (l *Learner) nearest(residual []float64, offsets int) float64 {
+	least := math.MaxFloat64
+	for k := range offsets {
+		least = min(least, dense.SquaredDistance(residual, l.trial.Offset(k)))
+	}
+	return least
+}
+
+// seedClusters takes the residual that is farthest from the offsets so far, again and again.
+func (l *Learner) seedClusters() {
+	for k := range l.trial.Count {
+		farthest := -1.0
+		l.eachOfCore(func(residual []float64) {
+			if distance := l.nearest(residual, k); distance > farthest {
+				farthest = distance
+				copy(l.trial.Offset(k), residual)
+			}
+		})
+	}
+}
+
+// seedNeighbour finds the strongest direction by power iteration, and then the phase on it
+// at which a power of the residuals agrees with that of the points.
+func (l *Learner) seedNeighbour(points []complex128) {
+	const powerSteps = 24
+	f, order := &l.trial, len(points)
+	axis, next := f.vector, f.matrix[:l.g.Dim]
+	for i := range axis {
+		axis[i] = math.Sqrt(float64(1 + i))
+	}
+	for range powerSteps {
+		dense.Apply(next, l.core, axis)
+		copy(axis, next)
+		linalg.Scale(axis, 1/math.Sqrt(linalg.Dot(axis, axis)))
+	}
+	if f.model().spread != polar {
+		order = min(order, 4)
+	}
+	raise := func(z complex128) complex128 { // to that power, at the size of its square
+		turned := z * complex(1/math.Sqrt(dense.Power(z)+dense.Tiny*dense.Tiny), 0)
+		for n := 1; n < order; n *= 2 {
+			turned *= turned
+		}
+		return turned * complex(dense.Power(z), 0)
+	}
+	var seen, own complex128
+	var energy, count float64
+	l.eachOfCore(func(residual []float64) {
+		z := complex(linalg.Dot(axis, residual), 0)
+		if order > 2 {
+			z += complex(0, dense.QuadratureDot(axis, residual))
+		}
+		seen, energy, count = seen+raise(z), energy+dense.Power(z), count+1
+	})
+	for _, point := range points {
+		own += raise(point)
+	}
+	dense.Rotate(axis, axis, cmplx.Rect(math.Sqrt(energy/count), cmplx.Phase(seen*cmplx.Conj(own))/float64(order)))
+	f.placeNeighbour(points, axis)
+}

@@ -1,0 +1,87 @@
+package mixture
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+)
+
+const (
+	// signDeviations is the level at which a sign calls a contest, and changeDeviations that at
+	// which the noise has changed.
+	signDeviations, changeDeviations = 3.5, 5
+)
+
+// signs are cheap statistics, of which one stands out if the noise is no Gaussian or the
+// codewords are not equally likely. Most links show none, and so pay for no contest.
+type signs struct {
+	count         float64
+	q, qq         float64 // Σ of a residual's squared length in the metric, and of its square
+	p, pp, qp     float64 // the same of the mean's power, and of their product
+	bend, bending float64 // Σ of what the codeword's direction would make non-zero, and of its square
+}
+
+func (s *signs) add(x *link.Sample) {
+	q := x.Q / x.Level
+	var p, bend float64
+	switch len(x.Mean) {
+	case 1:
+		p, bend = x.Mean[0]*x.Mean[0], (q-1)*x.Mean[0]
+	case 2:
+		m, r := (*[2]float64)(x.Mean), (*[2]float64)(x.Residual)
+		along, across := m[0]*r[0]+m[1]*r[1], m[0]*r[1]-m[1]*r[0]
+		p, bend = m[0]*m[0]+m[1]*m[1], across*across-along*along
+	default:
+		p = linalg.Dot(x.Mean, x.Mean)
+	}
+	s.count++
+	s.q, s.qq = s.q+q, s.qq+q*q
+	s.p, s.pp, s.qp = s.p+p, s.pp+p*p, s.qp+q*p
+	s.bend, s.bending = s.bend+bend, s.bending+bend*bend
+}
+
+func (s *signs) fade(keep float64) {
+	*s = signs{keep * s.count, keep * s.q, keep * s.qq, keep * s.p, keep * s.pp, keep * s.qp, keep * s.bend, keep * s.bending}
+}
+
+// shown reports whether the kurtosis, or the dependence on the codeword, is beyond chance.
+func (s *signs) shown(dim float64) bool {
+	const limit = signDeviations * signDeviations
+	n := s.count
+	kurtosis := n*s.qq/(s.q*s.q) - (dim+2)/dim
+	together := s.qp - s.q*s.p/n
+	return kurtosis*kurtosis*n*dim*dim*dim > limit*8*(dim+2) ||
+		together*together*n > limit*(s.qq-s.q*s.q/n)*(s.pp-s.p*s.p/n+s.pp*1e-6) ||
+		s.bend*s.bend > limit*s.bending
+}
+
+// weak reports whether the codewords seen have less than unit power, beyond chance.
+func (s *signs) weak() bool {
+	return s.count-s.p > signDeviations*math.Sqrt(s.pp-s.p*s.p/s.count+s.pp*1e-3)
+}
+
+// moments are those of a number that says how each residual fits.
+type moments struct{ count, sum, squares float64 }
+
+func (m *moments) add(value float64) {
+	m.count, m.sum, m.squares = m.count+1, m.sum+value, m.squares+value*value
+}
+
+// differs reports whether two runs have different means.
+func (m *moments) differs(other *moments) bool {
+	if m.count == 0 || other.count == 0 {
+		return false
+	}
+	gap := m.sum/m.count - other.sum/other.count
+	variance := (m.squares - m.sum*m.sum/m.count + other.squares - other.sum*other.sum/other.count) / (m.count + other.count)
+	return gap*gap > changeDeviations*changeDeviations*variance*(1/m.count+1/other.count)
+}
+
+// merge adds another run to the given share of this one.
+func (m *moments) merge(keep float64, other *moments) {
+	*m = moments{keep*m.count + other.count, keep*m.sum + other.sum, keep*m.squares + other.squares}
+}
+
+// octaves is log₂ x, within 0.09.
+func octaves(x float64) float64 { return float64(int32(math.Float64bits(x)>>32))/(1<<20) - 1023 }
