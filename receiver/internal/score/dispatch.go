@@ -6,12 +6,11 @@ package score
 // Go. They branch rather than call through a variable, which would move every
 // caller's slices to the heap. Each takes a whole number of tiles.
 
-func (t *Table) filter(z *[2]row, n int, samples []float32, stride int, taps []quad) float32 {
-	dim := t.dim
+func filter(z *[2]row, n int, samples []float32, stride, dim int, taps []quad, vector bool) float32 {
 	samples = samples[:(n-1)*stride+dim]
-	e := &t.energy
+	e := new([tile]float32)
 	switch {
-	case !t.vector:
+	case !vector:
 		return filterGo(z, n, samples, stride, dim, taps)
 	case stride != 2:
 		filterVector(&samples[0], n, &z[0], 4*stride, dim, &taps[0], e)

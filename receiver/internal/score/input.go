@@ -84,7 +84,7 @@ func (t *Table) project(samples []float32, stride, n int) []uint16 {
 func (t *Table) filterAll(n int, samples []float32, stride int) (energy float32) {
 	count := t.tapCount()
 	for k := 0; k < t.rank; k += 2 {
-		energy += t.filter((*[2]row)(t.z[k:]), n, samples, stride, t.taps[k/2*count:][:count])
+		energy += filter((*[2]row)(t.z[k:]), n, samples, stride, t.dim, t.taps[k/2*count:][:count], t.vector)
 	}
 	return energy
 }
@@ -109,7 +109,7 @@ func (t *Table) stage(samples []float32, stride, n int) int {
 func (t *Table) repair(samples []float32, stride, n int) []uint16 {
 	bad, z := t.bad[:0], t.z[:t.rank]
 	for i := range wholeTiles(n) {
-		if tame(z, i) {
+		if tame(z, i, wild) {
 			continue
 		}
 		for k := range z {
@@ -131,17 +131,7 @@ func (t *Table) repair(samples []float32, stride, n int) []uint16 {
 // until it is not wild. So far out, only the direction decides.
 func (t *Table) projectFar(column int, y []float32) {
 	v := t.work[:t.dim]
-	for i := range v {
-		v[i] = float64(y[i]) - t.pivot[i]
-	}
-	if t.dim%2 == 1 {
-		linalg.Scale(v, 1/real(t.gain))
-	} else {
-		for i := 0; i < len(v); i += 2 {
-			turned := complex(v[i], v[i+1]) / t.gain
-			v[i], v[i+1] = real(turned), imag(turned)
-		}
-	}
+	transform(v, y, t.pivot, t.gain)
 	linalg.AddScaled(v, -1, t.centre)
 	z, peak := t.factor[:t.rank], wild
 	for k := range z {
@@ -158,9 +148,25 @@ func (t *Table) projectFar(column int, y []float32) {
 	}
 }
 
-func tame(z []row, column int) bool {
+// transform sets v to (y − pivot)/gain, as SetInput defines that.
+func transform(v []float64, y []float32, pivot []float64, gain complex128) {
+	for i := range v {
+		v[i] = float64(y[i]) - pivot[i]
+	}
+	if len(v)%2 == 1 {
+		linalg.Scale(v, 1/real(gain))
+	} else {
+		for i := 0; i < len(v); i += 2 {
+			turned := complex(v[i], v[i+1]) / gain
+			v[i], v[i+1] = real(turned), imag(turned)
+		}
+	}
+}
+
+// tame reports whether every coordinate in a column of z is below the limit.
+func tame(z []row, column int, limit float32) bool {
 	for k := range z {
-		if v := z[k][column]; !(v > -wild && v < wild) {
+		if v := z[k][column]; !(v > -limit && v < limit) {
 			return false
 		}
 	}

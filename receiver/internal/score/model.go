@@ -6,14 +6,9 @@ import (
 	"github.com/marginrx/marginrx/linalg"
 )
 
-const (
-	// singular is the share of a precision's diagonal entry that must be left
-	// after elimination to count as more than float64 rounding.
-	singular = 1e-14
-	// flat is the extent, relative to the largest, below which the means do
-	// not span a direction. It is lost in float32 rounding anyway.
-	flat = 1e-7
-)
+// flat is the extent, relative to the largest, below which the means do not
+// span a direction. It is lost in float32 rounding anyway.
+const flat = 1e-7
 
 // Set makes the table decode by the means (m×dim) and the precision (dim×dim,
 // positive semidefinite, possibly singular). It keeps the input transform and
@@ -24,7 +19,7 @@ func (t *Table) Set(means, precision []float64) {
 	if rank > plane {
 		// At full rank the rotation gains nothing, and without it a
 		// symmetric codebook's ties stay exact.
-		if spanned := t.span(rank); spanned < rank {
+		if spanned := t.span(rank, flat); spanned < rank {
 			rank = t.normalise(spanned)
 		} else {
 			t.embed(means, precision)
@@ -39,34 +34,9 @@ func (t *Table) Set(means, precision []float64) {
 	t.grid.drop()
 }
 
-func (t *Table) findCentre(means []float64) {
-	means = means[:t.m*t.dim]
-	for i := range t.centre {
-		sum := 0.0
-		for at := i; at < len(means); at += t.dim {
-			sum += means[at]
-		}
-		t.centre[i] = sum / float64(t.m)
-	}
-}
-
-// embed sets basis to a square root of the precision and points to the images
-// of the centred means, normalised. It returns the number of coordinates.
+// embed is place, normalised. It returns the number of coordinates.
 func (t *Table) embed(means, precision []float64) int {
-	rank := t.whiten(precision)
-	points := t.points[:rank*t.m]
-	clear(points)
-	offsets := t.work[:t.m]
-	for i, c := range t.centre {
-		for j := range offsets {
-			offsets[j] = means[j*t.dim+i] - c
-		}
-		for k := range rank {
-			if w := t.basis[k*t.dim+i]; w != 0 {
-				linalg.AddScaled(points[k*t.m:], w, offsets)
-			}
-		}
-	}
+	rank, _ := t.place(means, precision)
 	t.unit = 1
 	return t.normalise(rank)
 }
@@ -91,101 +61,6 @@ func (t *Table) normalise(rank int) int {
 	linalg.Scale(points, shrink)
 	linalg.Scale(t.basis[:rank*t.dim], shrink)
 	return rank
-}
-
-// whiten sets the leading rows of basis to L with LᵀL = precision, by
-// Cholesky's method with pivoting, and returns their number.
-func (t *Table) whiten(precision []float64) int {
-	d, rest := t.dim, t.factor
-	copy(rest, precision)
-	for k := range d {
-		at, pivot := -1, 0.0
-		for i := range d {
-			if v := rest[i*d+i]; v > pivot && v > singular*precision[i*d+i] {
-				at, pivot = i, v
-			}
-		}
-		if at < 0 {
-			return k
-		}
-		l, shrink := t.basis[k*d:][:d], 1/math.Sqrt(pivot)
-		for i := range l {
-			l[i] = rest[at*d+i] * shrink
-			// No semidefinite matrix has such an entry: it is rounding,
-			// which a tiny pivot would magnify.
-			if square := l[i] * l[i]; square > 2*pivot && square > 2*rest[i*d+i] {
-				l[i] = 0
-			}
-		}
-		for i, v := range l {
-			if v != 0 {
-				linalg.AddScaled(rest[i*d:], -v, l)
-			}
-		}
-		for i := range d {
-			rest[at*d+i], rest[i*d+at] = 0, 0
-		}
-	}
-	return d
-}
-
-// span rotates points and basis, of n coordinates, until the points lie in as
-// few leading coordinates as they can, and returns that number. It is
-// Householder's QR with pivoting.
-func (t *Table) span(n int) int {
-	for k := range min(n, t.m) {
-		far, square := t.farthest(k, n)
-		if square < flat*flat {
-			return k
-		}
-		mirror := t.factor[:n-k]
-		for i := range mirror {
-			mirror[i] = t.points[(k+i)*t.m+far]
-		}
-		length := math.Copysign(math.Sqrt(square), mirror[0])
-		mirror[0] += length
-		linalg.Scale(mirror, 1/math.Sqrt(length*mirror[0]))
-		mirrorRows(t.points[k*t.m:], mirror, t.work[:t.m])
-		mirrorRows(t.basis[k*t.dim:], mirror, t.work[:t.dim])
-	}
-	return min(n, t.m)
-}
-
-// farthest returns the longest point in coordinates from…to−1, and its
-// squared length there.
-func (t *Table) farthest(from, to int) (far int, square float64) {
-	squares := t.squares(from, to)
-	for j, s := range squares {
-		if s > square {
-			far, square = j, s
-		}
-	}
-	return far, square
-}
-
-// squares returns each point's squared length in coordinates from…to−1.
-func (t *Table) squares(from, to int) []float64 {
-	sums := t.work[:t.m]
-	clear(sums)
-	for k := from; k < to; k++ {
-		for j, p := range t.points[k*t.m:][:len(sums)] {
-			sums[j] += p * p
-		}
-	}
-	return sums
-}
-
-// mirrorRows multiplies a, which has len(mirror) rows of len(work), by
-// I − mirror·mirrorᵀ.
-func mirrorRows(a, mirror, work []float64) {
-	n := len(work)
-	clear(work)
-	for i, v := range mirror {
-		linalg.AddScaled(work, v, a[i*n:][:n])
-	}
-	for i, v := range mirror {
-		linalg.AddScaled(a[i*n:], -v, work)
-	}
 }
 
 // fillGroups lays the points out for the kernels. The last group is filled up

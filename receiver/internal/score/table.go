@@ -41,16 +41,14 @@ type row = [chunk]float32
 // A Table decodes vectors of one dimension to one of m symbols. It holds its
 // own scratch space, so it serves one goroutine at a time.
 type Table struct {
-	m, dim int
+	embedding // of the model, from Set
+
 	bits   int  // log2(m), rounded down
 	vector bool // use the assembly kernels
 
-	// The model, from Set.
+	// The rest of the model.
 	rank      int       // coordinates in use, at least plane
-	centre    []float64 // c
-	basis     []float64 // P, a row of dim for each coordinate
 	unit      float64   // the metric's value of one unit of score
-	points    []float64 // the images of the means, a row of m for each coordinate
 	constants []float64 // the term of each score that z does not change
 	groups    []quad    // for each four codewords: their constants, then each coordinate
 	fine      bool      // the points are too close for float32
@@ -63,14 +61,11 @@ type Table struct {
 	grid grid
 
 	// Scratch.
-	factor   []float64 // the precision, as whiten eliminates it
 	chains   []uint16
-	work     []float64
 	z        []row
 	staged   []float32 // a tile of vectors that the filter cannot read in place
 	maxima   []key     // the soft kernel's tree
 	bad      []uint16
-	energy   [tile]float32
 	tailHard [tile]uint16
 	tailSoft []float32
 }
@@ -85,19 +80,14 @@ func New(m, dim int) *Table {
 
 // Layout is New in place, with the memory of a store.
 func (t *Table) Layout(st *store.Store, m, dim int) {
-	*t = Table{m: m, dim: dim, bits: bits.Len(uint(m)) - 1, vector: hasVector(), rank: plane, gain: 1}
-	width := max(t.dim, plane)
+	*t = Table{bits: bits.Len(uint(m)) - 1, vector: hasVector(), rank: plane, gain: 1}
+	t.layout(st, m, dim)
 	rows := 2 * pairs(max(min(t.dim, t.m), plane)) // the filter writes two at a time
-	t.centre = store.Make[float64](st, t.dim)
-	t.basis = store.Make[float64](st, 2*pairs(width)*t.dim)
 	t.groups = store.Make[quad](st, t.groupCount()*(1+rows))
 	t.pivot = store.Make[float64](st, t.dim)
 	t.taps = store.Make[quad](st, rows/2*t.tapCount())
-	t.factor = store.Make[float64](st, width*width)
-	t.points = store.Make[float64](st, width*t.m)
 	t.constants = store.Make[float64](st, t.m)
 	t.chains = store.Make[uint16](st, t.m+min(4*t.m, mostBuckets))
-	t.work = store.Make[float64](st, t.m+t.dim)
 	t.z = store.Make[row](st, rows)
 	t.staged = store.Make[float32](st, tile*(t.dim+1))
 	t.maxima = store.Make[key](st, tile*t.groupCount())
@@ -108,8 +98,6 @@ func (t *Table) Layout(st *store.Store, m, dim int) {
 
 // pairs returns n/2, rounded up.
 func pairs(n int) int { return (n + 1) / 2 }
-
-func (t *Table) groupCount() int { return (t.m + 3) / 4 }
 
 // tapCount returns the number of quads in the filter of two coordinates.
 func (t *Table) tapCount() int { return 1 + 2*pairs(t.dim) }
