@@ -19,6 +19,16 @@ func checkShapes() []shape {
 	}
 }
 
+// mixtureShapes do the same for the mixture's kernels.
+func mixtureShapes() []mixtureShape {
+	return []mixtureShape{
+		{shape{2, 1, 1, 1}, 1, false}, {shape{8, 1, 1, 3}, 2, true}, {shape{2, 1, 2, 2}, 3, true}, {shape{3, 2, 2, 2}, 2, false},
+		{shape{4, 2, 2, 2}, 16, false}, {shape{16, 2, 2, 2}, 1, true}, {shape{16, 2, 2, 5}, 3, false}, {shape{27, 2, 2, 1}, 2, true},
+		{shape{32, 2, 2, 2}, 2, false}, {shape{128, 2, 2, 2}, 1, false}, {shape{2, 1, 3, 3}, 2, false}, {shape{13, 5, 5, 1}, 2, false},
+		{shape{64, 3, 7, 7}, 1, false}, {shape{16, 4, 4, 4}, 4, false}, {shape{4, 2, 16, 2}, 2, false},
+	}
+}
+
 // check compares the table's results on n vectors with the plain definition.
 func (c *trial) check(t *Table, n int) error {
 	const scale, clip = -1.5, 6
@@ -57,6 +67,13 @@ func Check(kernels string) error {
 		c := newTrial(s, n, noise, 1)
 		if err := c.check(c.table(vector), n); err != nil {
 			return fmt.Errorf("%v: %w", s, err)
+		}
+	}
+	for _, s := range mixtureShapes() {
+		const n, spread = 3*tile + 3, 1.5 // few, since the definition is slow
+		c := newMixtureTrial(s, n, usualNoise, 1)
+		if err := c.check(c.table(vector), n, spread); err != nil {
+			return fmt.Errorf("mixture %v: %w", s, err)
 		}
 	}
 	return checkQuantize(vector)
