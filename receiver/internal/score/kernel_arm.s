@@ -837,3 +837,606 @@ tile:
 	MOVW clipped+16(FP), R5
 	WORD $0xf4450a8f // vst1.32 {d16-d17}, [r5]
 	RET
+
+TEXT ·termsPlaneVector(SB), NOSPLIT, $0-32
+	MOVW sums+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW first+24(FP), R3
+	MOVW constants+20(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3f40c40 // vdup.32 q8, d0[0]
+	WORD $0xf3fc2c40 // vdup.32 q9, d0[1]
+	WORD $0xf3f44c41 // vdup.32 q10, d1[0]
+
+tile:
+	MOVW whitener+28(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf3bc6c40 // vdup.32 q3, d0[1]
+	WORD $0xf4228a8f // vld1.32 {d8-d9}, [r2]
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3a84140 // vmla.f32 q2, q4, d0[0]
+	WORD $0xf3a86160 // vmla.f32 q3, q4, d0[1]
+	ADD $1984, R2, R12
+	WORD $0xf42c8a8f // vld1.32 {d8-d9}, [r12]
+	ADD $32, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3a84140 // vmla.f32 q2, q4, d0[0]
+	WORD $0xf3a86160 // vmla.f32 q3, q4, d0[1]
+	MOVW groups+12(FP), R4
+	MOVW count+16(FP), R6
+
+group:
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b48c40 // vdup.32 q4, d0[0]
+	WORD $0xf3bcac40 // vdup.32 q5, d0[1]
+	WORD $0xf3b4cc41 // vdup.32 q6, d1[0]
+	WORD $0xf3bcec41 // vdup.32 q7, d1[1]
+	WORD $0xf2088d44 // vadd.f32 q4, q4, q2
+	WORD $0xf20aad44 // vadd.f32 q5, q5, q2
+	WORD $0xf20ccd44 // vadd.f32 q6, q6, q2
+	WORD $0xf20eed44 // vadd.f32 q7, q7, q2
+	ADD $32, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3f48c40 // vdup.32 q12, d0[0]
+	WORD $0xf3fcac40 // vdup.32 q13, d0[1]
+	WORD $0xf3f4cc41 // vdup.32 q14, d1[0]
+	WORD $0xf3fcec41 // vdup.32 q15, d1[1]
+	WORD $0xf2488dc6 // vadd.f32 q12, q12, q3
+	WORD $0xf24aadc6 // vadd.f32 q13, q13, q3
+	WORD $0xf24ccdc6 // vadd.f32 q14, q14, q3
+	WORD $0xf24eedc6 // vadd.f32 q15, q15, q3
+	WORD $0xf3088d58 // vmul.f32 q4, q4, q4
+	WORD $0xf30aad5a // vmul.f32 q5, q5, q5
+	WORD $0xf30ccd5c // vmul.f32 q6, q6, q6
+	WORD $0xf30eed5e // vmul.f32 q7, q7, q7
+	WORD $0xf2088df8 // vmla.f32 q4, q12, q12
+	WORD $0xf20aadfa // vmla.f32 q5, q13, q13
+	WORD $0xf20ccdfc // vmla.f32 q6, q14, q14
+	WORD $0xf20eedfe // vmla.f32 q7, q15, q15
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3f48c40 // vdup.32 q12, d0[0]
+	WORD $0xf3fcac40 // vdup.32 q13, d0[1]
+	WORD $0xf3f4cc41 // vdup.32 q14, d1[0]
+	WORD $0xf3fcec41 // vdup.32 q15, d1[1]
+	ADD $48, R4
+	WORD $0xf2488d70 // vmla.f32 q12, q4, q8
+	WORD $0xf24aad70 // vmla.f32 q13, q5, q8
+	WORD $0xf24ccd70 // vmla.f32 q14, q6, q8
+	WORD $0xf24eed70 // vmla.f32 q15, q7, q8
+	WORD $0xf2088fe2 // vmax.f32 q4, q12, q9
+	WORD $0xf20aafe2 // vmax.f32 q5, q13, q9
+	WORD $0xf20ccfe2 // vmax.f32 q6, q14, q9
+	WORD $0xf20eefe2 // vmax.f32 q7, q15, q9
+	WORD $0xf3bb8748 // vcvt.s32.f32 q4, q4
+	WORD $0xf3bba74a // vcvt.s32.f32 q5, q5
+	WORD $0xf3bbc74c // vcvt.s32.f32 q6, q6
+	WORD $0xf3bbe74e // vcvt.s32.f32 q7, q7
+	WORD $0xf2688864 // vadd.i32 q12, q4, q10
+	WORD $0xf26aa864 // vadd.i32 q13, q5, q10
+	WORD $0xf26cc864 // vadd.i32 q14, q6, q10
+	WORD $0xf26ee864 // vadd.i32 q15, q7, q10
+	CMP $1, R3
+	BEQ start
+	WORD $0xf4606a8f // vld1.32 {d22-d23}, [r0]
+	WORD $0xf2486d78 // vmla.f32 q11, q4, q12
+	WORD $0xf4406a8f // vst1.32 {d22-d23}, [r0]
+	ADD $16, R0, R12
+	WORD $0xf46c6a8f // vld1.32 {d22-d23}, [r12]
+	WORD $0xf24a6d7a // vmla.f32 q11, q5, q13
+	ADD $16, R0, R12
+	WORD $0xf44c6a8f // vst1.32 {d22-d23}, [r12]
+	ADD $32, R0, R12
+	WORD $0xf46c6a8f // vld1.32 {d22-d23}, [r12]
+	WORD $0xf24c6d7c // vmla.f32 q11, q6, q14
+	ADD $32, R0, R12
+	WORD $0xf44c6a8f // vst1.32 {d22-d23}, [r12]
+	ADD $48, R0, R12
+	WORD $0xf46c6a8f // vld1.32 {d22-d23}, [r12]
+	WORD $0xf24e6d7e // vmla.f32 q11, q7, q15
+	ADD $48, R0, R12
+	WORD $0xf44c6a8f // vst1.32 {d22-d23}, [r12]
+	ADD $64, R0
+	SUB.S $1, R6
+	BGT group
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+start:
+	WORD $0xf3088d78 // vmul.f32 q4, q4, q12
+	WORD $0xf30aad7a // vmul.f32 q5, q5, q13
+	WORD $0xf30ccd7c // vmul.f32 q6, q6, q14
+	WORD $0xf30eed7e // vmul.f32 q7, q7, q15
+	WORD $0xf4008a8f // vst1.32 {d8-d9}, [r0]
+	ADD $16, R0, R12
+	WORD $0xf40caa8f // vst1.32 {d10-d11}, [r12]
+	ADD $32, R0, R12
+	WORD $0xf40cca8f // vst1.32 {d12-d13}, [r12]
+	ADD $48, R0, R12
+	WORD $0xf40cea8f // vst1.32 {d14-d15}, [r12]
+	ADD $64, R0
+	SUB.S $1, R6
+	BGT group
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+TEXT ·termsOwnVector(SB), NOSPLIT, $0-28
+	MOVW sums+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW first+24(FP), R3
+	MOVW constants+20(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3f40c40 // vdup.32 q8, d0[0]
+	WORD $0xf3fc2c40 // vdup.32 q9, d0[1]
+	WORD $0xf3f44c41 // vdup.32 q10, d1[0]
+
+tile:
+	WORD $0xf4224a8f // vld1.32 {d4-d5}, [r2]
+	ADD $1984, R2, R12
+	WORD $0xf42c6a8f // vld1.32 {d6-d7}, [r12]
+	MOVW groups+12(FP), R4
+	MOVW count+16(FP), R6
+
+group:
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b48c40 // vdup.32 q4, d0[0]
+	WORD $0xf3bcac40 // vdup.32 q5, d0[1]
+	WORD $0xf3b4cc41 // vdup.32 q6, d1[0]
+	WORD $0xf3bcec41 // vdup.32 q7, d1[1]
+	ADD $32, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3a48140 // vmla.f32 q4, q2, d0[0]
+	WORD $0xf3a4a160 // vmla.f32 q5, q2, d0[1]
+	WORD $0xf3a4c141 // vmla.f32 q6, q2, d1[0]
+	WORD $0xf3a4e161 // vmla.f32 q7, q2, d1[1]
+	ADD $48, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3a68140 // vmla.f32 q4, q3, d0[0]
+	WORD $0xf3a6a160 // vmla.f32 q5, q3, d0[1]
+	WORD $0xf3a6c141 // vmla.f32 q6, q3, d1[0]
+	WORD $0xf3a6e161 // vmla.f32 q7, q3, d1[1]
+	ADD $64, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3f48c40 // vdup.32 q12, d0[0]
+	WORD $0xf3fcac40 // vdup.32 q13, d0[1]
+	WORD $0xf3f4cc41 // vdup.32 q14, d1[0]
+	WORD $0xf3fcec41 // vdup.32 q15, d1[1]
+	ADD $80, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3e68140 // vmla.f32 q12, q3, d0[0]
+	WORD $0xf3e6a160 // vmla.f32 q13, q3, d0[1]
+	WORD $0xf3e6c141 // vmla.f32 q14, q3, d1[0]
+	WORD $0xf3e6e161 // vmla.f32 q15, q3, d1[1]
+	WORD $0xf3088d58 // vmul.f32 q4, q4, q4
+	WORD $0xf30aad5a // vmul.f32 q5, q5, q5
+	WORD $0xf30ccd5c // vmul.f32 q6, q6, q6
+	WORD $0xf30eed5e // vmul.f32 q7, q7, q7
+	WORD $0xf2088df8 // vmla.f32 q4, q12, q12
+	WORD $0xf20aadfa // vmla.f32 q5, q13, q13
+	WORD $0xf20ccdfc // vmla.f32 q6, q14, q14
+	WORD $0xf20eedfe // vmla.f32 q7, q15, q15
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3f48c40 // vdup.32 q12, d0[0]
+	WORD $0xf3fcac40 // vdup.32 q13, d0[1]
+	WORD $0xf3f4cc41 // vdup.32 q14, d1[0]
+	WORD $0xf3fcec41 // vdup.32 q15, d1[1]
+	ADD $96, R4
+	WORD $0xf2488d70 // vmla.f32 q12, q4, q8
+	WORD $0xf24aad70 // vmla.f32 q13, q5, q8
+	WORD $0xf24ccd70 // vmla.f32 q14, q6, q8
+	WORD $0xf24eed70 // vmla.f32 q15, q7, q8
+	WORD $0xf2088fe2 // vmax.f32 q4, q12, q9
+	WORD $0xf20aafe2 // vmax.f32 q5, q13, q9
+	WORD $0xf20ccfe2 // vmax.f32 q6, q14, q9
+	WORD $0xf20eefe2 // vmax.f32 q7, q15, q9
+	WORD $0xf3bb8748 // vcvt.s32.f32 q4, q4
+	WORD $0xf3bba74a // vcvt.s32.f32 q5, q5
+	WORD $0xf3bbc74c // vcvt.s32.f32 q6, q6
+	WORD $0xf3bbe74e // vcvt.s32.f32 q7, q7
+	WORD $0xf2688864 // vadd.i32 q12, q4, q10
+	WORD $0xf26aa864 // vadd.i32 q13, q5, q10
+	WORD $0xf26cc864 // vadd.i32 q14, q6, q10
+	WORD $0xf26ee864 // vadd.i32 q15, q7, q10
+	CMP $1, R3
+	BEQ start
+	WORD $0xf4606a8f // vld1.32 {d22-d23}, [r0]
+	WORD $0xf2486d78 // vmla.f32 q11, q4, q12
+	WORD $0xf4406a8f // vst1.32 {d22-d23}, [r0]
+	ADD $16, R0, R12
+	WORD $0xf46c6a8f // vld1.32 {d22-d23}, [r12]
+	WORD $0xf24a6d7a // vmla.f32 q11, q5, q13
+	ADD $16, R0, R12
+	WORD $0xf44c6a8f // vst1.32 {d22-d23}, [r12]
+	ADD $32, R0, R12
+	WORD $0xf46c6a8f // vld1.32 {d22-d23}, [r12]
+	WORD $0xf24c6d7c // vmla.f32 q11, q6, q14
+	ADD $32, R0, R12
+	WORD $0xf44c6a8f // vst1.32 {d22-d23}, [r12]
+	ADD $48, R0, R12
+	WORD $0xf46c6a8f // vld1.32 {d22-d23}, [r12]
+	WORD $0xf24e6d7e // vmla.f32 q11, q7, q15
+	ADD $48, R0, R12
+	WORD $0xf44c6a8f // vst1.32 {d22-d23}, [r12]
+	ADD $64, R0
+	SUB.S $1, R6
+	BGT group
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+start:
+	WORD $0xf3088d78 // vmul.f32 q4, q4, q12
+	WORD $0xf30aad7a // vmul.f32 q5, q5, q13
+	WORD $0xf30ccd7c // vmul.f32 q6, q6, q14
+	WORD $0xf30eed7e // vmul.f32 q7, q7, q15
+	WORD $0xf4008a8f // vst1.32 {d8-d9}, [r0]
+	ADD $16, R0, R12
+	WORD $0xf40caa8f // vst1.32 {d10-d11}, [r12]
+	ADD $32, R0, R12
+	WORD $0xf40cca8f // vst1.32 {d12-d13}, [r12]
+	ADD $48, R0, R12
+	WORD $0xf40cea8f // vst1.32 {d14-d15}, [r12]
+	ADD $64, R0
+	SUB.S $1, R6
+	BGT group
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+TEXT ·termsVector(SB), NOSPLIT, $0-44
+	MOVW sums+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW first+24(FP), R3
+	MOVW constants+20(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3f40c40 // vdup.32 q8, d0[0]
+	WORD $0xf3fc2c40 // vdup.32 q9, d0[1]
+	WORD $0xf3f44c41 // vdup.32 q10, d1[0]
+
+tile:
+	MOVW whitener+28(FP), R4
+	MOVW whitened+40(FP), R5
+	MOVW dim+32(FP), R6
+
+block:
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b48c40 // vdup.32 q4, d0[0]
+	WORD $0xf3bcac40 // vdup.32 q5, d0[1]
+	WORD $0xf3b4cc41 // vdup.32 q6, d1[0]
+	WORD $0xf3bcec41 // vdup.32 q7, d1[1]
+	ADD $16, R4
+	MOVW R2, R8
+	MOVW dim+32(FP), R7
+
+coordinate:
+	WORD $0xf4284a8f // vld1.32 {d4-d5}, [r8]
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3a48140 // vmla.f32 q4, q2, d0[0]
+	WORD $0xf3a4a160 // vmla.f32 q5, q2, d0[1]
+	WORD $0xf3a4c141 // vmla.f32 q6, q2, d1[0]
+	WORD $0xf3a4e161 // vmla.f32 q7, q2, d1[1]
+	ADD $16, R4
+	ADD $1984, R8
+	SUB.S $1, R7
+	BGT coordinate
+	WORD $0xf4058a8f // vst1.32 {d8-d9}, [r5]
+	ADD $16, R5, R12
+	WORD $0xf40caa8f // vst1.32 {d10-d11}, [r12]
+	ADD $32, R5, R12
+	WORD $0xf40cca8f // vst1.32 {d12-d13}, [r12]
+	ADD $48, R5, R12
+	WORD $0xf40cea8f // vst1.32 {d14-d15}, [r12]
+	ADD $64, R5
+	SUB.S $4, R6
+	BGT block
+	// The coordinates from rank on are the same for every codeword.
+	WORD $0xf3266846 // vsub.i32 q3, q3, q3
+	MOVW rank+36(FP), R6
+	MOVW dim+32(FP), R7
+	SUB R6, R7
+	CMP $0, R7
+	BEQ ready
+	MOVW whitened+40(FP), R8
+	ADD R6, R6
+	ADD R6, R6
+	ADD R6, R6
+	ADD R6, R6
+	ADD R6, R8
+
+aside:
+	WORD $0xf4284a8f // vld1.32 {d4-d5}, [r8]
+	WORD $0xf2046d54 // vmla.f32 q3, q2, q2
+	ADD $16, R8
+	SUB.S $1, R7
+	BGT aside
+
+ready:
+	MOVW groups+12(FP), R4
+	MOVW count+16(FP), R6
+
+group:
+	WORD $0xf2268156 // vorr q4, q3, q3
+	WORD $0xf226a156 // vorr q5, q3, q3
+	WORD $0xf226c156 // vorr q6, q3, q3
+	WORD $0xf226e156 // vorr q7, q3, q3
+	MOVW R4, R5
+	MOVW whitened+40(FP), R8
+	MOVW rank+36(FP), R7
+
+distance:
+	WORD $0xf4284a8f // vld1.32 {d4-d5}, [r8]
+	ADD $16, R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3f48c40 // vdup.32 q12, d0[0]
+	WORD $0xf3fcac40 // vdup.32 q13, d0[1]
+	WORD $0xf3f4cc41 // vdup.32 q14, d1[0]
+	WORD $0xf3fcec41 // vdup.32 q15, d1[1]
+	WORD $0xf2488dc4 // vadd.f32 q12, q12, q2
+	WORD $0xf24aadc4 // vadd.f32 q13, q13, q2
+	WORD $0xf24ccdc4 // vadd.f32 q14, q14, q2
+	WORD $0xf24eedc4 // vadd.f32 q15, q15, q2
+	WORD $0xf2088df8 // vmla.f32 q4, q12, q12
+	WORD $0xf20aadfa // vmla.f32 q5, q13, q13
+	WORD $0xf20ccdfc // vmla.f32 q6, q14, q14
+	WORD $0xf20eedfe // vmla.f32 q7, q15, q15
+	ADD $16, R8
+	SUB.S $1, R7
+	BGT distance
+	WORD $0xf4250a8f // vld1.32 {d0-d1}, [r5]
+	WORD $0xf3f48c40 // vdup.32 q12, d0[0]
+	WORD $0xf3fcac40 // vdup.32 q13, d0[1]
+	WORD $0xf3f4cc41 // vdup.32 q14, d1[0]
+	WORD $0xf3fcec41 // vdup.32 q15, d1[1]
+	ADD $16, R4
+	WORD $0xf2488d70 // vmla.f32 q12, q4, q8
+	WORD $0xf24aad70 // vmla.f32 q13, q5, q8
+	WORD $0xf24ccd70 // vmla.f32 q14, q6, q8
+	WORD $0xf24eed70 // vmla.f32 q15, q7, q8
+	WORD $0xf2088fe2 // vmax.f32 q4, q12, q9
+	WORD $0xf20aafe2 // vmax.f32 q5, q13, q9
+	WORD $0xf20ccfe2 // vmax.f32 q6, q14, q9
+	WORD $0xf20eefe2 // vmax.f32 q7, q15, q9
+	WORD $0xf3bb8748 // vcvt.s32.f32 q4, q4
+	WORD $0xf3bba74a // vcvt.s32.f32 q5, q5
+	WORD $0xf3bbc74c // vcvt.s32.f32 q6, q6
+	WORD $0xf3bbe74e // vcvt.s32.f32 q7, q7
+	WORD $0xf2688864 // vadd.i32 q12, q4, q10
+	WORD $0xf26aa864 // vadd.i32 q13, q5, q10
+	WORD $0xf26cc864 // vadd.i32 q14, q6, q10
+	WORD $0xf26ee864 // vadd.i32 q15, q7, q10
+	CMP $1, R3
+	BEQ start
+	WORD $0xf4606a8f // vld1.32 {d22-d23}, [r0]
+	WORD $0xf2486d78 // vmla.f32 q11, q4, q12
+	WORD $0xf4406a8f // vst1.32 {d22-d23}, [r0]
+	ADD $16, R0, R12
+	WORD $0xf46c6a8f // vld1.32 {d22-d23}, [r12]
+	WORD $0xf24a6d7a // vmla.f32 q11, q5, q13
+	ADD $16, R0, R12
+	WORD $0xf44c6a8f // vst1.32 {d22-d23}, [r12]
+	ADD $32, R0, R12
+	WORD $0xf46c6a8f // vld1.32 {d22-d23}, [r12]
+	WORD $0xf24c6d7c // vmla.f32 q11, q6, q14
+	ADD $32, R0, R12
+	WORD $0xf44c6a8f // vst1.32 {d22-d23}, [r12]
+	ADD $48, R0, R12
+	WORD $0xf46c6a8f // vld1.32 {d22-d23}, [r12]
+	WORD $0xf24e6d7e // vmla.f32 q11, q7, q15
+	ADD $48, R0, R12
+	WORD $0xf44c6a8f // vst1.32 {d22-d23}, [r12]
+	ADD $64, R0
+	SUB.S $1, R6
+	BGT group
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+start:
+	WORD $0xf3088d78 // vmul.f32 q4, q4, q12
+	WORD $0xf30aad7a // vmul.f32 q5, q5, q13
+	WORD $0xf30ccd7c // vmul.f32 q6, q6, q14
+	WORD $0xf30eed7e // vmul.f32 q7, q7, q15
+	WORD $0xf4008a8f // vst1.32 {d8-d9}, [r0]
+	ADD $16, R0, R12
+	WORD $0xf40caa8f // vst1.32 {d10-d11}, [r12]
+	ADD $32, R0, R12
+	WORD $0xf40cca8f // vst1.32 {d12-d13}, [r12]
+	ADD $48, R0, R12
+	WORD $0xf40cea8f // vst1.32 {d14-d15}, [r12]
+	ADD $64, R0
+	SUB.S $1, R6
+	BGT group
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+TEXT ·greatestVector(SB), NOSPLIT, $0-20
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW sums+8(FP), R2
+	MOVW $4, R6
+	WORD $0xeea86b90 // vdup.32 q12, r6
+	MOVW count+12(FP), R6
+	ADD $-1, R6
+	WORD $0xeeaa6b90 // vdup.32 q13, r6
+	WORD $0xf26aa9f8 // vmul.i32 q13, q13, q12
+	MOVW least+16(FP), R4
+	WORD $0xeea44b10 // vdup.32 q2, r4
+	MOVW $-65539, R6
+	WORD $0xeea66b10 // vdup.32 q3, r6
+
+tile:
+	MOVW count+12(FP), R6
+	WORD $0xf2640154 // vorr q8, q2, q2
+	WORD $0xf2662156 // vorr q9, q3, q3
+
+group:
+	WORD $0xf4228a8f // vld1.32 {d8-d9}, [r2]
+	ADD $16, R2, R12
+	WORD $0xf42caa8f // vld1.32 {d10-d11}, [r12]
+	ADD $32, R2, R12
+	WORD $0xf42cca8f // vld1.32 {d12-d13}, [r12]
+	ADD $48, R2, R12
+	WORD $0xf42cea8f // vld1.32 {d14-d15}, [r12]
+	ADD $64, R2
+	WORD $0xf26a4348 // vcgt.s32 q10, q5, q4
+	WORD $0xf26e634c // vcgt.s32 q11, q7, q6
+	WORD $0xf228864a // vmax.s32 q4, q4, q5
+	WORD $0xf22cc64e // vmax.s32 q6, q6, q7
+	WORD $0xf22ca348 // vcgt.s32 q5, q6, q4
+	WORD $0xf228864c // vmax.s32 q4, q4, q6
+	WORD $0xf36641da // vbit q10, q11, q5
+	// A mask is -1, so odd + 2*high is minus the place.
+	WORD $0xf22aa84a // vadd.i32 q5, q5, q5
+	WORD $0xf26448ca // vadd.i32 q10, q10, q5
+	WORD $0xf26228e8 // vadd.i32 q9, q9, q12
+	WORD $0xf228a360 // vcgt.s32 q5, q4, q8
+	WORD $0xf26006c8 // vmax.s32 q8, q8, q4
+	WORD $0xf36421da // vbit q9, q10, q5
+	SUB.S $1, R6
+	BGT group
+	WORD $0xf36a28e2 // vsub.i32 q9, q13, q9
+	WORD $0xf3b60222 // vmovn.i32 d0, q9
+	WORD $0xf400074f // vst1.16 {d0}, [r0]
+	ADD $8, R0
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+TEXT ·oddsVector(SB), NOSPLIT, $0-32
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW sums+8(FP), R2
+	MOVW stride+16(FP), R3
+	MOVW limits+20(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3f48c40 // vdup.32 q12, d0[0]
+	WORD $0xf3fcac40 // vdup.32 q13, d0[1]
+	WORD $0xf3f4cc41 // vdup.32 q14, d1[0]
+	WORD $0xf3fcec41 // vdup.32 q15, d1[1]
+
+tile:
+	MOVW R3, R8
+	MOVW count+12(FP), R7
+
+level:
+	// The floors have a quad for each two bits settled.
+	MOVW R3, R6
+	SUB R8, R6
+	MOVW floors+24(FP), R4
+	ADD R6, R4
+	ADD R6, R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3f40c40 // vdup.32 q8, d0[0]
+	WORD $0xf3fc2c40 // vdup.32 q9, d0[1]
+	WORD $0xf3f44c41 // vdup.32 q10, d1[0]
+	WORD $0xf3fc6c41 // vdup.32 q11, d1[1]
+	CMP $4, R8
+	BEQ last
+	MOVW R2, R4
+	MOVW R2, R5
+	MOVW R7, R6
+
+group:
+	WORD $0xf4248a8f // vld1.32 {d8-d9}, [r4]
+	ADD $16, R4, R12
+	WORD $0xf42caa8f // vld1.32 {d10-d11}, [r12]
+	ADD $32, R4, R12
+	WORD $0xf42cca8f // vld1.32 {d12-d13}, [r12]
+	ADD $48, R4, R12
+	WORD $0xf42cea8f // vld1.32 {d14-d15}, [r12]
+	ADD $64, R4
+	WORD $0xf2400dc8 // vadd.f32 q8, q8, q4
+	WORD $0xf2422dca // vadd.f32 q9, q9, q5
+	WORD $0xf2444dcc // vadd.f32 q10, q10, q6
+	WORD $0xf2466dce // vadd.f32 q11, q11, q7
+	WORD $0xf2088d4a // vadd.f32 q4, q4, q5
+	WORD $0xf20ccd4e // vadd.f32 q6, q6, q7
+	WORD $0xf2088d4c // vadd.f32 q4, q4, q6
+	WORD $0xf4058a8f // vst1.32 {d8-d9}, [r5]
+	ADD $16, R5
+	SUB.S $1, R6
+	BGT group
+	WORD $0xf2048de6 // vadd.f32 q4, q10, q11
+	WORD $0xf200cde2 // vadd.f32 q6, q8, q9
+	WORD $0xf3084d7e // vmul.f32 q2, q4, q15
+	WORD $0xf30c6d7e // vmul.f32 q3, q6, q15
+	WORD $0xf328884c // vsub.i32 q4, q4, q6
+	WORD $0xf3244846 // vsub.i32 q2, q2, q3
+	WORD $0xf3bb8648 // vcvt.f32.s32 q4, q4
+	WORD $0xf3bb4644 // vcvt.f32.s32 q2, q2
+	WORD $0xf2088d44 // vadd.f32 q4, q4, q2
+	WORD $0xf3088d78 // vmul.f32 q4, q4, q12
+	WORD $0xf2088f6a // vmax.f32 q4, q4, q13
+	WORD $0xf2288f6c // vmin.f32 q4, q4, q14
+	WORD $0xf202ade6 // vadd.f32 q5, q9, q11
+	WORD $0xf200ede4 // vadd.f32 q7, q8, q10
+	WORD $0xf30a4d7e // vmul.f32 q2, q5, q15
+	WORD $0xf30e6d7e // vmul.f32 q3, q7, q15
+	WORD $0xf32aa84e // vsub.i32 q5, q5, q7
+	WORD $0xf3244846 // vsub.i32 q2, q2, q3
+	WORD $0xf3bba64a // vcvt.f32.s32 q5, q5
+	WORD $0xf3bb4644 // vcvt.f32.s32 q2, q2
+	WORD $0xf20aad44 // vadd.f32 q5, q5, q2
+	WORD $0xf30aad78 // vmul.f32 q5, q5, q12
+	WORD $0xf20aaf6a // vmax.f32 q5, q5, q13
+	WORD $0xf22aaf6c // vmin.f32 q5, q5, q14
+	MOVW R0, R5
+	ADD R8, R5
+	ADD $-8, R5
+	MOVW R5, R12
+	WORD $0xf48c8943 // vst2.32 {d8[0], d10[0]}, [r12], r3
+	WORD $0xf48c89c3 // vst2.32 {d8[1], d10[1]}, [r12], r3
+	WORD $0xf48c9943 // vst2.32 {d9[0], d11[0]}, [r12], r3
+	WORD $0xf48c99c3 // vst2.32 {d9[1], d11[1]}, [r12], r3
+	SRL $2, R7
+	SUB.S $8, R8
+	BGT level
+
+done:
+	MOVW R3, R6
+	ADD R6, R6
+	ADD R6, R6
+	ADD R6, R0
+	MOVW tileSize+28(FP), R4
+	ADD R4, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+last:
+	WORD $0xf4228a8f // vld1.32 {d8-d9}, [r2]
+	WORD $0xf2088d60 // vadd.f32 q4, q4, q8
+	ADD $16, R2, R12
+	WORD $0xf42caa8f // vld1.32 {d10-d11}, [r12]
+	WORD $0xf20aad62 // vadd.f32 q5, q5, q9
+	WORD $0xf30a4d7e // vmul.f32 q2, q5, q15
+	WORD $0xf3086d7e // vmul.f32 q3, q4, q15
+	WORD $0xf32aa848 // vsub.i32 q5, q5, q4
+	WORD $0xf3244846 // vsub.i32 q2, q2, q3
+	WORD $0xf3bba64a // vcvt.f32.s32 q5, q5
+	WORD $0xf3bb4644 // vcvt.f32.s32 q2, q2
+	WORD $0xf20aad44 // vadd.f32 q5, q5, q2
+	WORD $0xf30aad78 // vmul.f32 q5, q5, q12
+	WORD $0xf20aaf6a // vmax.f32 q5, q5, q13
+	WORD $0xf22aaf6c // vmin.f32 q5, q5, q14
+	MOVW R0, R12
+	WORD $0xf48ca803 // vst1.32 {d10[0]}, [r12], r3
+	WORD $0xf48ca883 // vst1.32 {d10[1]}, [r12], r3
+	WORD $0xf48cb803 // vst1.32 {d11[0]}, [r12], r3
+	WORD $0xf48cb883 // vst1.32 {d11[1]}, [r12], r3
+	B done

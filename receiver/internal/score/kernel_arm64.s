@@ -808,3 +808,558 @@ tile:
 	MOVD clipped+32(FP), R5
 	WORD $0x3d8000a8 // str q8, [x5, #0]
 	RET
+
+TEXT ·termsPlaneVector(SB), NOSPLIT, $0-64
+	MOVD sums+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD first+48(FP), R3
+	MOVD constants+40(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040408 // dup v8.4s, v0.s[0]
+	WORD $0x4e0c0409 // dup v9.4s, v0.s[1]
+	WORD $0x4e14040a // dup v10.4s, v0.s[2]
+
+tile:
+	MOVD whitener+56(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e0c0403 // dup v3.4s, v0.s[1]
+	WORD $0x3dc00044 // ldr q4, [x2, #0]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4f801082 // fmla v2.4s, v4.4s, v0.s[0]
+	WORD $0x4fa01083 // fmla v3.4s, v4.4s, v0.s[1]
+	WORD $0x3dc1f044 // ldr q4, [x2, #1984]
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x4f801082 // fmla v2.4s, v4.4s, v0.s[0]
+	WORD $0x4fa01083 // fmla v3.4s, v4.4s, v0.s[1]
+	MOVD groups+24(FP), R4
+	MOVD count+32(FP), R6
+
+group:
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e040404 // dup v4.4s, v0.s[0]
+	WORD $0x4e0c0405 // dup v5.4s, v0.s[1]
+	WORD $0x4e140406 // dup v6.4s, v0.s[2]
+	WORD $0x4e1c0407 // dup v7.4s, v0.s[3]
+	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
+	WORD $0x4e22d4a5 // fadd v5.4s, v5.4s, v2.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e22d4e7 // fadd v7.4s, v7.4s, v2.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x4e04040c // dup v12.4s, v0.s[0]
+	WORD $0x4e0c040d // dup v13.4s, v0.s[1]
+	WORD $0x4e14040e // dup v14.4s, v0.s[2]
+	WORD $0x4e1c040f // dup v15.4s, v0.s[3]
+	WORD $0x4e23d58c // fadd v12.4s, v12.4s, v3.4s
+	WORD $0x4e23d5ad // fadd v13.4s, v13.4s, v3.4s
+	WORD $0x4e23d5ce // fadd v14.4s, v14.4s, v3.4s
+	WORD $0x4e23d5ef // fadd v15.4s, v15.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
+	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e04040c // dup v12.4s, v0.s[0]
+	WORD $0x4e0c040d // dup v13.4s, v0.s[1]
+	WORD $0x4e14040e // dup v14.4s, v0.s[2]
+	WORD $0x4e1c040f // dup v15.4s, v0.s[3]
+	ADD $48, R4
+	WORD $0x4e28cc8c // fmla v12.4s, v4.4s, v8.4s
+	WORD $0x4e28ccad // fmla v13.4s, v5.4s, v8.4s
+	WORD $0x4e28ccce // fmla v14.4s, v6.4s, v8.4s
+	WORD $0x4e28ccef // fmla v15.4s, v7.4s, v8.4s
+	WORD $0x4e29f584 // fmax v4.4s, v12.4s, v9.4s
+	WORD $0x4e29f5a5 // fmax v5.4s, v13.4s, v9.4s
+	WORD $0x4e29f5c6 // fmax v6.4s, v14.4s, v9.4s
+	WORD $0x4e29f5e7 // fmax v7.4s, v15.4s, v9.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x4ea1b8a5 // fcvtzs v5.4s, v5.4s
+	WORD $0x4ea1b8c6 // fcvtzs v6.4s, v6.4s
+	WORD $0x4ea1b8e7 // fcvtzs v7.4s, v7.4s
+	WORD $0x4eaa848c // add v12.4s, v4.4s, v10.4s
+	WORD $0x4eaa84ad // add v13.4s, v5.4s, v10.4s
+	WORD $0x4eaa84ce // add v14.4s, v6.4s, v10.4s
+	WORD $0x4eaa84ef // add v15.4s, v7.4s, v10.4s
+	CMP $1, R3
+	BEQ start
+	WORD $0x3dc0000b // ldr q11, [x0, #0]
+	WORD $0x4e2ccc8b // fmla v11.4s, v4.4s, v12.4s
+	WORD $0x3d80000b // str q11, [x0, #0]
+	WORD $0x3dc0040b // ldr q11, [x0, #16]
+	WORD $0x4e2dccab // fmla v11.4s, v5.4s, v13.4s
+	WORD $0x3d80040b // str q11, [x0, #16]
+	WORD $0x3dc0080b // ldr q11, [x0, #32]
+	WORD $0x4e2ecccb // fmla v11.4s, v6.4s, v14.4s
+	WORD $0x3d80080b // str q11, [x0, #32]
+	WORD $0x3dc00c0b // ldr q11, [x0, #48]
+	WORD $0x4e2fcceb // fmla v11.4s, v7.4s, v15.4s
+	WORD $0x3d800c0b // str q11, [x0, #48]
+	ADD $64, R0
+	SUBS $1, R6
+	BGT group
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+start:
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x3d800004 // str q4, [x0, #0]
+	WORD $0x3d800405 // str q5, [x0, #16]
+	WORD $0x3d800806 // str q6, [x0, #32]
+	WORD $0x3d800c07 // str q7, [x0, #48]
+	ADD $64, R0
+	SUBS $1, R6
+	BGT group
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+TEXT ·termsOwnVector(SB), NOSPLIT, $0-56
+	MOVD sums+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD first+48(FP), R3
+	MOVD constants+40(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040408 // dup v8.4s, v0.s[0]
+	WORD $0x4e0c0409 // dup v9.4s, v0.s[1]
+	WORD $0x4e14040a // dup v10.4s, v0.s[2]
+
+tile:
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x3dc1f043 // ldr q3, [x2, #1984]
+	MOVD groups+24(FP), R4
+	MOVD count+32(FP), R6
+
+group:
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e040404 // dup v4.4s, v0.s[0]
+	WORD $0x4e0c0405 // dup v5.4s, v0.s[1]
+	WORD $0x4e140406 // dup v6.4s, v0.s[2]
+	WORD $0x4e1c0407 // dup v7.4s, v0.s[3]
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x4f801044 // fmla v4.4s, v2.4s, v0.s[0]
+	WORD $0x4fa01045 // fmla v5.4s, v2.4s, v0.s[1]
+	WORD $0x4f801846 // fmla v6.4s, v2.4s, v0.s[2]
+	WORD $0x4fa01847 // fmla v7.4s, v2.4s, v0.s[3]
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x4f801064 // fmla v4.4s, v3.4s, v0.s[0]
+	WORD $0x4fa01065 // fmla v5.4s, v3.4s, v0.s[1]
+	WORD $0x4f801866 // fmla v6.4s, v3.4s, v0.s[2]
+	WORD $0x4fa01867 // fmla v7.4s, v3.4s, v0.s[3]
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x4e04040c // dup v12.4s, v0.s[0]
+	WORD $0x4e0c040d // dup v13.4s, v0.s[1]
+	WORD $0x4e14040e // dup v14.4s, v0.s[2]
+	WORD $0x4e1c040f // dup v15.4s, v0.s[3]
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x4f80106c // fmla v12.4s, v3.4s, v0.s[0]
+	WORD $0x4fa0106d // fmla v13.4s, v3.4s, v0.s[1]
+	WORD $0x4f80186e // fmla v14.4s, v3.4s, v0.s[2]
+	WORD $0x4fa0186f // fmla v15.4s, v3.4s, v0.s[3]
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
+	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e04040c // dup v12.4s, v0.s[0]
+	WORD $0x4e0c040d // dup v13.4s, v0.s[1]
+	WORD $0x4e14040e // dup v14.4s, v0.s[2]
+	WORD $0x4e1c040f // dup v15.4s, v0.s[3]
+	ADD $96, R4
+	WORD $0x4e28cc8c // fmla v12.4s, v4.4s, v8.4s
+	WORD $0x4e28ccad // fmla v13.4s, v5.4s, v8.4s
+	WORD $0x4e28ccce // fmla v14.4s, v6.4s, v8.4s
+	WORD $0x4e28ccef // fmla v15.4s, v7.4s, v8.4s
+	WORD $0x4e29f584 // fmax v4.4s, v12.4s, v9.4s
+	WORD $0x4e29f5a5 // fmax v5.4s, v13.4s, v9.4s
+	WORD $0x4e29f5c6 // fmax v6.4s, v14.4s, v9.4s
+	WORD $0x4e29f5e7 // fmax v7.4s, v15.4s, v9.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x4ea1b8a5 // fcvtzs v5.4s, v5.4s
+	WORD $0x4ea1b8c6 // fcvtzs v6.4s, v6.4s
+	WORD $0x4ea1b8e7 // fcvtzs v7.4s, v7.4s
+	WORD $0x4eaa848c // add v12.4s, v4.4s, v10.4s
+	WORD $0x4eaa84ad // add v13.4s, v5.4s, v10.4s
+	WORD $0x4eaa84ce // add v14.4s, v6.4s, v10.4s
+	WORD $0x4eaa84ef // add v15.4s, v7.4s, v10.4s
+	CMP $1, R3
+	BEQ start
+	WORD $0x3dc0000b // ldr q11, [x0, #0]
+	WORD $0x4e2ccc8b // fmla v11.4s, v4.4s, v12.4s
+	WORD $0x3d80000b // str q11, [x0, #0]
+	WORD $0x3dc0040b // ldr q11, [x0, #16]
+	WORD $0x4e2dccab // fmla v11.4s, v5.4s, v13.4s
+	WORD $0x3d80040b // str q11, [x0, #16]
+	WORD $0x3dc0080b // ldr q11, [x0, #32]
+	WORD $0x4e2ecccb // fmla v11.4s, v6.4s, v14.4s
+	WORD $0x3d80080b // str q11, [x0, #32]
+	WORD $0x3dc00c0b // ldr q11, [x0, #48]
+	WORD $0x4e2fcceb // fmla v11.4s, v7.4s, v15.4s
+	WORD $0x3d800c0b // str q11, [x0, #48]
+	ADD $64, R0
+	SUBS $1, R6
+	BGT group
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+start:
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x3d800004 // str q4, [x0, #0]
+	WORD $0x3d800405 // str q5, [x0, #16]
+	WORD $0x3d800806 // str q6, [x0, #32]
+	WORD $0x3d800c07 // str q7, [x0, #48]
+	ADD $64, R0
+	SUBS $1, R6
+	BGT group
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+TEXT ·termsVector(SB), NOSPLIT, $0-88
+	MOVD sums+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD first+48(FP), R3
+	MOVD constants+40(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040408 // dup v8.4s, v0.s[0]
+	WORD $0x4e0c0409 // dup v9.4s, v0.s[1]
+	WORD $0x4e14040a // dup v10.4s, v0.s[2]
+
+tile:
+	MOVD whitener+56(FP), R4
+	MOVD whitened+80(FP), R5
+	MOVD dim+64(FP), R6
+
+block:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040404 // dup v4.4s, v0.s[0]
+	WORD $0x4e0c0405 // dup v5.4s, v0.s[1]
+	WORD $0x4e140406 // dup v6.4s, v0.s[2]
+	WORD $0x4e1c0407 // dup v7.4s, v0.s[3]
+	ADD $16, R4
+	MOVD R2, R8
+	MOVD dim+64(FP), R7
+
+coordinate:
+	WORD $0x3dc00102 // ldr q2, [x8, #0]
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4f801044 // fmla v4.4s, v2.4s, v0.s[0]
+	WORD $0x4fa01045 // fmla v5.4s, v2.4s, v0.s[1]
+	WORD $0x4f801846 // fmla v6.4s, v2.4s, v0.s[2]
+	WORD $0x4fa01847 // fmla v7.4s, v2.4s, v0.s[3]
+	ADD $16, R4
+	ADD $1984, R8
+	SUBS $1, R7
+	BGT coordinate
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	WORD $0x3d8004a5 // str q5, [x5, #16]
+	WORD $0x3d8008a6 // str q6, [x5, #32]
+	WORD $0x3d800ca7 // str q7, [x5, #48]
+	ADD $64, R5
+	SUBS $4, R6
+	BGT block
+	// The coordinates from rank on are the same for every codeword.
+	WORD $0x6ea38463 // sub v3.4s, v3.4s, v3.4s
+	MOVD rank+72(FP), R6
+	MOVD dim+64(FP), R7
+	SUB R6, R7
+	CMP $0, R7
+	BEQ ready
+	MOVD whitened+80(FP), R8
+	ADD R6, R6
+	ADD R6, R6
+	ADD R6, R6
+	ADD R6, R6
+	ADD R6, R8
+
+aside:
+	WORD $0x3dc00102 // ldr q2, [x8, #0]
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	ADD $16, R8
+	SUBS $1, R7
+	BGT aside
+
+ready:
+	MOVD groups+24(FP), R4
+	MOVD count+32(FP), R6
+
+group:
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
+	MOVD R4, R5
+	MOVD whitened+80(FP), R8
+	MOVD rank+72(FP), R7
+
+distance:
+	WORD $0x3dc00102 // ldr q2, [x8, #0]
+	ADD $16, R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e04040c // dup v12.4s, v0.s[0]
+	WORD $0x4e0c040d // dup v13.4s, v0.s[1]
+	WORD $0x4e14040e // dup v14.4s, v0.s[2]
+	WORD $0x4e1c040f // dup v15.4s, v0.s[3]
+	WORD $0x4e22d58c // fadd v12.4s, v12.4s, v2.4s
+	WORD $0x4e22d5ad // fadd v13.4s, v13.4s, v2.4s
+	WORD $0x4e22d5ce // fadd v14.4s, v14.4s, v2.4s
+	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
+	WORD $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
+	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
+	ADD $16, R8
+	SUBS $1, R7
+	BGT distance
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4e04040c // dup v12.4s, v0.s[0]
+	WORD $0x4e0c040d // dup v13.4s, v0.s[1]
+	WORD $0x4e14040e // dup v14.4s, v0.s[2]
+	WORD $0x4e1c040f // dup v15.4s, v0.s[3]
+	ADD $16, R4
+	WORD $0x4e28cc8c // fmla v12.4s, v4.4s, v8.4s
+	WORD $0x4e28ccad // fmla v13.4s, v5.4s, v8.4s
+	WORD $0x4e28ccce // fmla v14.4s, v6.4s, v8.4s
+	WORD $0x4e28ccef // fmla v15.4s, v7.4s, v8.4s
+	WORD $0x4e29f584 // fmax v4.4s, v12.4s, v9.4s
+	WORD $0x4e29f5a5 // fmax v5.4s, v13.4s, v9.4s
+	WORD $0x4e29f5c6 // fmax v6.4s, v14.4s, v9.4s
+	WORD $0x4e29f5e7 // fmax v7.4s, v15.4s, v9.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x4ea1b8a5 // fcvtzs v5.4s, v5.4s
+	WORD $0x4ea1b8c6 // fcvtzs v6.4s, v6.4s
+	WORD $0x4ea1b8e7 // fcvtzs v7.4s, v7.4s
+	WORD $0x4eaa848c // add v12.4s, v4.4s, v10.4s
+	WORD $0x4eaa84ad // add v13.4s, v5.4s, v10.4s
+	WORD $0x4eaa84ce // add v14.4s, v6.4s, v10.4s
+	WORD $0x4eaa84ef // add v15.4s, v7.4s, v10.4s
+	CMP $1, R3
+	BEQ start
+	WORD $0x3dc0000b // ldr q11, [x0, #0]
+	WORD $0x4e2ccc8b // fmla v11.4s, v4.4s, v12.4s
+	WORD $0x3d80000b // str q11, [x0, #0]
+	WORD $0x3dc0040b // ldr q11, [x0, #16]
+	WORD $0x4e2dccab // fmla v11.4s, v5.4s, v13.4s
+	WORD $0x3d80040b // str q11, [x0, #16]
+	WORD $0x3dc0080b // ldr q11, [x0, #32]
+	WORD $0x4e2ecccb // fmla v11.4s, v6.4s, v14.4s
+	WORD $0x3d80080b // str q11, [x0, #32]
+	WORD $0x3dc00c0b // ldr q11, [x0, #48]
+	WORD $0x4e2fcceb // fmla v11.4s, v7.4s, v15.4s
+	WORD $0x3d800c0b // str q11, [x0, #48]
+	ADD $64, R0
+	SUBS $1, R6
+	BGT group
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+start:
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x3d800004 // str q4, [x0, #0]
+	WORD $0x3d800405 // str q5, [x0, #16]
+	WORD $0x3d800806 // str q6, [x0, #32]
+	WORD $0x3d800c07 // str q7, [x0, #48]
+	ADD $64, R0
+	SUBS $1, R6
+	BGT group
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+TEXT ·greatestVector(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD sums+16(FP), R2
+	MOVD $4, R6
+	WORD $0x4e040ccc // dup v12.4s, w6
+	MOVD count+24(FP), R6
+	ADD $-1, R6
+	WORD $0x4e040ccd // dup v13.4s, w6
+	WORD $0x4eac9dad // mul v13.4s, v13.4s, v12.4s
+	MOVD least+32(FP), R4
+	WORD $0x4e040c82 // dup v2.4s, w4
+	MOVD $-65539, R6
+	WORD $0x4e040cc3 // dup v3.4s, w6
+
+tile:
+	MOVD count+24(FP), R6
+	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
+	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
+
+group:
+	WORD $0x3dc00044 // ldr q4, [x2, #0]
+	WORD $0x3dc00445 // ldr q5, [x2, #16]
+	WORD $0x3dc00846 // ldr q6, [x2, #32]
+	WORD $0x3dc00c47 // ldr q7, [x2, #48]
+	ADD $64, R2
+	WORD $0x4ea434aa // cmgt v10.4s, v5.4s, v4.4s
+	WORD $0x4ea634eb // cmgt v11.4s, v7.4s, v6.4s
+	WORD $0x4ea56484 // smax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
+	WORD $0x4ea434c5 // cmgt v5.4s, v6.4s, v4.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	WORD $0x6ea51d6a // bit v10.16b, v11.16b, v5.16b
+	// A mask is -1, so odd + 2*high is minus the place.
+	WORD $0x4ea584a5 // add v5.4s, v5.4s, v5.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4eac8529 // add v9.4s, v9.4s, v12.4s
+	WORD $0x4ea83485 // cmgt v5.4s, v4.4s, v8.4s
+	WORD $0x4ea46508 // smax v8.4s, v8.4s, v4.4s
+	WORD $0x6ea51d49 // bit v9.16b, v10.16b, v5.16b
+	SUBS $1, R6
+	BGT group
+	WORD $0x6ea985a9 // sub v9.4s, v13.4s, v9.4s
+	WORD $0x0e612920 // xtn v0.4h, v9.4s
+	WORD $0xfd000000 // str d0, [x0]
+	ADD $8, R0
+	SUBS $4, R1
+	BGT tile
+	RET
+
+TEXT ·oddsVector(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD sums+16(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD limits+40(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e04040c // dup v12.4s, v0.s[0]
+	WORD $0x4e0c040d // dup v13.4s, v0.s[1]
+	WORD $0x4e14040e // dup v14.4s, v0.s[2]
+	WORD $0x4e1c040f // dup v15.4s, v0.s[3]
+
+tile:
+	MOVD R3, R8
+	MOVD count+24(FP), R7
+
+level:
+	// The floors have a quad for each two bits settled.
+	MOVD R3, R6
+	SUB R8, R6
+	MOVD floors+48(FP), R4
+	ADD R6, R4
+	ADD R6, R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040408 // dup v8.4s, v0.s[0]
+	WORD $0x4e0c0409 // dup v9.4s, v0.s[1]
+	WORD $0x4e14040a // dup v10.4s, v0.s[2]
+	WORD $0x4e1c040b // dup v11.4s, v0.s[3]
+	CMP $4, R8
+	BEQ last
+	MOVD R2, R4
+	MOVD R2, R5
+	MOVD R7, R6
+
+group:
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x3dc00886 // ldr q6, [x4, #32]
+	WORD $0x3dc00c87 // ldr q7, [x4, #48]
+	ADD $64, R4
+	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
+	WORD $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
+	WORD $0x4e26d54a // fadd v10.4s, v10.4s, v6.4s
+	WORD $0x4e27d56b // fadd v11.4s, v11.4s, v7.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	ADD $16, R5
+	SUBS $1, R6
+	BGT group
+	WORD $0x4e2bd544 // fadd v4.4s, v10.4s, v11.4s
+	WORD $0x4e29d506 // fadd v6.4s, v8.4s, v9.4s
+	WORD $0x6e2fdc82 // fmul v2.4s, v4.4s, v15.4s
+	WORD $0x6e2fdcc3 // fmul v3.4s, v6.4s, v15.4s
+	WORD $0x6ea68484 // sub v4.4s, v4.4s, v6.4s
+	WORD $0x6ea38442 // sub v2.4s, v2.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x4e2df484 // fmax v4.4s, v4.4s, v13.4s
+	WORD $0x4eaef484 // fmin v4.4s, v4.4s, v14.4s
+	WORD $0x4e2bd525 // fadd v5.4s, v9.4s, v11.4s
+	WORD $0x4e2ad507 // fadd v7.4s, v8.4s, v10.4s
+	WORD $0x6e2fdca2 // fmul v2.4s, v5.4s, v15.4s
+	WORD $0x6e2fdce3 // fmul v3.4s, v7.4s, v15.4s
+	WORD $0x6ea784a5 // sub v5.4s, v5.4s, v7.4s
+	WORD $0x6ea38442 // sub v2.4s, v2.4s, v3.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e22d4a5 // fadd v5.4s, v5.4s, v2.4s
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x4e2df4a5 // fmax v5.4s, v5.4s, v13.4s
+	WORD $0x4eaef4a5 // fmin v5.4s, v5.4s, v14.4s
+	MOVD R0, R5
+	ADD R8, R5
+	ADD $-8, R5
+	MOVD R5, R12
+	WORD $0x0da38184 // st2 {v4.s, v5.s}[0], [x12], x3
+	WORD $0x0da39184 // st2 {v4.s, v5.s}[1], [x12], x3
+	WORD $0x4da38184 // st2 {v4.s, v5.s}[2], [x12], x3
+	WORD $0x4da39184 // st2 {v4.s, v5.s}[3], [x12], x3
+	LSR $2, R7
+	SUBS $8, R8
+	BGT level
+
+done:
+	MOVD R3, R6
+	ADD R6, R6
+	ADD R6, R6
+	ADD R6, R0
+	MOVD tileSize+56(FP), R4
+	ADD R4, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+last:
+	WORD $0x3dc00044 // ldr q4, [x2, #0]
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x3dc00445 // ldr q5, [x2, #16]
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x6e2fdca2 // fmul v2.4s, v5.4s, v15.4s
+	WORD $0x6e2fdc83 // fmul v3.4s, v4.4s, v15.4s
+	WORD $0x6ea484a5 // sub v5.4s, v5.4s, v4.4s
+	WORD $0x6ea38442 // sub v2.4s, v2.4s, v3.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e22d4a5 // fadd v5.4s, v5.4s, v2.4s
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x4e2df4a5 // fmax v5.4s, v5.4s, v13.4s
+	WORD $0x4eaef4a5 // fmin v5.4s, v5.4s, v14.4s
+	MOVD R0, R12
+	WORD $0x0d838185 // st1 {v5.s}[0], [x12], x3
+	WORD $0x0d839185 // st1 {v5.s}[1], [x12], x3
+	WORD $0x4d838185 // st1 {v5.s}[2], [x12], x3
+	WORD $0x4d839185 // st1 {v5.s}[3], [x12], x3
+	B done

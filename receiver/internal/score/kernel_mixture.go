@@ -50,7 +50,7 @@ type component struct {
 	// each row of z. It is nil if each codeword has a precision of its own.
 	whitener []quad
 	// For each four codewords: the exponents at their peaks, then each
-	// coordinate of their centres, negated. Without a whitener, ownGroups.
+	// coordinate of their centres, negated. Without a whitener, own groups.
 	groups []quad
 }
 
@@ -103,9 +103,9 @@ func ownExponents[T float32 | float64](dst []T, groups []quad, x, y, slope T) {
 func termsGo(sums []float32, c *component, z []row, column int, slope float32, scratch, whitened []float32) {
 	for ; len(sums) > 0; sums, column = sums[len(scratch):], column+1 {
 		exponents(scratch, c, z, column, slope, whitened)
-		own := sums[:len(scratch)]
+		dst := sums[:len(scratch)]
 		for j, e := range scratch {
-			own[j] += power(e)
+			dst[j] += power(e)
 		}
 	}
 }

@@ -36,7 +36,7 @@ type MixtureTable struct {
 	ranks     []int  // of each component in use
 	whiteners []quad // of each component
 	groups    []quad // of each component
-	own       []quad // component 0 as ownGroups, or empty
+	own       []quad // component 0 in own groups, or empty
 	masses    []quad // for each level of the soft kernel's tree, the priors in each place
 	floor     float64
 

@@ -60,3 +60,32 @@ func lookUpVector(dst *uint16, n int, z *row, frame *[2]quad, width int, cells *
 //
 //go:noescape
 func quantizeVector(dst *int8, n int, llr *float32, constants *quad, clipped *[tile]uint32)
+
+// termsPlaneVector is termsGo for a dim of at most 2. The constants are the
+// slope, leastExponent and the bits of half an octave. If first is 1 it
+// overwrites the sums. They hold a vector for each codeword, tile after tile.
+//
+//go:noescape
+func termsPlaneVector(sums *float32, n int, z *float32, groups *quad, count int, constants *quad, first int, whitener *quad)
+
+// termsOwnVector is termsPlaneVector for own groups.
+//
+//go:noescape
+func termsOwnVector(sums *float32, n int, z *float32, groups *quad, count int, constants *quad, first int)
+
+// termsVector is termsPlaneVector for a dim above 2. whitened has room for a
+// tile for each coordinate, up to a multiple of four.
+//
+//go:noescape
+func termsVector(sums *float32, n int, z *float32, groups *quad, count int, constants *quad, first int, whitener *quad, dim, rank int, whitened *float32)
+
+// greatestVector is greatestGo. least is the key of leastSum.
+//
+//go:noescape
+func greatestVector(dst *uint16, n int, sums *float32, count, least int)
+
+// oddsVector is oddsGo. The limits end with √2, and tileSize is the bytes in the
+// sums of one vector register's columns.
+//
+//go:noescape
+func oddsVector(dst *float32, n int, sums *float32, count, stride int, limits, floors *quad, tileSize int)

@@ -13,7 +13,7 @@ type avx2 struct {
 func newAVX2(t *text) machine {
 	t.dialect = dialect{
 		word: 8, regs: []string{"DI", "CX", "SI", "DX", "AX", "BX", "R8", "R9", "R10"},
-		move: "MOVQ", add: "ADDQ", shift: "SHRQ", count: "SUBQ", compare: "CMPQ %s, $%d",
+		move: "MOVQ", add: "ADDQ", sub: "SUBQ", shift: "SHRQ", count: "SUBQ", compare: "CMPQ %s, $%d",
 		jump: "JMP", ifEqual: "JEQ", ifMore: "JGT",
 	}
 	return &avx2{text: t}
@@ -45,6 +45,8 @@ func (m *avx2) do(o op, d, a, b vec) {
 }
 
 func (m *avx2) truncate(d vec) { m.emit("VCVTTPS2DQ Y%d, Y%[1]d", d) }
+
+func (m *avx2) toFloat(d vec) { m.emit("VCVTDQ2PS Y%d, Y%[1]d", d) }
 
 func (m *avx2) fill(d vec, r reg) {
 	m.emit("VMOVD %s, X%d", m.regs[r], d)

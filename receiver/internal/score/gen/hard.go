@@ -15,11 +15,7 @@ const (
 // comparison by starting from the first.
 func (k kernels) hard(name string, planar bool) {
 	k.begin(name, "dst n z groups count rank")
-	k.integer(four, 4)
-	k.param(counter, "count")
-	k.advance(counter, -1)
-	k.fill(last, counter)
-	k.do(mulInt, last, last, four)
+	k.countBack()
 	k.beginTile(planar)
 	if planar {
 		k.scores(planar)
@@ -29,9 +25,25 @@ func (k kernels) hard(name string, planar bool) {
 		k.do(subInt, best, four, four)
 		k.do(subInt, back, best, four)
 	}
+	k.contest(func() { k.scores(planar) })
+	k.nextTile()
+	k.ret()
+}
 
+// countBack sets the constants by which symbols are counted.
+func (k kernels) countBack() {
+	k.integer(four, 4)
+	k.param(counter, "count")
+	k.advance(counter, -1)
+	k.fill(last, counter)
+	k.do(mulInt, last, last, four)
+}
+
+// contest sets counter groups of keys from next against the best so far, and
+// writes the winner's symbol.
+func (k kernels) contest(next func()) {
 	k.label("group")
-	k.scores(planar)
+	next()
 	k.knockOut(s0, odd, odd, oddHigh)
 	k.do(addInt, back, back, four)
 	k.do(greaterInt, s1, s0, best)
@@ -42,8 +54,6 @@ func (k kernels) hard(name string, planar bool) {
 	k.do(subInt, back, last, back)
 	k.storeUint16s(dst, back)
 	k.advance(dst, 2*k.lanes())
-	k.nextTile()
-	k.ret()
 }
 
 // hardFour is hardGo for one planar group, whose weights fit in registers.

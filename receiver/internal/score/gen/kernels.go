@@ -68,6 +68,14 @@ func (k kernels) skipTile(p reg) {
 	k.advanceBy(p, counter)
 }
 
+// skipVectors advances p by so many vectors, and spoils that count.
+func (k kernels) skipVectors(p, count reg) {
+	for size := 1; size < k.vectorSize(); size *= 2 {
+		k.advanceBy(count, count)
+	}
+	k.advanceBy(p, count)
+}
+
 // nextTile ends the loop over the columns of z.
 func (k kernels) nextTile() {
 	k.advance(z, k.vectorSize())
@@ -187,30 +195,44 @@ func (k kernels) beginTile(planar bool) {
 	k.param(counter, "count")
 }
 
+// splatFour spreads a quad over four registers.
+func (k kernels) splatFour(d vec, p reg, offset int) {
+	k.useQuad(p, offset)
+	for i := range 4 {
+		k.splat(d+vec(i), i)
+	}
+}
+
+// mulAddFour adds a times a quad to four registers.
+func (k kernels) mulAddFour(d, a vec, p reg, offset int) {
+	k.useQuad(p, offset)
+	for i := range 4 {
+		k.mulAddQuad(d+vec(i), a, i)
+	}
+}
+
 // scores sets s0…s3 from the next group.
 func (k kernels) scores(planar bool) {
-	term := func(offset int, coordinate vec) {
-		k.useQuad(from, offset)
-		for i := range 4 {
-			k.mulAddQuad(s0+vec(i), coordinate, i)
-		}
-	}
-	k.useQuad(from, 0)
-	for i := range 4 {
-		k.splat(s0+vec(i), i)
-	}
-	if planar {
-		term(quadSize, x)
-		term(2*quadSize, y)
-		k.advance(from, 3*quadSize)
+	if !planar {
+		k.combine("rank")
 		return
 	}
+	k.splatFour(s0, from, 0)
+	k.mulAddFour(s0, x, from, quadSize)
+	k.mulAddFour(s0, y, from, 2*quadSize)
+	k.advance(from, 3*quadSize)
+}
+
+// combine sets s0…s3 to the next quad, plus each row of z times a further quad.
+// The named parameter counts the rows.
+func (k kernels) combine(rows string) {
+	k.splatFour(s0, from, 0)
 	k.advance(from, quadSize)
 	k.assign(at, z)
-	k.param(inner, "rank")
+	k.param(inner, rows)
 	k.label("coordinate")
 	k.load(x, at, 0)
-	term(0, x)
+	k.mulAddFour(s0, x, from, 0)
 	k.advance(from, quadSize)
 	k.advance(at, rowSize)
 	k.loop(inner, 1, "coordinate")

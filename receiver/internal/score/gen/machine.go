@@ -37,6 +37,7 @@ type machine interface {
 
 	do(o op, d, a, b vec)
 	truncate(d vec)           // float to integer
+	toFloat(d vec)            // the inverse
 	fill(d vec, r reg)        // every lane from the low half of r
 	transpose(a, b, c, d vec) // each four lanes by themselves
 

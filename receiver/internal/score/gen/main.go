@@ -1,8 +1,8 @@
 // Gen writes the assembly kernels of package score to the parent folder.
 //
-// kernels.go, hard.go, soft.go and grid.go have each kernel once, for a small
-// vector machine that machine.go describes. The other files map that machine to
-// AVX2 and to the two NEONs.
+// kernels.go, hard.go, soft.go, grid.go, terms.go and sums.go have each kernel
+// once, for a small vector machine that machine.go describes. The other files
+// map that machine to AVX2 and to the two NEONs.
 package main
 
 import (
@@ -37,5 +37,10 @@ func generate(newMachine func(*text) machine) []byte {
 	k.soft("softVector", false)
 	k.lookUp()
 	k.quantize()
+	k.termsPlane()
+	k.termsOwn()
+	k.termsSpace()
+	k.greatest()
+	k.odds()
 	return t.Bytes()
 }

@@ -10,7 +10,7 @@ type neon32 struct {
 func newNEON32(t *text) machine {
 	t.dialect = dialect{
 		word: 4, regs: neonRegs(),
-		move: "MOVW", add: "ADD", shift: "SRL", count: "SUB.S", compare: "CMP $%[2]d, %[1]s",
+		move: "MOVW", add: "ADD", sub: "SUB", shift: "SRL", count: "SUB.S", compare: "CMP $%[2]d, %[1]s",
 		jump: "B", ifEqual: "BEQ", ifMore: "BGT",
 	}
 	return &neon32{neon: neon{t}}
@@ -39,6 +39,10 @@ func (m *neon32) do(o op, d, a, b vec) {
 
 func (m *neon32) truncate(d vec) {
 	m.encode(0xf3bb0740|fieldD(2*d)|fieldM(2*d), "vcvt.s32.f32 q%d, q%[1]d", d)
+}
+
+func (m *neon32) toFloat(d vec) {
+	m.encode(0xf3bb0640|fieldD(2*d)|fieldM(2*d), "vcvt.f32.s32 q%d, q%[1]d", d)
 }
 
 func (m *neon32) fill(d vec, r reg) {

@@ -6,7 +6,7 @@ type neon64 struct{ neon }
 func newNEON64(t *text) machine {
 	t.dialect = dialect{
 		word: 8, regs: neonRegs(),
-		move: "MOVD", add: "ADD", shift: "LSR", count: "SUBS", compare: "CMP $%[2]d, %[1]s",
+		move: "MOVD", add: "ADD", sub: "SUB", shift: "LSR", count: "SUBS", compare: "CMP $%[2]d, %[1]s",
 		jump: "B", ifEqual: "BEQ", ifMore: "BGT",
 	}
 	return neon64{neon{t}}
@@ -35,6 +35,8 @@ func (m neon64) do(o op, d, a, b vec) {
 }
 
 func (m neon64) truncate(d vec) { m.encode(0x4ea1b800|fields(d, d, 0), "fcvtzs v%d.4s, v%[1]d.4s", d) }
+
+func (m neon64) toFloat(d vec) { m.encode(0x4e21d800|fields(d, d, 0), "scvtf v%d.4s, v%[1]d.4s", d) }
 
 func (m neon64) fill(d vec, r reg) { m.encode(0x4e040c00|fields(d, r, 0), "dup v%d.4s, w%d", d, r) }
 

@@ -55,12 +55,7 @@ func (k kernels) soft(name string, planar bool) {
 	k.goToIf(left, 4, "two")
 	k.quarter(size)
 	k.assign(counter, size)
-	k.level("branches", func() {
-		for i := range 4 {
-			k.load(s0+vec(i), from, i*k.vectorSize())
-		}
-		k.advance(from, 4*k.vectorSize())
-	})
+	k.level("branches", func() { k.loadFour(from) })
 	k.goTo("settle")
 
 	k.label("two")
@@ -79,15 +74,20 @@ func (k kernels) level(label string, next func()) {
 	}
 	k.label(label)
 	next()
+	k.gather(maximum)
+	k.loop(counter, 1, label)
+}
+
+// gather merges s0…s3 into c0…c3, and with each other into the vector at to.
+func (k kernels) gather(merge op) {
 	for i := range vec(4) {
-		k.do(maximum, c0+i, c0+i, s0+i)
+		k.do(merge, c0+i, c0+i, s0+i)
 	}
-	k.do(maximum, s0, s0, s1)
-	k.do(maximum, s2, s2, s3)
-	k.do(maximum, s0, s0, s2)
+	k.do(merge, s0, s0, s1)
+	k.do(merge, s2, s2, s3)
+	k.do(merge, s0, s0, s2)
 	k.store(to, 0, s0)
 	k.advance(to, k.vectorSize())
-	k.loop(counter, 1, label)
 }
 
 // softBit sets d from the two places with the bit set and the two without.
@@ -95,6 +95,11 @@ func (k kernels) softBit(d, set0, set1, unset0, unset1 vec) {
 	k.do(maximum, d, set0, set1)
 	k.do(maximum, s2, unset0, unset1)
 	k.do(sub, d, d, s2)
+	k.limit(d)
+}
+
+// limit scales a soft bit and holds it within its bounds.
+func (k kernels) limit(d vec) {
 	k.do(mul, d, d, softScale)
 	k.do(maximum, d, d, softLow)
 	k.do(minimum, d, d, softHigh)

@@ -16,6 +16,7 @@ type dialect struct {
 	regs  []string
 	move  string
 	add   string
+	sub   string
 	shift string // right
 	count string // subtracts, and sets the flags
 	// compare formats a register and a constant.
@@ -54,6 +55,7 @@ func (t *text) set(d reg, v int32)    { t.emit("%s $%d, %s", t.move, v, t.regs[d
 func (t *text) assign(d, a reg)       { t.emit("%s %s, %s", t.move, t.regs[a], t.regs[d]) }
 func (t *text) advance(d reg, by int) { t.emit("%s $%d, %s", t.add, by, t.regs[d]) }
 func (t *text) advanceBy(d, a reg)    { t.emit("%s %s, %s", t.add, t.regs[a], t.regs[d]) }
+func (t *text) retreatBy(d, a reg)    { t.emit("%s %s, %s", t.sub, t.regs[a], t.regs[d]) }
 func (t *text) quarter(d reg)         { t.emit("%s $2, %s", t.shift, t.regs[d]) }
 func (t *text) label(name string)     { t.WriteString("\n" + name + ":\n") }
 func (t *text) goTo(label string)     { t.emit("%s %s", t.jump, label) }
