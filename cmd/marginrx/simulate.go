@@ -33,12 +33,13 @@ type simulation struct {
 
 func simulateCommand() command {
 	about := `Writes NAME.sigmf-meta and NAME.sigmf-data with one complex sample a symbol, and the sent
-symbols as NAME.tx.u8 (NAME.tx.u16 above 256 codewords). A real codebook is sent on I.
+symbols as NAME.tx.u8 (NAME.tx.u16 above 256 codewords). A real codebook is sent on I; the
+optical channel then records one real a symbol.
 
 With --sweep it trains the receivers of compare at each SNR, and writes their error rates.
 
 Channels:`
-	for _, channel := range fixture.Channels() {
+	for _, channel := range fixture.AllChannels() {
 		about += fmt.Sprintf("\n  %-19s %s", channel.Name, channel.Summary)
 	}
 	return command{
@@ -103,7 +104,7 @@ func (s *simulation) check() error {
 
 // link sends the chosen codebook through the chosen channel.
 func (s *simulation) link(e *env) (*codebook.Codebook, fixture.Link, error) {
-	channels := fixture.Channels()
+	channels := fixture.AllChannels()
 	names := make([]string, len(channels))
 	for i, channel := range channels {
 		names[i] = channel.Name

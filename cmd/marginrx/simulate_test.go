@@ -67,6 +67,21 @@ func TestEveryChannelsRecordingCanBeLearned(t *testing.T) {
 	}
 }
 
+func TestSimulateReachesTheFurtherChannels(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if help := succeed(t, "simulate --help").stdout; !strings.Contains(help, "qpsk-neighbour") {
+		t.Errorf("the help leaves out a channel:\n%s", help)
+	}
+	succeed(t, "simulate --channel optical --codebook pam4 --snr 30 --symbols 1000 -o link")
+	if reals := len(fixture.Float32s(readFile(t, "link.sigmf-data"))); reals != 1000 {
+		t.Errorf("1000 optical symbols are %d reals", reals)
+	}
+	got := compareJSON(t, " --codebook pam4 --rx link.sigmf-meta --tx link.tx.u8 --pilots 200")
+	if wrong := got.Receivers[5].Symbol.Errors; wrong > 0 {
+		t.Errorf("%d errors at 30 dB", wrong)
+	}
+}
+
 func TestSimulateDependsOnItsSeed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	draw := func(seed string) []byte {
