@@ -17,7 +17,8 @@ func compareCommand() command {
 		summary: "score marginrx beside textbook receivers on your own capture",
 		usage:   "--codebook NAME|FILE --rx FILE --tx FILE --pilots N [--json] [--plot FILE]",
 		about: `Every receiver learns once from the first N symbols of --tx, and is scored on the rest.
-None tracks. The intervals take symbols to err independently of each other.
+None tracks. The intervals take symbols to err independently of each other. GMI is the
+information in the soft bits, in bits a symbol: the rate that an ideal code could carry.
 
 Receivers:
   plain slicer   the nearest codeword, behind one gain and phase, with no window

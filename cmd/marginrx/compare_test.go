@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"image/png"
 	"io"
 	"math"
@@ -74,6 +75,47 @@ func TestCompareCountsWhatEachReceiverDecodes(t *testing.T) {
 				const ties = 1 // float32 and float64 may part on a boundary
 				if r := got.Receivers[i+1]; math.Abs(float64(r.Symbol.Errors)-symbolErrors) > ties || math.Abs(float64(r.Bit.Errors)-bitErrors) > 4*ties {
 					t.Errorf("%s: %d and %d errors, want %g and %g", r.Name, r.Symbol.Errors, r.Bit.Errors, symbolErrors, bitErrors)
+				}
+			}
+		})
+	}
+}
+
+func TestCompareGivesTheGMIOfEachReceiversSoftBits(t *testing.T) {
+	const n, pilots = 4000, 500
+	singular, shaped := fixture.NamedLink("white"), fixture.NamedLink("shaped")
+	singular.Noise = fixture.Ellipse(0.3, 0.15, 0)
+	shaped.Codebook, shaped.Means, shaped.Noise = singular.Codebook, singular.Means, fixture.White(0.15)
+	for name, c := range map[string]struct {
+		link             fixture.Link
+		entropy, unknown float64 // the second is what so few symbols leave uncertain
+	}{
+		"impulses": {fixture.NamedLink("impulses"), 4, 0},
+		"singular": {singular, 4, 0},
+		"shaped":   {shaped, 3.0541, 0.12},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := enterSimulated(t, c.link, n)
+			const args = linkArgs + " --pilots 500"
+			textbook, err := baseline.Fit(c.link.Codebook, 2, l.samples[:2*pilots], 2, l.sent[:pilots])
+			if err != nil {
+				t.Fatal(err)
+			}
+			var soft [][]float32
+			for _, r := range textbook {
+				soft = append(soft, r.Soft(l.samples, 20))
+			}
+			succeed(t, "train -o m.mrx"+args)
+			soft = append(soft, fixture.Float32s([]byte(succeed(t, "decode --output llr --model m.mrx --rx rx.cf32").stdout)))
+			table := succeed(t, "compare"+args).stdout
+			for i, r := range compareJSON(t, args).Receivers[1:] {
+				want := c.entropy
+				for k := 4 * pilots; k < 4*n; k++ {
+					sign := float64(l.sent[k/4]>>(3-k%4)&1)*2 - 1
+					want -= math.Log2(1+math.Exp(-sign*float64(soft[i][k]))) / (n - pilots)
+				}
+				if math.Abs(*r.GMI-want) > 1e-3+c.unknown || !strings.Contains(table, fmt.Sprintf(" %.4f\n", *r.GMI)) {
+					t.Errorf("%s: GMI %g, want %g, and that in:\n%s", r.Name, *r.GMI, want, table)
 				}
 			}
 		})

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -18,80 +17,51 @@ type contest struct {
 	ours     *receiver.Receiver
 	config   receiver.Config
 	pilots   int
-	skipped  uint64     // by ours, before the contest
+	skipped  uint64     // symbols with a NaN or an infinity
 	entrants []*entrant // the plain slicer first, ours last
+	sent     report.Histogram
 	decided  []uint16
+	soft     []float32
 	drawn    []float32 // the first plotSymbols vectors, stacked
 }
 
-type decodeFunc func(dst []uint16, samples []float32) (symbols int, err error)
+type (
+	decodeFunc func(dst []uint16, samples []float32) (symbols int, err error)
+	demapFunc  func(dst, samples []float32) (symbols int, err error)
+)
 
 type entrant struct {
 	name   string
 	model  *receiver.Model
 	decode decodeFunc
+	demap  demapFunc // unused if symbols have no bits
 	tally  report.Tally
+	loss   report.Loss
 	wrong  []bool // among those drawn
 }
 
 // newContest fits the textbook receivers to the pilots that ours was trained on,
 // given as Train takes them.
 func newContest(ours *receiver.Receiver, samples []float32, sent []uint16) (*contest, error) {
-	c := &contest{ours: ours, config: ours.Config(), pilots: len(sent), skipped: ours.Health().Skipped}
-	rivals, err := c.fitRivals(samples, sent)
+	c := &contest{ours: ours, config: ours.Config(), pilots: len(sent)}
+	c.sent = make(report.Histogram, c.config.Codebook.Len())
+	rivals, err := fitRivals(c.config, samples, sent)
 	if err != nil {
 		return nil, err
 	}
 	for _, rival := range rivals {
-		model := ours.NewModel()
-		model.Means, model.Precision = rival.Means, rival.Precision
-		c.entrants = append(c.entrants, &entrant{name: rival.Name, model: model, decode: rivalDecoder(rival, model, samples)})
+		c.entrants = append(c.entrants, newRival(rival, ours.NewModel(), samples, c.config.Codebook.Bits()))
 	}
-	c.entrants = append(c.entrants, &entrant{name: "marginrx", model: ours.NewModel(), decode: ours.Decode})
+	c.entrants = append(c.entrants, &entrant{name: "marginrx", model: ours.NewModel(), decode: ours.Decode, demap: ours.Soft})
 	return c, nil
 }
 
-func (c *contest) fitRivals(samples []float32, sent []uint16) ([]baseline.Receiver, error) {
-	book, dim, before, after := c.config.Codebook, c.config.Dim, c.config.Before, c.config.After
-	codewords := book.AppendPoints(nil)
-	plain, err := baseline.Plain(codewords, book.Dim(), samples[before*dim:][:len(sent)*dim], dim, sent)
-	if err != nil {
-		return nil, err
-	}
-	plain = plain.Widened(before, after)
-	textbook, err := baseline.Fit(codewords, book.Dim(), baseline.Stack(samples, dim, before, after), plain.Dim, sent)
-	if err != nil {
-		return nil, err
-	}
-	textbook[baseline.Slicer].Name = "fitted slicer"
-	return slices.Insert(textbook, 0, plain), nil
-}
-
-// rivalDecoder returns the fast decoder for a textbook receiver if it makes the
-// plain one's decisions on the first pilots. Nearly singular noise needs the
-// float64 of the plain one, and a rival must not lose to our rounding.
-func rivalDecoder(rival baseline.Receiver, m *receiver.Model, pilots []float32) decodeFunc {
-	const checked = 1000
-	plain := func(dst []uint16, samples []float32) (int, error) {
-		return copy(dst, rival.Decode(baseline.Stack(samples, m.Dim, m.Before, m.After))), nil
-	}
-	fast, err := receiver.NewDecoder(m)
-	if err != nil {
-		return plain
-	}
-	pilots = pilots[:min(len(pilots), checked*m.Dim)]
-	want, got := make([]uint16, checked), make([]uint16, checked)
-	_, errPlain := plain(want, pilots)
-	if _, err := fast.Decode(got, pilots); errors.Join(err, errPlain) != nil || !slices.Equal(got, want) {
-		return plain
-	}
-	return fast.Decode
-}
-
-// score counts everyone's errors on a block of symbols with their neighbours.
+// score counts everyone's errors and lost information on a block of symbols with
+// their neighbours.
 func (c *contest) score(samples []float32, sent []uint16) error {
 	c.decided = slices.Grow(c.decided[:0], len(sent))[:len(sent)]
 	draw := min(len(sent), plotSymbols-len(c.entrants[0].wrong))
+	skipped := c.ours.Health().Skipped
 	for _, e := range c.entrants {
 		if _, err := e.decode(c.decided, samples); err != nil {
 			return err
@@ -99,16 +69,38 @@ func (c *contest) score(samples []float32, sent []uint16) error {
 		e.tally.Add(c.decided, sent)
 		e.wrong = appendWrong(e.wrong, c.decided, sent[:draw])
 	}
+	c.skipped += c.ours.Health().Skipped - skipped // before Soft counts them again
 	if dim, before, after := c.config.Dim, c.config.Before, c.config.After; draw > 0 {
 		c.drawn = append(c.drawn, baseline.Stack(samples[:(before+draw+after)*dim], dim, before, after)...)
+	}
+	return c.scoreSoft(samples, sent)
+}
+
+func (c *contest) scoreSoft(samples []float32, sent []uint16) error {
+	bits := c.config.Codebook.Bits()
+	if bits == 0 {
+		return nil
+	}
+	c.sent.Add(sent)
+	c.soft = slices.Grow(c.soft[:0], len(sent)*bits)[:len(sent)*bits]
+	for _, e := range c.entrants {
+		if _, err := e.demap(c.soft, samples); err != nil {
+			return err
+		}
+		e.loss.Add(c.soft, sent, bits)
 	}
 	return nil
 }
 
 func (c *contest) comparison() report.Comparison {
-	result := report.Comparison{Pilots: c.pilots, Skipped: c.ours.Health().Skipped - c.skipped}
+	result := report.Comparison{Pilots: c.pilots, Skipped: c.skipped}
+	bits, entropy := c.config.Codebook.Bits(), c.sent.Entropy()
 	for _, e := range c.entrants {
-		result.Receivers = append(result.Receivers, e.tally.Result(e.name, c.config.Codebook.Bits()))
+		own := e.tally.Result(e.name, bits)
+		if bits > 0 {
+			own.GMI = new(e.loss.GMI(entropy))
+		}
+		result.Receivers = append(result.Receivers, own)
 	}
 	result.Symbols = result.Receivers[0].Symbol.Total
 	return result

@@ -36,7 +36,8 @@ func simulateCommand() command {
 symbols as NAME.tx.u8 (NAME.tx.u16 above 256 codewords). A real codebook is sent on I; the
 optical channel then records one real a symbol.
 
-With --sweep it trains the receivers of compare at each SNR, and writes their error rates.
+With --sweep it trains the receivers of compare at each SNR, and writes their error rates
+and GMI.
 
 Channels:`
 	for _, channel := range fixture.AllChannels() {

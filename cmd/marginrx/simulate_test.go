@@ -125,6 +125,13 @@ func TestSweepFollowsTheClosedFormOfQPSK(t *testing.T) {
 				t.Errorf("%s at %g dB is %g, want %g", column, snr, rate, want)
 			}
 		}
+		// The capacity of QPSK in white noise, in bits a symbol.
+		capacity := []float64{0.9719, 1.4413, 1.8238}[i]
+		for _, name := range []string{"plain slicer", "fitted slicer", "covariance", "robust", "centroids", "marginrx"} {
+			if gmi := got[name+" GMI"][i]; !(math.Abs(gmi-capacity) < 0.04) {
+				t.Errorf("%s's GMI at %g dB is %g, want %g", name, snr, gmi, capacity)
+			}
+		}
 	}
 	wantPNG(t, "a.png")
 }
@@ -134,8 +141,8 @@ func TestSweepLeavesOutWhatDoesNotExist(t *testing.T) {
 	writeFile(t, "three.csv", []byte("1,0\n-1,1\n-1,-1\n"))
 	got := succeed(t, "simulate --codebook three.csv --sweep -60:10:70 --symbols 1000 --trials 1")
 	rates := csvColumns(t, got.stdout)["marginrx symbol error rate"]
-	if strings.Contains(got.stdout, "bit") || !math.IsNaN(rates[0]) || !(rates[1] < 0.1) || !strings.Contains(got.stderr, "-60 dB") {
-		t.Errorf("want no bit error rates, and an empty first row: %+v", got)
+	if strings.Contains(got.stdout, "bit") || strings.Contains(got.stdout, "GMI") || !math.IsNaN(rates[0]) || !(rates[1] < 0.1) || !strings.Contains(got.stderr, "-60 dB") {
+		t.Errorf("want no bit error rates or GMI, and an empty first row: %+v", got)
 	}
 }
 

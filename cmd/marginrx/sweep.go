@@ -22,9 +22,10 @@ const (
 	sweepTrials    = 5
 	mostSweepSteps = 1000
 	mostDecibels   = 200 // of an SNR, either way
+	gmiLabel       = "GMI"
 )
 
-// A sweep is simulate's other job: error rates against SNR.
+// A sweep is simulate's other job: error rates and GMI against SNR.
 type sweep struct {
 	snrs           []float64 // nil unless a sweep is asked for
 	pilots, trials int
@@ -33,7 +34,7 @@ type sweep struct {
 
 func addSweepFlags(flags *pflag.FlagSet) *sweep {
 	w := &sweep{trials: sweepTrials}
-	flags.Var(checkedFlag{set: w.setRange}, "sweep", "write error rates at SNRs of `FROM:TO:STEP` dB as CSV, in place of a recording")
+	flags.Var(checkedFlag{set: w.setRange}, "sweep", "write error rates and GMI at SNRs of `FROM:TO:STEP` dB as CSV, in place of a recording")
 	countFlag(flags, &w.pilots, "pilots", 1, "in a sweep, learn from `N` pilots (default: 192 to 2048, by the channel)")
 	countFlag(flags, &w.trials, "trials", 1, fmt.Sprintf("in a sweep, average `N` trainings at each SNR (default %d)", sweepTrials))
 	w.plot = plotFlag(flags, "draw the sweep's curves to a .png or .svg `FILE`")
@@ -92,7 +93,9 @@ func (s *simulation) runSweep(e *env, book *codebook.Codebook, link fixture.Link
 	figure := chart.Figure{Title: fmt.Sprintf("%s through the %s channel, %d pilots", s.codebook, link.Name, link.Pilots)}
 	table := chart.Curves{XLabel: panels[0].XLabel, X: panels[0].X}
 	for _, panel := range panels {
-		figure.Panels = append(figure.Panels, panel)
+		if panel.YLabel != gmiLabel { // a panel's logarithmic axis would flatten it
+			figure.Panels = append(figure.Panels, panel)
+		}
 		for _, series := range panel.Series {
 			series.Name += " " + panel.YLabel
 			table.Series = append(table.Series, series)
@@ -104,10 +107,12 @@ func (s *simulation) runSweep(e *env, book *codebook.Codebook, link fixture.Link
 	return out.Finish(table.CSV())
 }
 
-// curves returns the symbol error rates and, if symbols have bits, the bit error rates.
+// curves returns the symbol error rates and, if symbols have bits, the bit error
+// rates and the GMI.
 func (s *simulation) curves(e *env, book *codebook.Codebook, link fixture.Link) ([]chart.Curves, error) {
 	symbol := chart.Curves{XLabel: "SNR (dB)", YLabel: "symbol error rate", X: s.sweep.snrs}
 	bit := chart.Curves{XLabel: symbol.XLabel, YLabel: "bit error rate", X: symbol.X}
+	gmi := chart.Curves{XLabel: symbol.XLabel, YLabel: gmiLabel, X: symbol.X}
 	own := link.SNR()
 	for i, snr := range s.sweep.snrs {
 		results, err := s.measure(book, link.Boost(snr-own))
@@ -120,6 +125,7 @@ func (s *simulation) curves(e *env, book *codebook.Codebook, link fixture.Link) 
 			symbol.Add(r.Name, i, r.Symbol.Rate/float64(s.sweep.trials))
 			if r.Bit != nil {
 				bit.Add(r.Name, i, r.Bit.Rate/float64(s.sweep.trials))
+				gmi.Add(r.Name, i, *r.GMI/float64(s.sweep.trials))
 			}
 		}
 	}
@@ -129,7 +135,7 @@ func (s *simulation) curves(e *env, book *codebook.Codebook, link fixture.Link) 
 	case bit.Series == nil:
 		return []chart.Curves{symbol}, nil
 	}
-	return []chart.Curves{symbol, bit}, nil
+	return []chart.Curves{symbol, bit, gmi}, nil
 }
 
 // measure returns every receiver's result in every trial. Each SNR has the same

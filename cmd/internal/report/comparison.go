@@ -17,11 +17,12 @@ type Comparison struct {
 	Receivers []Result `json:"receivers"`
 }
 
-// A Result is one receiver's error rates.
+// A Result is one receiver's error rates, and the worth of its soft bits.
 type Result struct {
-	Name   string `json:"name"`
-	Symbol Rate   `json:"symbol"`
-	Bit    *Rate  `json:"bit,omitempty"` // nil unless the codebook's size is a power of two
+	Name   string   `json:"name"`
+	Symbol Rate     `json:"symbol"`
+	Bit    *Rate    `json:"bit,omitempty"` // nil unless the codebook's size is a power of two
+	GMI    *float64 `json:"gmi,omitempty"` // in bits a symbol; nil as Bit is
 }
 
 // Result names the tally's rates. A width of 0 means that symbols have no bits.
@@ -44,10 +45,16 @@ func (c Comparison) String() string {
 	if c.Receivers[0].Bit != nil {
 		rows += "\tbit errors\trate\t95% interval"
 	}
+	if c.Receivers[0].GMI != nil {
+		rows += "\tGMI (bits)"
+	}
 	for _, r := range c.Receivers {
 		rows += "\n" + r.Name + r.Symbol.cells()
 		if r.Bit != nil {
 			rows += r.Bit.cells()
+		}
+		if r.GMI != nil {
+			rows += fmt.Sprintf("\t%.4f", *r.GMI)
 		}
 	}
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)

@@ -1,5 +1,5 @@
-// Package report counts receivers' errors, and presents their rates with
-// intervals, as a table or as JSON.
+// Package report counts receivers' errors and the information that their soft bits
+// lose, and presents error rates with intervals, and GMI, as a table or as JSON.
 package report
 
 import (

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/marginrx/marginrx/fixture/baseline"
+	"github.com/marginrx/marginrx/receiver"
+)
+
+// rivalClip bounds a textbook receiver's soft bits, as a FEC decoder's input would.
+// Without it, a few impulses would outweigh all its other symbols.
+const rivalClip = 20
+
+// newRival enters a textbook receiver. It overwrites model, which has the contest's dimensions.
+func newRival(rival baseline.Receiver, model *receiver.Model, pilots []float32, bits int) *entrant {
+	model.Means, model.Precision = rival.Means, rival.Precision
+	model.SoftScale, model.SoftClip = rival.SoftScale, rivalClip
+	e := &entrant{name: rival.Name, model: model, decode: rivalDecoder(rival, model, pilots)}
+	if bits > 0 {
+		e.demap = rivalDemapper(rival, model, pilots, bits)
+	}
+	return e
+}
+
+// fitRivals returns the textbook receivers, the plain slicer first.
+func fitRivals(c receiver.Config, samples []float32, sent []uint16) ([]baseline.Receiver, error) {
+	book, dim, before, after := c.Codebook, c.Dim, c.Before, c.After
+	codewords := book.AppendPoints(nil)
+	plain, err := baseline.Plain(codewords, book.Dim(), samples[before*dim:][:len(sent)*dim], dim, sent)
+	if err != nil {
+		return nil, err
+	}
+	plain = plain.Widened(before, after)
+	textbook, err := baseline.Fit(codewords, book.Dim(), baseline.Stack(samples, dim, before, after), plain.Dim, sent)
+	if err != nil {
+		return nil, err
+	}
+	textbook[baseline.Slicer].Name = "fitted slicer"
+	return slices.Insert(textbook, 0, plain), nil
+}
+
+// rivalDecoder returns the fast decoder for a textbook receiver if it makes the
+// plain one's decisions on the first pilots. Nearly singular noise needs the
+// float64 of the plain one, and a rival must not lose to our rounding.
+func rivalDecoder(rival baseline.Receiver, m *receiver.Model, pilots []float32) decodeFunc {
+	const checked = 1000
+	plain := func(dst []uint16, samples []float32) (int, error) {
+		return copy(dst, rival.Decode(baseline.Stack(samples, m.Dim, m.Before, m.After))), nil
+	}
+	fast, err := receiver.NewDecoder(m)
+	if err != nil {
+		return plain
+	}
+	pilots = pilots[:min(len(pilots), checked*m.Dim)]
+	want, got := make([]uint16, checked), make([]uint16, checked)
+	_, errPlain := plain(want, pilots)
+	if _, err := fast.Decode(got, pilots); errors.Join(err, errPlain) != nil || !slices.Equal(got, want) {
+		return plain
+	}
+	return fast.Decode
+}
+
+// rivalDemapper is rivalDecoder for soft bits.
+func rivalDemapper(rival baseline.Receiver, m *receiver.Model, pilots []float32, bits int) demapFunc {
+	const checked, tolerance = 100, 0.01
+	plain := func(dst, samples []float32) (int, error) {
+		return copy(dst, rival.Soft(baseline.Stack(samples, m.Dim, m.Before, m.After), m.SoftClip)) / bits, nil
+	}
+	fast, err := receiver.NewDecoder(m)
+	if err != nil {
+		return plain
+	}
+	pilots = pilots[:min(len(pilots), (m.Before+checked+m.After)*m.Dim)]
+	want, got := make([]float32, checked*bits), make([]float32, checked*bits)
+	_, errPlain := plain(want, pilots)
+	near := func(a, b float32) bool { return math.Abs(float64(a-b)) <= tolerance }
+	if _, err := fast.Soft(got, pilots); errors.Join(err, errPlain) != nil || !slices.EqualFunc(got, want, near) {
+		return plain
+	}
+	return fast.Soft
+}
