@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/internal/density"
 	"github.com/marginrx/marginrx/receiver/internal/learn"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/paper"
@@ -16,9 +17,10 @@ import (
 
 // Limits, beside those of package codebook.
 const (
-	MaxVectorDim = 64       // reals in a received vector with its window
-	MaxModelSize = 16 << 20 // bytes in a saved model
-	MaxFootprint = 32 << 20 // bytes in a receiver
+	MaxComponents = density.MaxCount // of a noise mixture
+	MaxVectorDim  = 64               // reals in a received vector with its window
+	MaxModelSize  = 16 << 20         // bytes in a saved model
+	MaxFootprint  = 32 << 20         // bytes in a receiver
 )
 
 const (
@@ -56,6 +58,11 @@ type Config struct {
 
 	Seed uint64 // of the learner's random draws
 	Soft SoftFormat
+
+	// Components is the most that Auto's noise [Mixture] may have. 1 is the nearest-neighbour
+	// rule, with no memory for a mixture, and 0 lets Auto choose. Vectors of over 2 reals get
+	// at most 4. Those of over 16 reals, windows and the other learners get 1.
+	Components int
 }
 
 // A Learner is a way to learn the means and the precision.
@@ -165,6 +172,12 @@ func (c Config) resolve() (_ Config, engine learn.Config, err error) {
 	if err := c.geometry().check(); err != nil {
 		return c, engine, err
 	}
+	switch {
+	case c.Components < 0:
+		return c, engine, fmt.Errorf("%w: %d noise components", ErrSetting, c.Components)
+	case c.Components > MaxComponents:
+		return c, engine, fmt.Errorf("%w of %d noise components: %d were asked for", ErrLimit, MaxComponents, c.Components)
+	}
 	var ok bool
 	if c.Soft, ok = c.Soft.resolve(); !ok {
 		return c, engine, fmt.Errorf("%w: the int8 scale %v is not a positive number", ErrSetting, c.Soft.Int8Scale)
@@ -197,6 +210,7 @@ func (c *Config) resolveAuto(engine *learn.Config) error {
 	if c.Memory = engine.Memory; c.Memory < minMemory || c.Memory > maxMemory {
 		return fmt.Errorf("%w: a memory of %d symbols is outside %d to %d", ErrSetting, c.Memory, minMemory, maxMemory)
 	}
+	engine.Room = density.Room(engine.Geometry, cmp.Or(c.Components, MaxComponents))
 	return nil
 }
 

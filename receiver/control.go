@@ -2,6 +2,7 @@ package receiver
 
 import (
 	"github.com/marginrx/marginrx/receiver/internal/channel"
+	"github.com/marginrx/marginrx/receiver/internal/density"
 	"github.com/marginrx/marginrx/receiver/internal/noise"
 )
 
@@ -108,6 +109,11 @@ type Choice struct {
 	ErrorRate float64
 	// TrainSNR is the Γ that one of the paper's learners used, or 0.
 	TrainSNR float64
+	// Noise is "single" for the nearest-neighbour rule. Otherwise it is the form of the [Mixture]:
+	// "gaussian" (with outliers, or priors), "scales", "covariances", "neighbour", "ring",
+	// "clusters" or "codeword". Components is how many that has, or 1.
+	Noise      string
+	Components int
 }
 
 // The names are part of the model file.
@@ -132,6 +138,10 @@ func (r *Receiver) Choice() Choice {
 	c := Choice{
 		Learner: r.config.Learner, Means: meansNames[own.Means], Precision: precisionNames[own.Precision],
 		Pilots: int(min(own.Pilots, uint64(maxInt))), ErrorRate: own.ErrorRate, TrainSNR: own.TrainSNR,
+		Noise: noiseNames[density.None], Components: 1,
+	}
+	if d := r.engine.Density(); d != nil {
+		c.Noise, c.Components = noiseNames[d.Form], d.Count
 	}
 	if c.Learner != Auto && r.Trained() {
 		c.Means, c.Precision = c.Learner.String(), c.Learner.String()

@@ -6,9 +6,15 @@ func (r *Receiver) current() *Decoder {
 		return nil
 	}
 	r.decoder.ready = r.engine.Usable()
-	r.decoder.table = r.engine.Table()
-	r.decoder.setSoft(r.engine.Soft())
+	r.engine.SetInput()
+	r.followRule()
 	return &r.decoder
+}
+
+// followRule gives the decoder the engine's present rule.
+func (r *Receiver) followRule() {
+	scale, clip := r.engine.Soft()
+	r.decoder.setRule(r.engine.Tables(), scale, clip)
 }
 
 // count adds a call of the decoder to the counters, and passes its result on.
@@ -21,14 +27,14 @@ func (r *Receiver) count(symbols int, err error) (int, error) {
 	return symbols, err
 }
 
-// Decode writes the nearest codeword's symbol for each vector, and returns
+// Decode writes the likeliest symbol for each vector, and returns
 // their number. A tie goes to the lower symbol.
 func (r *Receiver) Decode(dst []uint16, samples []float32) (symbols int, err error) {
 	return r.count(r.current().Decode(dst, samples))
 }
 
-// Soft writes each symbol's max-log soft bits, ln P(1)/P(0), the most
-// significant first. It returns the number of symbols, not of bits.
+// Soft writes each symbol's soft bits, ln P(1)/P(0), the most significant first: max-log
+// ones, or sums over a [Mixture]. It returns the number of symbols, not of bits.
 func (r *Receiver) Soft(dst []float32, samples []float32) (symbols int, err error) {
 	return r.count(r.current().Soft(dst, samples))
 }
@@ -106,7 +112,7 @@ func (r *Receiver) track(samples []float32, dst []uint16, write func(d *Decoder,
 		if write == nil {
 			decided = dst[first : first+n]
 		} else {
-			d.setSoft(e.Soft())
+			r.followRule()
 			write(d, vectors, first, n)
 		}
 		skipped += e.Follow(decided)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/marginrx/marginrx/receiver/internal/demap"
 	"github.com/marginrx/marginrx/receiver/internal/score"
 )
 
@@ -14,7 +15,8 @@ const stageBits = 512
 // it while another goes on teaching the Receiver that it came from.
 type Decoder struct {
 	geometry
-	table       *score.Table
+	tables      demap.Tables
+	room        *score.MixtureTable // a snapshot's own, for when the receiver has a mixture
 	codewords   int
 	bits        int // in a symbol; 0 if the codebook's size is no power of two
 	ready       bool
@@ -26,14 +28,18 @@ type Decoder struct {
 	skipped, clipped int
 }
 
-func (d *Decoder) init(table *score.Table, g geometry, codewords int, format SoftFormat) {
-	d.table, d.geometry, d.codewords, d.format = table, g, codewords, format
+func (d *Decoder) init(g geometry, codewords int, format SoftFormat) {
+	d.geometry, d.codewords, d.format = g, codewords, format
 	if codewords&(codewords-1) == 0 {
 		d.bits = bits.TrailingZeros(uint(codewords))
 	}
 }
 
-func (d *Decoder) setSoft(scale, clip float64) {
+// setRule takes the tables, and the scale and clip of the nearest-neighbour rule's soft bits.
+func (d *Decoder) setRule(tables demap.Tables, scale, clip float64) {
+	if d.tables = tables; tables.Mixture != nil {
+		clip = demap.MixtureClip
+	}
 	d.scale, d.clip = float32(min(scale, math.MaxFloat32)), float32(clip)
 }
 
@@ -66,16 +72,16 @@ func (d *Decoder) prepare(room int, samples []float32, soft bool) (int, error) {
 	return n, err
 }
 
-// Decode writes the nearest codeword's symbol for each vector, and returns
+// Decode writes the likeliest symbol for each vector, and returns
 // their number. A tie goes to the lower symbol.
 func (d *Decoder) Decode(dst []uint16, samples []float32) (symbols int, err error) {
 	if symbols, err = d.prepare(len(dst), samples, false); symbols > 0 {
-		d.skipped = d.table.Hard(dst[:symbols], samples, d.dim)
+		d.skipped = d.tables.Hard(dst[:symbols], samples, d.dim)
 	}
 	return symbols, err
 }
 
-// Soft writes each symbol's max-log soft bits, ln P(1)/P(0), the most
+// Soft writes each symbol's soft bits, ln P(1)/P(0), the most
 // significant first. It returns the number of symbols, not of bits.
 func (d *Decoder) Soft(dst, samples []float32) (symbols int, err error) {
 	if symbols, err = d.prepare(len(dst), samples, true); symbols > 0 {
@@ -89,7 +95,7 @@ func (d *Decoder) soft(dst, samples []float32, stride int, clip float32) (skippe
 	if d.format.Invert {
 		scale = -scale
 	}
-	return d.table.Soft(dst, samples, stride, scale, clip)
+	return d.tables.Soft(dst, samples, stride, scale, clip)
 }
 
 // SoftInt8 is Soft, multiplied by SoftFormat.Int8Scale and rounded into ±127.

@@ -73,7 +73,7 @@ func load(body []byte, version int) (*Receiver, error) {
 	if len(w.Means) != len(r.saved.Means) || len(w.Precision) != len(r.saved.Precision) {
 		return nil, errors.New("its matrices do not fit its codebook and dimension")
 	}
-	if w.Trained {
+	if w.Trained || w.Mixture != nil {
 		if err := w.adopt(r.engine); err != nil {
 			return nil, err
 		}
@@ -113,7 +113,7 @@ func (w *modelWire) config() (Config, error) {
 	return Config{
 		Codebook: book, Dim: w.Dim, Before: w.Before, After: w.After, Real: w.Real,
 		Learner: learner, Margin: MarginConfig(w.Margin), Kernel: KernelConfig(w.Kernel),
-		Memory: w.Memory, NoPhaseLoop: w.NoPhaseLoop, Seed: w.Seed,
+		Memory: w.Memory, NoPhaseLoop: w.NoPhaseLoop, Seed: w.Seed, Components: w.Components,
 		Soft: SoftFormat{Invert: w.Invert, Int8Scale: w.Int8Scale},
 	}, err
 }
@@ -124,11 +124,18 @@ func (w *modelWire) adopt(e *learn.Engine) error {
 		return err
 	}
 	means, precision := slices.Index(meansNames[:], w.MeansKind), slices.Index(precisionNames[:], w.PrecisionKind)
-	if means < 0 || precision < 0 || !(w.ErrorRate >= 0 && w.ErrorRate <= 1) || !(w.TrainSNR >= 0 && w.TrainSNR <= math.MaxFloat32) {
+	if !w.Trained || means < 0 || precision < 0 || !(w.ErrorRate >= 0 && w.ErrorRate <= 1) || !(w.TrainSNR >= 0 && w.TrainSNR <= math.MaxFloat32) {
 		return errors.New("its record of the training is impossible")
 	}
-	return e.Adopt(&learn.Saved{Means: w.Means, Precision: w.Precision, SoftScale: w.SoftScale, SoftClip: w.SoftClip, Choice: learn.Choice{
+	saved := learn.Saved{Means: w.Means, Precision: w.Precision, SoftScale: w.SoftScale, SoftClip: w.SoftClip, Choice: learn.Choice{
 		Means: channel.Kind(means), Precision: noise.Kind(precision),
 		Pilots: w.Pilots, ErrorRate: w.ErrorRate, TrainSNR: w.TrainSNR,
-	}})
+	}}
+	if w.Mixture != nil {
+		var err error
+		if saved.Mixture, err = w.Mixture.parameters(w.Dim); err != nil {
+			return err
+		}
+	}
+	return e.Adopt(&saved)
 }

@@ -7,6 +7,9 @@ import (
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/internal/demap"
+	"github.com/marginrx/marginrx/receiver/internal/density"
+	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/score"
 )
 
@@ -19,7 +22,8 @@ const (
 	maxPrecision = 1e80
 )
 
-// A Model is a decoder as plain numbers. With w = Dim·(Before+After+1), symbol j
+// A Model is a nearest-neighbour rule as plain numbers: the receiver's decoder or, if that has a
+// [Mixture], the best such rule. With w = Dim·(Before+After+1), symbol j
 // scores −½(μ_j − y)ᵀS(μ_j − y) on the w reals y. A soft bit is SoftScale times
 // the best score with that bit set less the best with it clear, within ±SoftClip.
 type Model struct {
@@ -64,9 +68,6 @@ func (m *Model) check() error {
 		return err
 	}
 	width := g.width()
-	within := func(values []float64, limit float64) bool {
-		return !slices.ContainsFunc(values, func(v float64) bool { return !(math.Abs(v) <= limit) })
-	}
 	switch codewords := len(m.Means) / width; {
 	case len(m.Means)%width != 0 || codewords < 2 || len(m.Precision) != width*width:
 		return fmt.Errorf("%w: %d means and %d precision values do not fit vectors of %d reals", ErrShape, len(m.Means), len(m.Precision), width)
@@ -82,6 +83,10 @@ func (m *Model) check() error {
 		return fmt.Errorf("%w: the precision is zero, or not symmetric and positive semidefinite", ErrSetting)
 	}
 	return nil
+}
+
+func within(values []float64, limit float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return !(math.Abs(v) <= limit) })
 }
 
 func semidefinite(matrix []float64, n int) bool {
@@ -110,16 +115,20 @@ func NewDecoder(m *Model) (*Decoder, error) {
 	}
 	g := geometry{m.Dim, m.Before, m.After}
 	d := newDecoder(g, len(m.Means)/g.width(), SoftFormat{Int8Scale: defaultInt8Scale})
-	d.table.Set(m.Means, m.Precision)
-	d.table.Index()
-	d.setSoft(m.SoftScale, m.SoftClip)
+	d.tables.Nearest.Set(m.Means, m.Precision)
+	d.tables.Nearest.Index()
+	d.setRule(d.tables, m.SoftScale, m.SoftClip)
 	d.ready = true
 	return d, nil
 }
 
 func newDecoder(g geometry, codewords int, format SoftFormat) *Decoder {
 	d := new(Decoder)
-	d.init(score.New(codewords, g.width()), g, codewords, format)
+	d.init(g, codewords, format)
+	d.tables.Nearest = score.New(codewords, g.width())
+	if room := density.Room(&link.Geometry{Dim: g.width(), Span: g.before + g.after + 1}, MaxComponents); room > 0 {
+		d.room = score.NewMixtureTable(codewords, g.width(), room)
+	}
 	return d
 }
 
@@ -131,7 +140,7 @@ func (r *Receiver) NewDecoder() *Decoder {
 	}
 	d := newDecoder(r.decoder.geometry, r.decoder.codewords, r.config.Soft)
 	if r.FillDecoder(d) == nil {
-		d.table.Index()
+		d.tables.Nearest.Index()
 	}
 	return d
 }
@@ -146,7 +155,11 @@ func (r *Receiver) FillDecoder(d *Decoder) error {
 	case d == nil || d.geometry != own.geometry || d.codewords != own.codewords:
 		return ErrShape
 	}
-	d.table.CopyFrom(own.table)
+	d.tables = demap.Tables{Nearest: d.tables.Nearest, Curved: own.tables.Curved}
+	if d.tables.Nearest.CopyFrom(own.tables.Nearest); own.tables.Mixture != nil {
+		d.tables.Mixture = d.room
+		d.room.CopyFrom(own.tables.Mixture)
+	}
 	d.ready, d.scale, d.clip, d.format = true, own.scale, own.clip, own.format
 	return nil
 }

@@ -1,8 +1,9 @@
 // Package receiver learns a channel decoder from pilots, or from noise alone,
 // and turns symbol-rate samples into symbols and soft bits.
 //
-// Every decoder is a nearest-neighbour rule, argmin_j (μ_j − y)ᵀS(μ_j − y), and
-// a learner supplies the means μ_j and the precision S. [Receiver.Train] fits
+// The decoder is a nearest-neighbour rule, argmin_j (μ_j − y)ᵀS(μ_j − y), and a
+// learner supplies the means μ_j and the precision S. Where no one precision describes
+// the noise, the default learner adds a [Mixture]. [Receiver.Train] fits
 // them to a block of pilots; [Receiver.Observe] and [Receiver.Track] follow a
 // changing link; [Receiver.Decode] and [Receiver.Soft] never learn.
 //
@@ -39,6 +40,7 @@ type Receiver struct {
 	engine   *learn.Engine
 	decoder  Decoder // over the engine's table
 	saved    modelWire
+	mixture  *mixtureWire // for saved, if there is room for one
 	decided  [learn.TrackBlock]uint16
 }
 
@@ -54,7 +56,10 @@ func New(c Config) (*Receiver, error) {
 		return nil, fmt.Errorf("%w: %w", ErrSetting, err)
 	}
 	r := &Receiver{config: c, geometry: settings.Geometry, engine: engine}
-	r.decoder.init(engine.Table(), c.geometry(), c.Codebook.Len(), c.Soft)
+	r.decoder.init(c.geometry(), c.Codebook.Len(), c.Soft)
+	if settings.Room > 0 {
+		r.mixture = new(mixtureWire)
+	}
 	r.saved.Points = settings.Codebook
 	r.saved.Means = make([]float64, c.Codebook.Len()*settings.Dim)
 	r.saved.Precision = make([]float64, settings.Dim*settings.Dim)

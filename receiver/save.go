@@ -3,13 +3,17 @@ package receiver
 import (
 	"encoding/binary"
 	"hash/crc32"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/marginrx/marginrx/receiver/internal/density"
 )
 
 // A file is a header, the model, the learner's state if there is one, and a
 // CRC-32 of all that. docs/model-file.md has the layout.
 const (
 	magic         = "\x89MRX\r\n\x1a\n"
-	formatVersion = 1
+	formatVersion = 2 // for a model with a mixture; any other is of format 1, which earlier releases open
 	stateVersion  = 2
 
 	headerSize   = len(magic) + 2 + 2 + 4 // the two versions and the file's length
@@ -39,7 +43,10 @@ func (r *Receiver) MaxSavedSize() int {
 	}
 	unnamed := r.saved
 	unnamed.Codebook, unnamed.Learner, unnamed.MeansKind, unnamed.PrecisionKind = r.config.Codebook.Name(), "", "", ""
-	return headerSize + unnamed.Msgsize() + namesSize + r.engine.MaxStateSize() + checksumSize
+	unnamed.Mixture = &mixtureWire{}
+	dim := r.geometry.Dim
+	mixture := msgp.Float64Size * density.Room(r.geometry, MaxComponents) * (1 + dim + dim*dim)
+	return headerSize + unnamed.Msgsize() + mixture + namesSize + r.engine.MaxStateSize() + checksumSize
 }
 
 func (r *Receiver) appendFile(b []byte, state uint16) (_ []byte, err error) {
@@ -47,11 +54,14 @@ func (r *Receiver) appendFile(b []byte, state uint16) (_ []byte, err error) {
 	if !r.built() {
 		return before, ErrUntrained
 	}
+	format := uint16(1)
+	if r.fillWire(); r.saved.Mixture != nil {
+		format = formatVersion
+	}
 	b = append(b, magic...)
-	b = binary.LittleEndian.AppendUint16(b, formatVersion)
+	b = binary.LittleEndian.AppendUint16(b, format)
 	b = binary.LittleEndian.AppendUint16(b, state)
 	b = binary.LittleEndian.AppendUint32(b, 0)
-	r.fillWire()
 	if b, err = r.saved.MarshalMsg(b); err == nil && state != 0 {
 		b, err = r.engine.AppendState(b)
 	}
@@ -75,13 +85,18 @@ func (r *Receiver) fillWire() {
 	w.Codebook, w.CodeDim = c.Codebook.Name(), c.Codebook.Dim()
 	w.Dim, w.Before, w.After, w.Real = c.Dim, c.Before, c.After, c.Real
 	w.Learner, w.Margin, w.Kernel = c.Learner.String(), marginWire(c.Margin), kernelWire(c.Kernel)
-	w.Memory, w.NoPhaseLoop, w.Seed = c.Memory, c.NoPhaseLoop, c.Seed
+	w.Memory, w.NoPhaseLoop, w.Seed, w.Components = c.Memory, c.NoPhaseLoop, c.Seed, c.Components
 	w.Invert, w.Int8Scale = c.Soft.Invert, c.Soft.Int8Scale
 
 	choice := e.Choice()
 	w.Trained = e.Trained()
 	w.SoftScale, w.SoftClip = e.Soft()
 	e.Model(w.Means, w.Precision)
+	w.Mixture = nil
+	if d := e.Mixture(w.Means); d != nil {
+		w.Mixture = r.mixture
+		w.Mixture.fill(d, r.geometry.Dim)
+	}
 	w.MeansKind, w.PrecisionKind = meansNames[choice.Means], precisionNames[choice.Precision]
 	w.Pilots, w.ErrorRate, w.TrainSNR = choice.Pilots, choice.ErrorRate, choice.TrainSNR
 }

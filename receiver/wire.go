@@ -4,7 +4,8 @@ package receiver
 
 //msgp:limit arrays:262144 maps:64
 
-// modelWire is the model section of a file, version 1. Its keys are for good.
+// modelWire is the model section of a file, whose keys are for good. It is of format 2 if it
+// has a mixture, and else of format 1.
 type modelWire struct {
 	Codebook    string    `msg:"codebook"` // its name, if it has one
 	CodeDim     int       `msg:"code_dim"`
@@ -33,6 +34,20 @@ type modelWire struct {
 	Pilots        uint64    `msg:"pilots"`
 	ErrorRate     float64   `msg:"error_rate"`
 	TrainSNR      float64   `msg:"train_snr"`
+
+	Components int          `msg:"components,omitempty"`
+	Mixture    *mixtureWire `msg:"mixture,omitempty"`
+}
+
+type mixtureWire struct {
+	Form        string        `msg:"form"`
+	Shares      []float64     `msg:"shares"`
+	Offsets     []float64     `msg:"offsets"`
+	Covariances []float64     `msg:"covariances"`
+	Terms       [2][3]float64 `msg:"terms"`
+	Outliers    float64       `msg:"outliers"`
+	LogFlat     float64       `msg:"log_flat"`
+	Shaping     float64       `msg:"shaping"`
 }
 
 type marginWire struct {

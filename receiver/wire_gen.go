@@ -260,101 +260,345 @@ func (z *marginWire) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *mixtureWire) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 8
+	// string "form"
+	o = append(o, 0x88, 0xa4, 0x66, 0x6f, 0x72, 0x6d)
+	o = msgp.AppendString(o, z.Form)
+	// string "shares"
+	o = append(o, 0xa6, 0x73, 0x68, 0x61, 0x72, 0x65, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Shares)))
+	for za0001 := range z.Shares {
+		o = msgp.AppendFloat64(o, z.Shares[za0001])
+	}
+	// string "offsets"
+	o = append(o, 0xa7, 0x6f, 0x66, 0x66, 0x73, 0x65, 0x74, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Offsets)))
+	for za0002 := range z.Offsets {
+		o = msgp.AppendFloat64(o, z.Offsets[za0002])
+	}
+	// string "covariances"
+	o = append(o, 0xab, 0x63, 0x6f, 0x76, 0x61, 0x72, 0x69, 0x61, 0x6e, 0x63, 0x65, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Covariances)))
+	for za0003 := range z.Covariances {
+		o = msgp.AppendFloat64(o, z.Covariances[za0003])
+	}
+	// string "terms"
+	o = append(o, 0xa5, 0x74, 0x65, 0x72, 0x6d, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(2))
+	for za0004 := range z.Terms {
+		o = msgp.AppendArrayHeader(o, uint32(3))
+		for za0005 := range z.Terms[za0004] {
+			o = msgp.AppendFloat64(o, z.Terms[za0004][za0005])
+		}
+	}
+	// string "outliers"
+	o = append(o, 0xa8, 0x6f, 0x75, 0x74, 0x6c, 0x69, 0x65, 0x72, 0x73)
+	o = msgp.AppendFloat64(o, z.Outliers)
+	// string "log_flat"
+	o = append(o, 0xa8, 0x6c, 0x6f, 0x67, 0x5f, 0x66, 0x6c, 0x61, 0x74)
+	o = msgp.AppendFloat64(o, z.LogFlat)
+	// string "shaping"
+	o = append(o, 0xa7, 0x73, 0x68, 0x61, 0x70, 0x69, 0x6e, 0x67)
+	o = msgp.AppendFloat64(o, z.Shaping)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *mixtureWire) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "form":
+			z.Form, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Form")
+				return
+			}
+		case "shares":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Shares")
+				return
+			}
+			if zb0002 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Shares) >= int(zb0002) {
+				z.Shares = (z.Shares)[:zb0002]
+			} else {
+				z.Shares = make([]float64, zb0002)
+			}
+			for za0001 := range z.Shares {
+				z.Shares[za0001], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Shares", za0001)
+					return
+				}
+			}
+		case "offsets":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Offsets")
+				return
+			}
+			if zb0003 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Offsets) >= int(zb0003) {
+				z.Offsets = (z.Offsets)[:zb0003]
+			} else {
+				z.Offsets = make([]float64, zb0003)
+			}
+			for za0002 := range z.Offsets {
+				z.Offsets[za0002], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Offsets", za0002)
+					return
+				}
+			}
+		case "covariances":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Covariances")
+				return
+			}
+			if zb0004 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Covariances) >= int(zb0004) {
+				z.Covariances = (z.Covariances)[:zb0004]
+			} else {
+				z.Covariances = make([]float64, zb0004)
+			}
+			for za0003 := range z.Covariances {
+				z.Covariances[za0003], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Covariances", za0003)
+					return
+				}
+			}
+		case "terms":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Terms")
+				return
+			}
+			if zb0005 != uint32(2) {
+				err = msgp.ArrayError{Wanted: uint32(2), Got: zb0005}
+				return
+			}
+			for za0004 := range z.Terms {
+				var zb0006 uint32
+				zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Terms", za0004)
+					return
+				}
+				if zb0006 != uint32(3) {
+					err = msgp.ArrayError{Wanted: uint32(3), Got: zb0006}
+					return
+				}
+				for za0005 := range z.Terms[za0004] {
+					z.Terms[za0004][za0005], bts, err = msgp.ReadFloat64Bytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Terms", za0004, za0005)
+						return
+					}
+				}
+			}
+		case "outliers":
+			z.Outliers, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Outliers")
+				return
+			}
+		case "log_flat":
+			z.LogFlat, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "LogFlat")
+				return
+			}
+		case "shaping":
+			z.Shaping, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Shaping")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *mixtureWire) Msgsize() (s int) {
+	s = 1 + 5 + msgp.StringPrefixSize + len(z.Form) + 7 + msgp.ArrayHeaderSize + (len(z.Shares) * (msgp.Float64Size)) + 8 + msgp.ArrayHeaderSize + (len(z.Offsets) * (msgp.Float64Size)) + 12 + msgp.ArrayHeaderSize + (len(z.Covariances) * (msgp.Float64Size)) + 6 + msgp.ArrayHeaderSize + (2 * (3 * (msgp.Float64Size))) + 9 + msgp.Float64Size + 9 + msgp.Float64Size + 8 + msgp.Float64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *modelWire) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 25
-	// string "codebook"
-	o = append(o, 0xde, 0x0, 0x19, 0xa8, 0x63, 0x6f, 0x64, 0x65, 0x62, 0x6f, 0x6f, 0x6b)
-	o = msgp.AppendString(o, z.Codebook)
-	// string "code_dim"
-	o = append(o, 0xa8, 0x63, 0x6f, 0x64, 0x65, 0x5f, 0x64, 0x69, 0x6d)
-	o = msgp.AppendInt(o, z.CodeDim)
-	// string "points"
-	o = append(o, 0xa6, 0x70, 0x6f, 0x69, 0x6e, 0x74, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Points)))
-	for za0001 := range z.Points {
-		o = msgp.AppendFloat64(o, z.Points[za0001])
+	// check for omitted fields
+	zb0001Len := uint32(27)
+	var zb0001Mask uint32 /* 27 bits */
+	_ = zb0001Mask
+	if z.Components == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2000000
 	}
-	// string "dim"
-	o = append(o, 0xa3, 0x64, 0x69, 0x6d)
-	o = msgp.AppendInt(o, z.Dim)
-	// string "before"
-	o = append(o, 0xa6, 0x62, 0x65, 0x66, 0x6f, 0x72, 0x65)
-	o = msgp.AppendInt(o, z.Before)
-	// string "after"
-	o = append(o, 0xa5, 0x61, 0x66, 0x74, 0x65, 0x72)
-	o = msgp.AppendInt(o, z.After)
-	// string "real"
-	o = append(o, 0xa4, 0x72, 0x65, 0x61, 0x6c)
-	o = msgp.AppendBool(o, z.Real)
-	// string "learner"
-	o = append(o, 0xa7, 0x6c, 0x65, 0x61, 0x72, 0x6e, 0x65, 0x72)
-	o = msgp.AppendString(o, z.Learner)
-	// string "memory"
-	o = append(o, 0xa6, 0x6d, 0x65, 0x6d, 0x6f, 0x72, 0x79)
-	o = msgp.AppendInt(o, z.Memory)
-	// string "no_phase_loop"
-	o = append(o, 0xad, 0x6e, 0x6f, 0x5f, 0x70, 0x68, 0x61, 0x73, 0x65, 0x5f, 0x6c, 0x6f, 0x6f, 0x70)
-	o = msgp.AppendBool(o, z.NoPhaseLoop)
-	// string "seed"
-	o = append(o, 0xa4, 0x73, 0x65, 0x65, 0x64)
-	o = msgp.AppendUint64(o, z.Seed)
-	// string "invert"
-	o = append(o, 0xa6, 0x69, 0x6e, 0x76, 0x65, 0x72, 0x74)
-	o = msgp.AppendBool(o, z.Invert)
-	// string "int8_scale"
-	o = append(o, 0xaa, 0x69, 0x6e, 0x74, 0x38, 0x5f, 0x73, 0x63, 0x61, 0x6c, 0x65)
-	o = msgp.AppendFloat32(o, z.Int8Scale)
-	// string "margin"
-	o = append(o, 0xa6, 0x6d, 0x61, 0x72, 0x67, 0x69, 0x6e)
-	o, err = z.Margin.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Margin")
-		return
+	if z.Mixture == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4000000
 	}
-	// string "kernel"
-	o = append(o, 0xa6, 0x6b, 0x65, 0x72, 0x6e, 0x65, 0x6c)
-	o, err = z.Kernel.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Kernel")
-		return
+	// variable map header, size zb0001Len
+	o = msgp.AppendMapHeader(o, zb0001Len)
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "codebook"
+		o = append(o, 0xa8, 0x63, 0x6f, 0x64, 0x65, 0x62, 0x6f, 0x6f, 0x6b)
+		o = msgp.AppendString(o, z.Codebook)
+		// string "code_dim"
+		o = append(o, 0xa8, 0x63, 0x6f, 0x64, 0x65, 0x5f, 0x64, 0x69, 0x6d)
+		o = msgp.AppendInt(o, z.CodeDim)
+		// string "points"
+		o = append(o, 0xa6, 0x70, 0x6f, 0x69, 0x6e, 0x74, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Points)))
+		for za0001 := range z.Points {
+			o = msgp.AppendFloat64(o, z.Points[za0001])
+		}
+		// string "dim"
+		o = append(o, 0xa3, 0x64, 0x69, 0x6d)
+		o = msgp.AppendInt(o, z.Dim)
+		// string "before"
+		o = append(o, 0xa6, 0x62, 0x65, 0x66, 0x6f, 0x72, 0x65)
+		o = msgp.AppendInt(o, z.Before)
+		// string "after"
+		o = append(o, 0xa5, 0x61, 0x66, 0x74, 0x65, 0x72)
+		o = msgp.AppendInt(o, z.After)
+		// string "real"
+		o = append(o, 0xa4, 0x72, 0x65, 0x61, 0x6c)
+		o = msgp.AppendBool(o, z.Real)
+		// string "learner"
+		o = append(o, 0xa7, 0x6c, 0x65, 0x61, 0x72, 0x6e, 0x65, 0x72)
+		o = msgp.AppendString(o, z.Learner)
+		// string "memory"
+		o = append(o, 0xa6, 0x6d, 0x65, 0x6d, 0x6f, 0x72, 0x79)
+		o = msgp.AppendInt(o, z.Memory)
+		// string "no_phase_loop"
+		o = append(o, 0xad, 0x6e, 0x6f, 0x5f, 0x70, 0x68, 0x61, 0x73, 0x65, 0x5f, 0x6c, 0x6f, 0x6f, 0x70)
+		o = msgp.AppendBool(o, z.NoPhaseLoop)
+		// string "seed"
+		o = append(o, 0xa4, 0x73, 0x65, 0x65, 0x64)
+		o = msgp.AppendUint64(o, z.Seed)
+		// string "invert"
+		o = append(o, 0xa6, 0x69, 0x6e, 0x76, 0x65, 0x72, 0x74)
+		o = msgp.AppendBool(o, z.Invert)
+		// string "int8_scale"
+		o = append(o, 0xaa, 0x69, 0x6e, 0x74, 0x38, 0x5f, 0x73, 0x63, 0x61, 0x6c, 0x65)
+		o = msgp.AppendFloat32(o, z.Int8Scale)
+		// string "margin"
+		o = append(o, 0xa6, 0x6d, 0x61, 0x72, 0x67, 0x69, 0x6e)
+		o, err = z.Margin.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Margin")
+			return
+		}
+		// string "kernel"
+		o = append(o, 0xa6, 0x6b, 0x65, 0x72, 0x6e, 0x65, 0x6c)
+		o, err = z.Kernel.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Kernel")
+			return
+		}
+		// string "trained"
+		o = append(o, 0xa7, 0x74, 0x72, 0x61, 0x69, 0x6e, 0x65, 0x64)
+		o = msgp.AppendBool(o, z.Trained)
+		// string "means"
+		o = append(o, 0xa5, 0x6d, 0x65, 0x61, 0x6e, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Means)))
+		for za0002 := range z.Means {
+			o = msgp.AppendFloat64(o, z.Means[za0002])
+		}
+		// string "precision"
+		o = append(o, 0xa9, 0x70, 0x72, 0x65, 0x63, 0x69, 0x73, 0x69, 0x6f, 0x6e)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Precision)))
+		for za0003 := range z.Precision {
+			o = msgp.AppendFloat64(o, z.Precision[za0003])
+		}
+		// string "soft_scale"
+		o = append(o, 0xaa, 0x73, 0x6f, 0x66, 0x74, 0x5f, 0x73, 0x63, 0x61, 0x6c, 0x65)
+		o = msgp.AppendFloat64(o, z.SoftScale)
+		// string "soft_clip"
+		o = append(o, 0xa9, 0x73, 0x6f, 0x66, 0x74, 0x5f, 0x63, 0x6c, 0x69, 0x70)
+		o = msgp.AppendFloat64(o, z.SoftClip)
+		// string "means_kind"
+		o = append(o, 0xaa, 0x6d, 0x65, 0x61, 0x6e, 0x73, 0x5f, 0x6b, 0x69, 0x6e, 0x64)
+		o = msgp.AppendString(o, z.MeansKind)
+		// string "precision_kind"
+		o = append(o, 0xae, 0x70, 0x72, 0x65, 0x63, 0x69, 0x73, 0x69, 0x6f, 0x6e, 0x5f, 0x6b, 0x69, 0x6e, 0x64)
+		o = msgp.AppendString(o, z.PrecisionKind)
+		// string "pilots"
+		o = append(o, 0xa6, 0x70, 0x69, 0x6c, 0x6f, 0x74, 0x73)
+		o = msgp.AppendUint64(o, z.Pilots)
+		// string "error_rate"
+		o = append(o, 0xaa, 0x65, 0x72, 0x72, 0x6f, 0x72, 0x5f, 0x72, 0x61, 0x74, 0x65)
+		o = msgp.AppendFloat64(o, z.ErrorRate)
+		// string "train_snr"
+		o = append(o, 0xa9, 0x74, 0x72, 0x61, 0x69, 0x6e, 0x5f, 0x73, 0x6e, 0x72)
+		o = msgp.AppendFloat64(o, z.TrainSNR)
+		if (zb0001Mask & 0x2000000) == 0 { // if not omitted
+			// string "components"
+			o = append(o, 0xaa, 0x63, 0x6f, 0x6d, 0x70, 0x6f, 0x6e, 0x65, 0x6e, 0x74, 0x73)
+			o = msgp.AppendInt(o, z.Components)
+		}
+		if (zb0001Mask & 0x4000000) == 0 { // if not omitted
+			// string "mixture"
+			o = append(o, 0xa7, 0x6d, 0x69, 0x78, 0x74, 0x75, 0x72, 0x65)
+			if z.Mixture == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Mixture.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Mixture")
+					return
+				}
+			}
+		}
 	}
-	// string "trained"
-	o = append(o, 0xa7, 0x74, 0x72, 0x61, 0x69, 0x6e, 0x65, 0x64)
-	o = msgp.AppendBool(o, z.Trained)
-	// string "means"
-	o = append(o, 0xa5, 0x6d, 0x65, 0x61, 0x6e, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Means)))
-	for za0002 := range z.Means {
-		o = msgp.AppendFloat64(o, z.Means[za0002])
-	}
-	// string "precision"
-	o = append(o, 0xa9, 0x70, 0x72, 0x65, 0x63, 0x69, 0x73, 0x69, 0x6f, 0x6e)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Precision)))
-	for za0003 := range z.Precision {
-		o = msgp.AppendFloat64(o, z.Precision[za0003])
-	}
-	// string "soft_scale"
-	o = append(o, 0xaa, 0x73, 0x6f, 0x66, 0x74, 0x5f, 0x73, 0x63, 0x61, 0x6c, 0x65)
-	o = msgp.AppendFloat64(o, z.SoftScale)
-	// string "soft_clip"
-	o = append(o, 0xa9, 0x73, 0x6f, 0x66, 0x74, 0x5f, 0x63, 0x6c, 0x69, 0x70)
-	o = msgp.AppendFloat64(o, z.SoftClip)
-	// string "means_kind"
-	o = append(o, 0xaa, 0x6d, 0x65, 0x61, 0x6e, 0x73, 0x5f, 0x6b, 0x69, 0x6e, 0x64)
-	o = msgp.AppendString(o, z.MeansKind)
-	// string "precision_kind"
-	o = append(o, 0xae, 0x70, 0x72, 0x65, 0x63, 0x69, 0x73, 0x69, 0x6f, 0x6e, 0x5f, 0x6b, 0x69, 0x6e, 0x64)
-	o = msgp.AppendString(o, z.PrecisionKind)
-	// string "pilots"
-	o = append(o, 0xa6, 0x70, 0x69, 0x6c, 0x6f, 0x74, 0x73)
-	o = msgp.AppendUint64(o, z.Pilots)
-	// string "error_rate"
-	o = append(o, 0xaa, 0x65, 0x72, 0x72, 0x6f, 0x72, 0x5f, 0x72, 0x61, 0x74, 0x65)
-	o = msgp.AppendFloat64(o, z.ErrorRate)
-	// string "train_snr"
-	o = append(o, 0xa9, 0x74, 0x72, 0x61, 0x69, 0x6e, 0x5f, 0x73, 0x6e, 0x72)
-	o = msgp.AppendFloat64(o, z.TrainSNR)
 	return
 }
 
@@ -581,6 +825,29 @@ func (z *modelWire) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "TrainSNR")
 				return
 			}
+		case "components":
+			z.Components, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Components")
+				return
+			}
+		case "mixture":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Mixture = nil
+			} else {
+				if z.Mixture == nil {
+					z.Mixture = new(mixtureWire)
+				}
+				bts, err = z.Mixture.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Mixture")
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -595,6 +862,11 @@ func (z *modelWire) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *modelWire) Msgsize() (s int) {
-	s = 3 + 9 + msgp.StringPrefixSize + len(z.Codebook) + 9 + msgp.IntSize + 7 + msgp.ArrayHeaderSize + (len(z.Points) * (msgp.Float64Size)) + 4 + msgp.IntSize + 7 + msgp.IntSize + 6 + msgp.IntSize + 5 + msgp.BoolSize + 8 + msgp.StringPrefixSize + len(z.Learner) + 7 + msgp.IntSize + 14 + msgp.BoolSize + 5 + msgp.Uint64Size + 7 + msgp.BoolSize + 11 + msgp.Float32Size + 7 + z.Margin.Msgsize() + 7 + z.Kernel.Msgsize() + 8 + msgp.BoolSize + 6 + msgp.ArrayHeaderSize + (len(z.Means) * (msgp.Float64Size)) + 10 + msgp.ArrayHeaderSize + (len(z.Precision) * (msgp.Float64Size)) + 11 + msgp.Float64Size + 10 + msgp.Float64Size + 11 + msgp.StringPrefixSize + len(z.MeansKind) + 15 + msgp.StringPrefixSize + len(z.PrecisionKind) + 7 + msgp.Uint64Size + 11 + msgp.Float64Size + 10 + msgp.Float64Size
+	s = 3 + 9 + msgp.StringPrefixSize + len(z.Codebook) + 9 + msgp.IntSize + 7 + msgp.ArrayHeaderSize + (len(z.Points) * (msgp.Float64Size)) + 4 + msgp.IntSize + 7 + msgp.IntSize + 6 + msgp.IntSize + 5 + msgp.BoolSize + 8 + msgp.StringPrefixSize + len(z.Learner) + 7 + msgp.IntSize + 14 + msgp.BoolSize + 5 + msgp.Uint64Size + 7 + msgp.BoolSize + 11 + msgp.Float32Size + 7 + z.Margin.Msgsize() + 7 + z.Kernel.Msgsize() + 8 + msgp.BoolSize + 6 + msgp.ArrayHeaderSize + (len(z.Means) * (msgp.Float64Size)) + 10 + msgp.ArrayHeaderSize + (len(z.Precision) * (msgp.Float64Size)) + 11 + msgp.Float64Size + 10 + msgp.Float64Size + 11 + msgp.StringPrefixSize + len(z.MeansKind) + 15 + msgp.StringPrefixSize + len(z.PrecisionKind) + 7 + msgp.Uint64Size + 11 + msgp.Float64Size + 10 + msgp.Float64Size + 11 + msgp.IntSize + 8
+	if z.Mixture == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Mixture.Msgsize()
+	}
 	return
 }

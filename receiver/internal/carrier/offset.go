@@ -40,6 +40,9 @@ func (o *offset) start(value []float64) {
 // TrustOffset says that the DC offset rests on so many samples.
 func (c *Carrier) TrustOffset(samples float64) { c.offset.weight = samples }
 
+// DoubtOffset keeps the given share of that weight.
+func (c *Carrier) DoubtOffset(keep float64) { c.offset.weight *= keep }
+
 // AddResidual takes a sample's residual into the DC offset.
 func (c *Carrier) AddResidual(x *link.Sample) {
 	o, weight := &c.offset, x.Weight*x.Inlier()

@@ -9,19 +9,21 @@ import (
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/density"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/score"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
-// A Rule is a nearest-neighbour rule in the model's frame.
+// A Rule is a nearest-neighbour rule in the model's frame, and perhaps a mixture that does better.
 type Rule struct {
 	Means     []float64
 	Precision []float64 // that decides
 	Metric    []float64 // the noise's, in which likelihoods are taken
 	// Excess is how much more of the usual noise the precision lets through than the metric
 	// does, less 1. A precision that nulls bursts pays for it in between.
-	Excess float64
+	Excess  float64
+	Mixture *density.Parameters
 }
 
 // A Demapper decodes by its own copy of a rule.
@@ -30,7 +32,8 @@ type Demapper struct {
 	Table score.Table
 
 	g          *link.Geometry
-	bits       int // in a symbol; 0 if there are no soft bits
+	mixed      *mixed // nil if there is no room for one
+	bits       int    // in a symbol; 0 if there are no soft bits
 	calibrator calibrator
 	rivals     rivals
 
@@ -58,8 +61,8 @@ func (p point) times(factor float64) point {
 	return point{factor * p.amplitude, factor * p.phase, factor * p.cross}
 }
 
-// Layout gives d its memory.
-func (d *Demapper) Layout(st *store.Store, g *link.Geometry) {
+// Layout gives d its memory, with room for so many components of a mixture.
+func (d *Demapper) Layout(st *store.Store, g *link.Geometry, room int) {
 	if d.g = g; g.M&(g.M-1) == 0 {
 		d.bits = bits.TrailingZeros(uint(g.M))
 	}
@@ -76,6 +79,9 @@ func (d *Demapper) Layout(st *store.Store, g *link.Geometry) {
 	d.points, d.vector = store.Make[point](st, g.M), store.Make[float64](st, g.Dim)
 	d.y, d.residual = store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim)
 	d.staged, d.soft = store.Make[float32](st, link.Block*g.Dim), store.Make[float32](st, link.Block*d.bits)
+	if room > 0 {
+		d.mixed = newMixed(st, g, room)
+	}
 }
 
 // Set takes a copy of a rule.
@@ -83,30 +89,43 @@ func (d *Demapper) Set(r Rule) {
 	copy(d.Means, r.Means)
 	copy(d.Precision, r.Precision)
 	copy(d.Metric, r.Metric)
-	d.Excess = r.Excess
+	if d.Excess = r.Excess; r.Mixture != nil {
+		d.mixed.Set(r.Mixture)
+	} else if d.mixed != nil {
+		d.mixed.Form = density.None
+	}
 	d.Resume()
 }
 
-// Resume derives all else from the rule.
-func (d *Demapper) Resume() {
+// Resume derives all else from the rule, and reports whether its mixture is possible.
+func (d *Demapper) Resume() (ok bool) {
 	g, m := d.g, float64(d.g.M)
 	d.Table.Set(d.Means, d.Precision)
+	ok = !d.Mixed() || d.mixed.resume(g, d.Means)
 	var amplitude, phase, reach float64
 	for j := range d.points {
-		own, deciding := d.products(d.Metric, d.mean(j)), d.products(d.Precision, d.mean(j))
+		own, deciding := d.products(d.Fisher(), d.mean(j)), d.products(d.Precision, d.mean(j))
 		d.points[j] = own
 		amplitude, phase, reach = amplitude+own.amplitude/m, phase+own.phase/m, reach+(deciding.amplitude+deciding.phase)/m
 	}
 	const least = dense.Tiny * dense.Tiny
 	d.unit, d.reach = 1/max((amplitude+phase)/d.parts, least), max(reach/d.parts*(1+d.Excess), least)
+	if d.Mixed() { // the nearest-neighbour rule meets more noise than the level says
+		plain := least
+		for j := range d.points {
+			p := d.products(d.Metric, d.mean(j))
+			plain += (p.amplitude + p.phase) / (m * d.parts)
+		}
+		d.reach /= plain * d.unit
+	}
 	for j, p := range d.points {
 		d.points[j] = p.times(d.unit)
 	}
 	if d.perSignal = 1 / g.Centre(d.vector, d.Means); g.Dim > g.CodeDim {
-		d.perSignal = float64(g.CodeDim) / (d.parts * d.unit * (amplitude - dense.Quadratic(d.Metric, d.vector)))
+		d.perSignal = float64(g.CodeDim) / (d.parts * d.unit * (amplitude - dense.Quadratic(d.Fisher(), d.vector)))
 	}
 	if !d.planar() {
-		return
+		return ok
 	}
 	nearest := math.MaxFloat64
 	for j := range g.M {
@@ -116,6 +135,7 @@ func (d *Demapper) Resume() {
 		}
 	}
 	d.nearest = math.Sqrt(d.unit * nearest)
+	return ok
 }
 
 func (d *Demapper) mean(symbol int) []float64 { return dense.Row(d.Means, symbol, d.g.Dim) }
@@ -149,7 +169,9 @@ func (d *Demapper) SoftScale(level float64) (scale, clip float64) {
 // AdoptSoft forgets the calibration, and returns the noise-to-signal ratio at which
 // the soft bits have the given scale.
 func (d *Demapper) AdoptSoft(scale, clip float64) (level float64) {
-	level = dense.Clamp(1/(scale*d.reach), link.MinLevel, link.MaxLevel)
+	if level = dense.Clamp(1/(scale*d.reach), link.MinLevel, link.MaxLevel); d.Mixed() {
+		level = d.unit
+	}
 	d.calibrator = calibrator{scale: scale * level * d.reach, clip: clip}
 	return level
 }
@@ -159,8 +181,8 @@ func (d *Demapper) ForgetCalibration() { d.calibrator.restart() }
 
 // Mark decides a block of pilots, and returns the errors among those that carry a
 // signal. At a level above 0 it also counts their soft bits for the calibration.
-// The table must take its input in the model's frame.
-func (d *Demapper) Mark(block []link.Sample, level float64) (errors, pilots float64) {
+// The tables must take their input in the model's frame.
+func (d *Demapper) Mark(t Tables, block []link.Sample, level float64) (errors, pilots float64) {
 	dim := d.g.Dim
 	for i := range block {
 		x, staged := &block[i], d.staged[i*dim:][:dim]
@@ -175,7 +197,7 @@ func (d *Demapper) Mark(block []link.Sample, level float64) (errors, pilots floa
 		}
 	}
 	var decisions [link.Block]uint16
-	d.Table.Scan(decisions[:len(block)], d.staged, dim)
+	t.Scan(decisions[:len(block)], d.staged, dim)
 	if level > 0 && d.bits > 0 {
 		d.Table.Soft(d.soft[:len(block)*d.bits], d.staged, dim, float32(1/(level*d.reach)), math.MaxFloat32)
 	}

@@ -15,6 +15,8 @@ const (
 	maxRivals = 8
 	// unlikely is the log-likelihood below the best at which a codeword is ignored.
 	unlikely = 5
+	// leastChance is the same as a probability.
+	leastChance = 0.007
 )
 
 // rivals lists for each codeword itself, and then its nearest neighbours in the codebook.
@@ -53,10 +55,11 @@ type Posterior struct {
 // noise-to-signal ratio. It is empty for an absurd one. The next call overwrites it.
 func (d *Demapper) Weigh(vector []float32, decision uint16, level float64) *Posterior {
 	p, pull := &d.posterior, d.vector
-	for k, v := range vector {
-		d.y[k] = float64(v)
+	if !d.enter(vector) {
+		return p
 	}
-	if p.Len = 0; !(linalg.Dot(d.y, d.y) < link.Absurd) {
+	if d.Mixed() {
+		d.weighMixed(decision, level)
 		return p
 	}
 	dense.Apply(pull, d.Metric, d.y)
@@ -76,6 +79,15 @@ func (d *Demapper) Weigh(vector []float32, decision uint16, level float64) *Post
 	}
 	linalg.Scale(p.Chances[:p.Len], 1/total)
 	return p
+}
+
+// enter sets d.y to a vector, empties the posterior, and reports whether the vector is not absurd.
+func (d *Demapper) enter(vector []float32) bool {
+	for k, v := range vector {
+		d.y[k] = float64(v)
+	}
+	d.posterior.Len = 0
+	return linalg.Dot(d.y, d.y) < link.Absurd
 }
 
 // odds is e⁻ˣ from 0 to unlikely, within 0.001.

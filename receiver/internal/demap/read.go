@@ -28,12 +28,15 @@ type scores struct {
 // add takes the scores of a sample near the mean p into a reading, at a noise-to-signal ratio.
 func (d *Demapper) add(r *link.Reading, s *scores, p *point, level float64) {
 	noise, exposure := s.amplitude*s.amplitude+s.phase*s.phase+s.amplitudeDoubt+s.phaseDoubt, p.amplitude+p.phase
-	weight := r.AddNoise(noise, exposure, outlier*level*exposure)
+	d.addScores(r, s, p, r.AddNoise(noise, exposure, outlier*level*exposure))
+	d.addError(r, s.energy, noise)
+}
+
+func (d *Demapper) addScores(r *link.Reading, s *scores, p *point, weight float64) {
 	r.Symbols++
 	r.Amplitude.Add(weight, s.amplitude, s.amplitudeDoubt, p.amplitude)
 	r.Phase.Add(weight, s.phase, s.phaseDoubt, p.phase)
 	r.Tilt += weight * (s.turn - s.phase)
-	d.addError(r, s.energy, noise)
 }
 
 // addError takes a sample into the MER. Where the vector is longer than the codeword, its
@@ -53,16 +56,25 @@ func (d *Demapper) ReadPilot(r *link.Reading, x *link.Sample, level float64) {
 		return
 	case x.Label == d.g.SilentLabel():
 		noise := d.parts * d.unit * x.Q / float64(d.g.Dim)
+		if d.Mixed() {
+			_, times := d.explain(&scores{}, x.Y, x.Mean, x.Residual, d.Spread(level))
+			noise = d.parts * d.unit * times
+		}
 		r.AddNoise(noise, d.parts, outlier*level*d.parts)
 		d.addError(r, x.Energy, noise)
 		return
 	case x.Label == d.g.PointLabel():
-		p = d.products(d.Metric, x.Mean).times(d.unit)
+		p = d.products(d.Fisher(), x.Mean).times(d.unit)
 	default:
 		p = d.points[x.Label]
 	}
-	s := scores{amplitude: d.unit * linalg.Dot(x.Mean, x.Pull), energy: x.Energy}
-	if d.g.IQ {
+	s := scores{energy: x.Energy}
+	if d.Mixed() {
+		_, noise := d.explain(&s, x.Y, x.Mean, x.Residual, d.Spread(level))
+		d.addMixed(r, &s, &p, noise)
+		return
+	}
+	if s.amplitude = d.unit * linalg.Dot(x.Mean, x.Pull); d.g.IQ {
 		s.phase, s.turn = d.unit*dense.QuadratureDot(x.Mean, x.Pull), d.unit*dense.QuadratureDot(x.Y, x.Pull)
 	}
 	d.add(r, &s, &p, level)
@@ -70,9 +82,12 @@ func (d *Demapper) ReadPilot(r *link.Reading, x *link.Sample, level float64) {
 
 // ReadDecisions takes vectors in the frame, with the table's decisions on them, into a reading.
 func (d *Demapper) ReadDecisions(r *link.Reading, vectors []float32, decisions []uint16, level float64) {
-	if d.planar() {
+	switch {
+	case d.Mixed():
+		d.readMixed(r, vectors, decisions, level)
+	case d.planar():
 		d.readPlanar(r, vectors, decisions, level)
-	} else {
+	default:
 		d.readPlain(r, vectors, decisions, level)
 	}
 }

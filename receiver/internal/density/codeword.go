@@ -19,20 +19,28 @@ type Axis struct {
 	Variance  float64
 }
 
-// Axes returns those of the Codeword form at a mean, one for each real: in the plane, along
-// the mean and across it.
-func (d *Density) Axes(mean []float64) (axes [2]Axis) {
-	x, average := mean[0]-d.centre[0], d.Covariances[0]
-	if axes[0] = (Axis{Direction: [2]float64{1}, Features: [3]float64{1, x, x * x}}); len(mean) == 2 {
-		y := mean[1] - d.centre[1]
-		along, power := dense.Direction(x, y)
-		axes[0] = Axis{Direction: along, Features: [3]float64{1, power, 0}}
-		axes[1] = Axis{Direction: [2]float64{-along[1], along[0]}, Features: [3]float64{1, 0, power}}
-		average = (average + d.Covariances[3]) / 2
+func (d *Density) locate(means []float64) {
+	d.g.Centre(d.centre, means)
+	d.first, _ = dense.Direction(d.fromCentre(means))
+}
+
+func (d *Density) fromCentre(mean []float64) (x, y float64) {
+	if len(d.centre) == 2 {
+		y = mean[1] - d.centre[1]
 	}
+	return mean[0] - d.centre[0], y
+}
+
+// Axes returns those of the Codeword form at a mean, one for each real: along the mean, and
+// across it.
+func (d *Density) Axes(mean []float64) (axes [2]Axis) {
+	x, y := d.fromCentre(mean)
+	along, power := dense.Direction(x, y)
+	features, average := [3]float64{1, x*d.first[0] + y*d.first[1], power}, (d.Covariances[0]+d.Covariances[len(mean)*len(mean)-1])/2
 	for i := range mean {
-		a, t := &axes[i], &d.Terms
-		a.Variance = dense.Clamp(t[0]+t[1]*a.Features[1]+t[2]*a.Features[2], average/widestRatio, average*widestRatio)
+		t := &d.Terms[i]
+		axes[i] = Axis{along, features, dense.Clamp(t[0]+t[1]*features[1]+t[2]*power, average/widestRatio, average*widestRatio)}
+		along = [2]float64{-along[1], along[0]}
 	}
 	return axes
 }
@@ -59,10 +67,5 @@ func (d *Density) OwnPrecisions(dst, means []float64) {
 	}
 }
 
-// TermFactors returns those by which a gain multiplies the Terms.
-func (d *Density) TermFactors(gain complex128) [3]float64 {
-	if d.g.Dim == 1 {
-		return [3]float64{dense.Power(gain), real(gain), 1}
-	}
-	return [3]float64{dense.Power(gain), 1, 1}
-}
+// TermFactors returns those by which a gain of the given size multiplies each axis's Terms.
+func TermFactors(size float64) [3]float64 { return [3]float64{size * size, size, 1} }

@@ -9,6 +9,7 @@ package density
 
 import (
 	"math"
+	"math/cmplx"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -61,10 +62,10 @@ type Parameters struct {
 	Form                         Form
 	Count                        int
 	Shares, Offsets, Covariances []float64
-	// Terms give the first covariance of the Codeword form, whose own is then the average.
-	// With μ taken from the centre of the means it is a + b·μμᵀ + c·(jμ)(jμ)ᵀ in the plane,
-	// and a + b·μ + c·μ² on a line.
-	Terms    [3]float64
+	// Terms give the first covariance of the Codeword form, whose own is then the average. With μ
+	// taken from the centre of the means, the variance along μ, and that across it, are each
+	// a + b·t + c·|μ|². There t is μ's part along the first codeword's mean.
+	Terms    [2][3]float64
 	Outliers float64 // e
 	LogFlat  float64
 	// Shaping is ν of the Maxwell–Boltzmann prior e^(−ν|x|²), for a codebook of unit power.
@@ -78,12 +79,13 @@ type Density struct {
 
 	g        *link.Geometry
 	centre   []float64
-	heights  []float64 // of each component's peak, over the highest
-	handicap []float64 // −ln of those
-	top      float64   // ln of the highest
-	floor    float64   // over the highest
-	reach    float64   // the exponent beyond which a component is far below the floor
-	surprise float64   // what Surprise averages, before it is divided by this
+	first    [2]float64 // the direction of the first codeword's mean
+	heights  []float64  // of each component's peak, over the highest
+	handicap []float64  // −ln of those
+	top      float64    // ln of the highest
+	floor    float64    // over the highest
+	reach    float64    // the exponent beyond which a component is far below the floor
+	surprise float64    // what Surprise averages, before it is divided by this
 
 	explanation
 	root []float64 // scratch
@@ -138,7 +140,7 @@ func (d *Density) Prepare(means []float64) bool {
 		return false
 	}
 	if d.top = math.Inf(-1); d.Form == Codeword {
-		d.g.Centre(d.centre, means)
+		d.locate(means)
 	}
 	for k, share := range d.Shares[:d.Count] {
 		if copy(d.root, d.Covariance(k)); !(share > 0) || !dense.Factor(d.root, dim) {
@@ -181,8 +183,9 @@ func (d *Density) Turn(gain complex128) {
 		dense.Rotate(d.Offset(k), d.Offset(k), gain)
 		dense.RotateBoth(d.Covariance(k), dim, gain)
 	}
-	for i, factor := range d.TermFactors(gain) {
-		d.Terms[i] *= factor
+	for i, factor := range TermFactors(cmplx.Abs(gain)) {
+		d.Terms[0][i] *= factor
+		d.Terms[1][i] *= factor
 	}
 	d.LogFlat -= float64(dim) / 2 * math.Log(dense.Power(gain))
 }
@@ -190,7 +193,8 @@ func (d *Density) Turn(gain complex128) {
 // Widen multiplies every covariance. Prepare must follow.
 func (d *Density) Widen(spread float64) {
 	linalg.Scale(d.Covariances[:d.Count*d.g.Dim*d.g.Dim], spread)
-	linalg.Scale(d.Terms[:], spread)
+	linalg.Scale(d.Terms[0][:], spread)
+	linalg.Scale(d.Terms[1][:], spread)
 }
 
 // Priors sets dst to each codeword's probability under the given shaping.

@@ -37,11 +37,14 @@ func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 		// A metric that nulls a direction hides means that are wrong in it from the level.
 		allowed := keepRatio + keepCaution/fresh.usable
 		if s.level < level*allowed && s.residual < fresh.residual(&p)*allowed*(1+m.fitted/fresh.usable) {
+			if a.mixture.Active() {
+				a.mixture.Doubt()
+			}
 			return model{}, kept
 		}
 		fresh.noise.Succeed(&a.live.noise)
 	}
-	return a.takeSpare(s.memory), replaced
+	return a.takeSpare(s.memory, nil), replaced
 }
 
 // significant reports whether a signal's energy is beyond chance, when the noise is known

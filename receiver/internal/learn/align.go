@@ -38,7 +38,7 @@ func (e *Engine) Align(p *link.Pilots) error {
 // at the given noise-to-signal ratio. Each pilot moves the inverse gain by step.
 func (e *Engine) fitGain(p *link.Pilots, step complex128, level float64) (frame link.Frame, variance float64, ok bool) {
 	frame, x, metric := e.carrier.Frame(), &e.block[0], e.demapper.Metric
-	limit, level := alignOutlier*p.Reach(0.6, frame.Offset), max(1, level*e.demapper.Information())
+	limit, level := alignOutlier*p.Reach(0.6, frame.Offset), e.demapper.Spread(level)
 	var signal, noise, weight, square, count float64
 	for round := 0; round <= alignRounds; round++ { // the last only measures
 		signal, noise, weight, square, count = 0, 0, 0, 0, 0
@@ -59,6 +59,9 @@ func (e *Engine) fitGain(p *link.Pilots, step complex128, level float64) (frame 
 		if refit := e.fit.Solve(); round < alignRounds {
 			frame.Gain /= refit
 		}
+	}
+	if e.demapper.Mixed() {
+		frame.Gain = e.sharpen(p, cmplx.Pow(cmplx.Conj(step), complex(float64(p.Len), 0)), step, [2]complex128{e.carrier.Frame().Gain, frame.Gain})
 	}
 	// Any input fits a few of the pilots, so their weights must be spread.
 	shown := signal*weight*float64(e.g.Dim) > alignSignal*noise && weight*weight > alignShare*square*count

@@ -8,6 +8,7 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/channel"
 	"github.com/marginrx/marginrx/receiver/internal/demap"
 	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/mixture"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -20,6 +21,9 @@ type auto struct {
 	live  estimate
 	spare estimate // a fit is made here, and copied if it succeeds
 
+	room    int              // for components
+	mixture *mixture.Learner // of the live estimate; nil if there is no room
+
 	precision []float64 // that of an adopted model
 }
 
@@ -29,6 +33,10 @@ func (a *auto) layout(st *store.Store) {
 	a.live.layout(st, &a.basis, true)
 	a.spare.layout(st, &a.basis, false)
 	a.precision = store.Make[float64](st, a.g.Dim*a.g.Dim)
+	if a.room > 0 { // its state is the engine's
+		a.mixture = new(mixture.Learner)
+		a.mixture.Layout(st, a.g, a.room, a.live.channel.Means(), &a.live.noise)
+	}
 }
 
 func (a *auto) build() error            { return nil }
@@ -37,7 +45,9 @@ func (a *auto) begin(link.Pilots) error { return nil }
 func (a *auto) undo()                   {} // it fails only before it has changed anything
 
 func (a *auto) reset() {
-	a.live.reset(a.seed)
+	if a.live.reset(a.seed); a.mixture != nil {
+		a.mixture.Start()
+	}
 	if a.g.Dim == a.g.CodeDim { // so that Align can take any point
 		copy(a.live.channel.Means(), a.g.Codebook)
 		a.live.channel.Believe(codebookTrust, a.live.noise.Metric(), channel.Codebook)
@@ -51,21 +61,28 @@ func (a *auto) train(p link.Pilots, memory float64) (model, error) {
 	if a.spare.validate(&p); !a.spare.sound(a.spare.frame) {
 		return model{}, ErrNoSignal
 	}
-	return a.takeSpare(memory), nil
+	return a.takeSpare(memory, &p), nil
 }
 
-// takeSpare makes the spare estimate the live one.
-func (a *auto) takeSpare(memory float64) model {
+// takeSpare makes the spare estimate the live one. If its pilots are given, a mixture is sought in them.
+func (a *auto) takeSpare(memory float64, p *link.Pilots) model {
 	live := &a.live
 	live.state.CopyFrom(&a.spare.state)
-	m := live.model()
-	m.frame, m.pilots = a.spare.frame, a.spare.usable
+	frame := a.spare.frame
+	if a.mixture != nil {
+		if a.mixture.Start(); p != nil {
+			frame = a.fitMixture(p, frame)
+		}
+		a.mixture.Fade(min(1, memory/a.spare.usable))
+	}
+	m := a.model()
+	m.frame, m.pilots = frame, a.spare.usable
 	live.channel.Limit(max(memory, float64(a.g.M)))
 	live.noise.Fade(min(1, memory/m.pilots), memory)
 	return m
 }
 
-func (a *auto) adopt(saved *Saved, samples float64) model {
+func (a *auto) adopt(saved *Saved, samples float64) (model, bool) {
 	s := &a.spare
 	s.reset(a.seed)
 	copy(s.channel.Means(), saved.Means)
@@ -77,30 +94,44 @@ func (a *auto) adopt(saved *Saved, samples float64) model {
 	s.channel.Believe(samples, s.noise.Metric(), saved.Choice.Means)
 	linalg.Scale(a.precision, 1/saved.SoftScale)
 	s.usable = samples
-	m := a.takeSpare(samples)
+	m := a.takeSpare(samples, nil)
 	m.Precision = a.precision
-	return m
+	if saved.Mixture == nil {
+		return m, true
+	}
+	if a.mixture == nil || !a.mixture.Believe(saved.Mixture, size, samples) {
+		return m, false
+	}
+	m.Mixture, m.tilt = &a.mixture.Density().Parameters, a.mixture.Fisher().Tilt
+	a.live.channel.Believe(samples, a.fisher(), saved.Choice.Means)
+	return m, true
 }
 
 func (a *auto) mean(x *link.Sample, _ *demap.Rule) []float64 { return a.live.channel.Mean(x) }
 
 func (a *auto) learn(x *link.Sample, memory float64) (float64, error) {
+	if x.Known && a.mixture != nil && x.Usable() {
+		a.mixture.Note(x)
+	}
 	if x.Weight > 0 {
-		a.live.noise.Add(x)
+		if a.live.noise.Add(x); a.mixture.Active() {
+			a.mixture.Add(x)
+			a.mixture.Clean(x)
+		}
 		a.live.channel.Add(x, memory)
 	}
 	return x.Weight, nil
 }
 
 func (a *auto) changed() bool {
-	return a.live.noise.Changed() || a.live.channel.Drift(a.live.noise.Metric()) > 1
+	return a.live.noise.Changed() || a.live.channel.Drift(a.fisher()) > 1
 }
 
 func (a *auto) refresh(frame link.Frame, f forgetting) (model, bool) {
 	c, n, moved := &a.live.channel, &a.live.noise, false
 	if c.Kind() != channel.Codebook { // noise alone leaves the means as they are
-		moved = c.Drifted(n.Metric())
-		c.Solve(n.Metric())
+		moved = c.Drifted(a.fisher())
+		c.Solve(a.fisher())
 	}
 	// Gain and means could otherwise drift against each other for ever.
 	size := c.Normalise()
@@ -109,15 +140,20 @@ func (a *auto) refresh(frame link.Frame, f forgetting) (model, bool) {
 	signal := a.live.signal()
 	signal.Fitted = 0 // each residual was taken before the means had seen it
 	n.Elapse(f.symbols)
-	n.Solve(signal)
+	if n.Solve(signal); a.mixture != nil {
+		a.mixture.Solve(size)
+		a.mixture.Fade(f.keep * f.young)
+	}
 
-	m := a.live.model()
+	m := a.model()
 	m.frame, m.moved = frame, moved
 	c.FadePoints(f.keep)
 	c.Fade(f.young)
 	n.Fade(f.keep*f.young, f.memory)
 	return m, a.live.sound(frame)
 }
+
+func (a *auto) resume() bool { return a.mixture == nil || a.mixture.Resume() }
 
 func (a *auto) maxStateSize() int { return a.live.state.MaxSize() }
 

@@ -16,11 +16,11 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/channel"
 	"github.com/marginrx/marginrx/receiver/internal/demap"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/density"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/lock"
 	"github.com/marginrx/marginrx/receiver/internal/noise"
 	"github.com/marginrx/marginrx/receiver/internal/paper"
-	"github.com/marginrx/marginrx/receiver/internal/score"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -35,6 +35,7 @@ const (
 // Config is a receiver's settings, already checked.
 type Config struct {
 	*link.Geometry
+	Room      int // for components of a mixture
 	Memory    int
 	PhaseLoop bool
 	Seed      uint64
@@ -60,6 +61,7 @@ type Engine struct {
 	Counters
 	g      *link.Geometry
 	state  store.Store
+	room   int
 	frozen bool
 	choice Choice
 
@@ -106,7 +108,7 @@ func (e *Engine) layout(st *store.Store) {
 	e.stuck.Layout(st, g.Dim)
 	e.carrier.Layout(st, g)
 	e.search.Layout(st, g)
-	e.demapper.Layout(st, g)
+	e.demapper.Layout(st, g, e.room)
 	e.lock.Layout(st, g)
 	e.schedule.layout(st)
 	e.tracker.layout(st, g.Dim)
@@ -121,13 +123,13 @@ func (e *Engine) layout(st *store.Store) {
 
 // Footprint returns the bytes that New allocates.
 func Footprint(c Config) int {
-	e := Engine{g: c.Geometry, learner: newLearner(c)}
+	e := Engine{g: c.Geometry, room: c.Room, learner: newLearner(c)}
 	return store.Measure(e.layout)
 }
 
 // New returns an engine that has learned nothing.
 func New(c Config) (*Engine, error) {
-	e := &Engine{g: c.Geometry, learner: newLearner(c)}
+	e := &Engine{g: c.Geometry, room: c.Room, learner: newLearner(c)}
 	e.state.Build(e.layout)
 	if err := e.learner.build(); err != nil {
 		return nil, err
@@ -151,11 +153,12 @@ func (e *Engine) Reset() {
 	e.resume()
 }
 
-// resume derives what the state leaves out.
-func (e *Engine) resume() {
-	e.demapper.Resume()
+// resume derives what the state leaves out, and reports whether the rule is possible.
+func (e *Engine) resume() (ok bool) {
+	ok = e.demapper.Resume()
 	e.demapper.Table.Index()
 	e.input.inFrame, e.input.current = false, false
+	return ok
 }
 
 // SetMemory sets the forgetting, in symbols learned from.
@@ -191,6 +194,9 @@ func (e *Engine) Usable() bool { return e.Trained() || e.g.Dim == e.g.CodeDim }
 // Choice returns what the rule was learned as.
 func (e *Engine) Choice() Choice { return e.choice }
 
+// Density returns the mixture in use, in the model's frame, or nil.
+func (e *Engine) Density() *density.Density { return e.demapper.Density() }
+
 // Health returns the link's figures, and the carrier's frequency.
 func (e *Engine) Health() (lock.Health, float64) {
 	health := e.lock.Health()
@@ -198,32 +204,50 @@ func (e *Engine) Health() (lock.Health, float64) {
 	return health, e.carrier.Frequency()
 }
 
-// Table returns the table, set to take samples as they arrive.
-func (e *Engine) Table() *score.Table {
+// SetInput sets the tables to take samples as they arrive.
+func (e *Engine) SetInput() {
 	if in := &e.input; !in.current {
 		frame := e.carrier.Frame()
-		e.demapper.Table.SetInput(frame.Offset, frame.Gain)
+		e.demapper.Tables().SetInput(frame.Offset, frame.Gain)
 		in.inFrame, in.current = false, true
 	}
-	return &e.demapper.Table
 }
 
-// enterFrame sets the table to take vectors in the model's frame, so that the gain
-// can move at no cost to it.
+// enterFrame sets the tables to take vectors in the model's frame, so that the gain
+// can move at no cost to them.
 func (e *Engine) enterFrame() {
 	if in := &e.input; !in.inFrame {
-		e.demapper.Table.SetInput(in.zero, 1)
+		e.demapper.Tables().SetInput(in.zero, 1)
 		in.inFrame, in.current = true, false
 	}
 }
 
-// Soft returns the factor from the table's scores to soft bits, and their clip.
+// Tables returns those that decode, at the present level.
+func (e *Engine) Tables() demap.Tables {
+	t := e.demapper.Tables()
+	if t.Mixture != nil {
+		t.Mixture.SetSpread(e.demapper.Spread(e.softLevel()))
+	}
+	return t
+}
+
+// Soft returns the factor from the nearest-neighbour table's scores to soft bits, and their clip.
 func (e *Engine) Soft() (scale, clip float64) {
 	if !e.Trained() {
 		return 1, untrainedClip
 	}
+	return e.demapper.SoftScale(e.softLevel())
+}
+
+// softLevel returns the noise-to-signal ratio that the next symbols will meet.
+func (e *Engine) softLevel() float64 {
 	level := e.lock.Level()
-	return e.demapper.SoftScale(level + max(e.carrier.Unsteadiness()-seenUnsteadiness*level, 0))
+	return level + max(e.carrier.Unsteadiness()-seenUnsteadiness*level, 0)
+}
+
+// mark is demap.Mark, at the present level.
+func (e *Engine) mark(block []link.Sample, level float64) (errors, pilots float64) {
+	return e.demapper.Mark(e.Tables(), block, level)
 }
 
 // noise returns what the carrier's loops must know of the link.

@@ -36,7 +36,7 @@ type learner interface {
 	// acquire looks for a signal in pilots that the model in use, if any, has failed.
 	acquire(p link.Pilots, s situation) (model, verdict)
 	// adopt continues from a saved model, as if so many samples had shown it.
-	adopt(saved *Saved, samples float64) model
+	adopt(saved *Saved, samples float64) (m model, ok bool)
 
 	// mean returns the mean of what was sent for x, which is no codeword.
 	mean(x *link.Sample, rule *demap.Rule) []float64
@@ -44,6 +44,9 @@ type learner interface {
 	learn(x *link.Sample, memory float64) (weight float64, err error)
 	// changed reports whether the samples since the last refresh show a new link.
 	changed() bool
+	// review ends a block, of pilots if there are any, at the given gain. If another model of the noise
+	// takes over, it returns what a sample was worth before, beside one from now on, and else 0.
+	review(p *link.Pilots, gain complex128) (worth float64)
 	// refresh solves for what has been learned in the given frame, and then forgets.
 	refresh(frame link.Frame, f forgetting) (m model, ok bool)
 
@@ -51,13 +54,15 @@ type learner interface {
 	maxStateSize() int
 	appendState(b []byte) ([]byte, error)
 	loadState(b []byte, saved store.Entries) error
+	// resume follows the loading of all state, and reports whether that is possible.
+	resume() bool
 }
 
 func newLearner(c Config) learner {
 	if c.Named != nil {
 		return &named{g: c.Geometry, config: *c.Named}
 	}
-	return &auto{g: c.Geometry, seed: c.Seed}
+	return &auto{g: c.Geometry, seed: c.Seed, room: c.Room}
 }
 
 // A model is what a learner has found. Its slices are the learner's own.

@@ -58,7 +58,10 @@ func (n *named) reset() {
 }
 
 func (n *named) follows() bool { return false }
+func (n *named) resume() bool  { return true }
 func (n *named) changed() bool { return false }
+
+func (n *named) review(*link.Pilots, complex128) float64 { return 0 }
 
 func (n *named) begin(p link.Pilots) error {
 	for i := 0; p.Sent == nil && i < p.Len; i++ {
@@ -127,7 +130,7 @@ func (n *named) acquire(_ link.Pilots, s situation) (model, verdict) {
 	return model{}, nothing
 }
 
-func (n *named) adopt(saved *Saved, _ float64) model {
+func (n *named) adopt(saved *Saved, _ float64) (model, bool) {
 	means, precision := n.room()
 	copy(precision, saved.Precision)
 	linalg.Scale(precision, saved.SoftScale) // to the scale of an inverse covariance
@@ -136,7 +139,7 @@ func (n *named) adopt(saved *Saved, _ float64) model {
 	copy(precision, saved.Precision)
 	m := n.enter(1)
 	linalg.Scale(precision, dense.Power(n.scale))
-	return m
+	return m, saved.Mixture == nil
 }
 
 // room returns where a model is put together.

@@ -79,7 +79,7 @@ func (e *Engine) endPilotBlock() (err error) {
 		err = e.observeBlock(&p)
 	case e.Trained():
 		reading := e.readBlock(&p, e.carrier.Frame(), 1, e.lock.Level())
-		errors, pilots := e.demapper.Mark(e.block[:p.Len], 0)
+		errors, pilots := e.mark(e.block[:p.Len], 0)
 		e.lock.Meter(&reading, errors, pilots)
 	}
 	// The block at which the link was lost may straddle the change, and is not searched.
@@ -99,7 +99,7 @@ func (e *Engine) observeBlock(p *link.Pilots) error {
 		if e.learner.follows() {
 			e.steerByPilots(p, &reading)
 		}
-		errors, pilots := e.demapper.Mark(block, e.lock.Level())
+		errors, pilots := e.mark(block, e.lock.Level())
 		e.lock.Meter(&reading, errors, pilots)
 		coasting := e.lock.State() == lock.Coasting
 		if e.lock.Pilots(&reading, pilots); coasting && e.lock.State() == lock.Locked {
@@ -121,7 +121,7 @@ func (e *Engine) observeBlock(p *link.Pilots) error {
 			return err
 		}
 	}
-	e.upkeep(p.Len)
+	e.upkeep(p.Len, p)
 	return nil
 }
 
@@ -146,8 +146,12 @@ func (e *Engine) steerByPilots(p *link.Pilots, reading *link.Reading) {
 	}
 	_, step := e.carrier.Rotor()
 	frame, refit := e.carrier.Frame(), e.fit.Solve()
+	level := float64(math.MaxFloat32) // at which nothing is an outlier
+	if e.demapper.Mixed() {
+		refit, level = frame.Gain/e.sharpen(p, 1, step, [2]complex128{frame.Gain, frame.Gain / refit}), noise.Now
+	}
 	readAt := func(refit complex128) link.Reading {
-		return e.readBlock(p, link.Frame{Offset: frame.Offset, Gain: frame.Gain / refit}, step, math.MaxFloat32)
+		return e.readBlock(p, link.Frame{Offset: frame.Offset, Gain: frame.Gain / refit}, step, level)
 	}
 	own := readAt(refit)
 	needed := refitSignal

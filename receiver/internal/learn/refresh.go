@@ -50,7 +50,7 @@ func (s *schedule) due(codewords int) bool {
 
 // teach gives the learner a sample.
 func (e *Engine) teach(x *link.Sample) error {
-	x.Level = max(1, e.lock.Level()*e.demapper.Information())
+	x.Level = e.demapper.Spread(e.lock.Level())
 	weight, err := e.learner.learn(x, e.schedule.memory)
 	if weight == 0 {
 		return err
@@ -66,20 +66,24 @@ func (e *Engine) teach(x *link.Sample) error {
 	return nil
 }
 
-// upkeep ends a block of n symbols: it refreshes if that is due, or if the link has changed.
-func (e *Engine) upkeep(n int) {
+// upkeep ends a block of n symbols, which are p if they are pilots. It refreshes if that is due, or if the link has changed.
+func (e *Engine) upkeep(n int, p *link.Pilots) {
 	e.carrier.EndResiduals()
 	s, changed := &e.schedule, false
 	if s.symbols += float64(n); s.taught >= s.looked+lookSpacing*e.g.ChangeSamples() {
 		s.looked, changed = s.taught, e.learner.changed()
 	}
-	if !changed && !s.due(e.g.M) {
+	worth := 0.0
+	if e.Trained() {
+		worth = e.learner.review(p, e.carrier.Frame().Gain)
+	}
+	if !changed && worth == 0 && !s.due(e.g.M) {
 		return
 	}
 	s.age += s.taught
 	f := forgetting{symbols: s.symbols, memory: s.memory, keep: math.Exp(-s.taught / s.memory)}
 	f.young = math.Exp(-s.decided * max(1/(youngShare*s.age)-1/s.memory, 0))
-	e.carrier.MoveOffset(e.demapper.Metric, max(1, e.lock.Level()*e.demapper.Information()))
+	e.carrier.MoveOffset(e.demapper.Fisher(), e.demapper.Spread(e.lock.Level()))
 	m, ok := e.learner.refresh(e.carrier.Frame(), f)
 	if changed || m.moved {
 		s.age = e.g.ChangeSamples()
@@ -88,7 +92,12 @@ func (e *Engine) upkeep(n int) {
 		return
 	}
 	e.carrier.SetGain(m.frame.Gain)
-	e.publish(&m)
+	mixed := e.demapper.Mixed()
+	if e.publish(&m); worth > 0 || mixed != e.demapper.Mixed() {
+		e.lock.Relevel(1 / e.demapper.Information())
+		e.carrier.DoubtOffset(worth)
+		s.age *= worth
+	}
 	e.demapper.Calibrate(m.heavyTails, f.keep)
 	if !e.Trained() { // the first pilots will show the level
 		e.demapper.ForgetCalibration()
@@ -99,6 +108,8 @@ func (e *Engine) upkeep(n int) {
 // publish makes a model's rule the one in use.
 func (e *Engine) publish(m *model) {
 	e.demapper.Set(m.Rule)
+	e.input.inFrame, e.input.current = false, false
+	e.enterFrame()
 	e.choice.Means, e.choice.Precision, e.choice.TrainSNR = m.choice.Means, m.choice.Precision, m.choice.TrainSNR
 	e.schedule.tilt = m.tilt / e.demapper.Information()
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/marginrx/marginrx/receiver/internal/carrier"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/density"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/lock"
 	"github.com/marginrx/marginrx/receiver/internal/store"
@@ -18,6 +19,7 @@ type Saved struct {
 	Means, Precision    []float64
 	SoftScale, SoftClip float64
 	Choice              Choice
+	Mixture             *density.Parameters // or nil
 }
 
 // Model sets means and precision to those that decode, in the samples' units.
@@ -27,10 +29,22 @@ func (e *Engine) Model(means, precision []float64) {
 	e.carrier.Frame().Leave(means, precision)
 }
 
+// Mixture returns the one that decodes, in the samples' units, or nil. It takes the means of Model.
+// The next call overwrites it.
+func (e *Engine) Mixture(means []float64) *density.Density {
+	if !e.demapper.Mixed() {
+		return nil
+	}
+	return e.demapper.Outside(e.softLevel(), e.carrier.Frame().Gain, means)
+}
+
 // Adopt makes a new engine continue from a saved model.
 func (e *Engine) Adopt(saved *Saved) error {
 	samples := dense.Clamp(float64(saved.Choice.Pilots), minAdopted, max(e.schedule.memory, minAdopted))
-	m := e.learner.adopt(saved, samples)
+	m, ok := e.learner.adopt(saved, samples)
+	if !ok {
+		return errors.New("its mixture is impossible")
+	}
 	if !m.frame.Loadable() || !dense.Finite(m.Means) || !dense.Finite(m.Precision) || !dense.Finite(m.Metric) {
 		return errors.New("its means or precision are out of range")
 	}
@@ -70,8 +84,8 @@ func (e *Engine) LoadState(b []byte, version int) error {
 	if err == nil && !e.carrier.Resume() {
 		err = errors.New("its gain is out of range")
 	}
-	if err == nil {
-		e.resume()
+	if err == nil && !(e.learner.resume() && e.resume()) {
+		err = errors.New("its mixture is impossible")
 	}
 	return err
 }

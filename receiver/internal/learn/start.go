@@ -37,7 +37,7 @@ func (e *Engine) Train(p *link.Pilots) error {
 	for first := 0; first < p.Len; first += link.Block {
 		part := p.Slice(first, min(first+link.Block, p.Len))
 		reading := e.readBlock(&part, m.frame, 1, e.lock.Level())
-		wrong, count := e.demapper.Mark(e.block[:part.Len], e.lock.Level())
+		wrong, count := e.mark(e.block[:part.Len], e.lock.Level())
 		e.lock.Meter(&reading, wrong, count)
 		errors, pilots = errors+wrong, pilots+count
 	}
@@ -59,7 +59,6 @@ func (e *Engine) release() {
 
 // start begins every part on a model that has been fitted to p.
 func (e *Engine) start(m *model, p *link.Pilots, course carrier.Course, event lock.Event) {
-	e.enterFrame()
 	e.publish(m)
 	e.demapper.ForgetCalibration()
 	// Other samples will be noisier than those that the model was fitted to.

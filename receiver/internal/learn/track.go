@@ -66,7 +66,7 @@ func (e *Engine) Derotate(samples []float32, stride, n int) (vectors []float32, 
 // how many were not finite.
 func (e *Engine) Follow(decisions []uint16) (skipped int) {
 	t, dim := &e.tracker, e.g.Dim
-	skipped = e.demapper.Table.Scan(decisions, t.vectors, dim)
+	skipped = e.Tables().Scan(decisions, t.vectors, dim)
 	stride := 1
 	if e.mature() {
 		stride = planarStride
@@ -124,6 +124,6 @@ func (e *Engine) endTrackBlock() {
 		e.lock.Decisions(t.followed, &t.reading)
 	}
 	e.enterFrame()
-	e.upkeep(t.rested + t.followed)
+	e.upkeep(t.rested+t.followed, nil)
 	t.empty()
 }

@@ -140,6 +140,14 @@ func (l *Lock) Start(event Event, level, pilots float64) {
 	l.advance(event)
 }
 
+// Relevel says that another model of the noise has taken over, under which it has this level.
+func (l *Lock) Relevel(level float64) {
+	l.level.start(level, recentMemory/4)
+	if l.Guessing() {
+		l.errors = dense.Average{}
+	}
+}
+
 // Pilots takes the reading of a block of pilots that has been through Meter.
 func (l *Lock) Pilots(r *link.Reading, signals float64) {
 	if signals > 0 { // silence says nothing against the means

@@ -82,10 +82,14 @@ func (l *Learner) open() {
 func (l *Learner) gaussian() (merit float64, near bool) {
 	dim, n, scatter := l.g.Dim, float64(l.contest.judged), l.trial.matrix
 	clear(scatter)
+	spacing := math.MaxFloat64
+	for j := 1; j < l.g.M; j++ {
+		spacing = min(spacing, dense.SquaredDistance(l.means[:dim], dense.Row(l.means, j, dim)))
+	}
 	for i := range l.contest.judged {
 		residual := l.ring.read(l.residual, i)
 		dense.AddLower(scatter, 1/n, residual)
-		near = near || linalg.Dot(residual, residual) > nearShare*nearShare*l.spacing
+		near = near || linalg.Dot(residual, residual) > nearShare*nearShare*spacing
 	}
 	dense.Square(scatter, dim).Mirror()
 	d := float64(dim)

@@ -27,7 +27,7 @@ type fit struct {
 
 	sums                    []float64 // all that follow
 	counts, firsts, seconds []float64 // of each component: Σ 1, Σ r and the lower triangle of Σ r·rᵀ
-	normal, right           []float64 // the normal equations of the codeword's terms
+	normal, right           []float64 // the normal equations of each axis's terms
 	strays                  *float64
 
 	matrix, vector []float64 // scratch
@@ -36,7 +36,7 @@ type fit struct {
 // layout makes f state if it has a name.
 func (f *fit) layout(st *store.Store, g *link.Geometry, room int, name string) {
 	dim := g.Dim
-	size := room*(1+dim+dim*dim) + 9 + 3 + 1
+	size := room*(1+dim+dim*dim) + 2*(9+3) + 1
 	f.Layout(st, g, room, name)
 	f.g, f.sums = g, store.Make[float64](st, size)
 	if name != "" {
@@ -49,7 +49,7 @@ func (f *fit) layout(st *store.Store, g *link.Geometry, room int, name string) {
 			part, rest = rest[:n], rest[n:]
 			return part
 		}
-		f.counts, f.firsts, f.seconds, f.normal, f.right, f.strays = take(room), take(room*dim), take(room*dim*dim), take(9), take(3), &take(1)[0]
+		f.counts, f.firsts, f.seconds, f.normal, f.right, f.strays = take(room), take(room*dim), take(room*dim*dim), take(2*9), take(2*3), &take(1)[0]
 	}
 }
 
@@ -91,15 +91,15 @@ func (f *fit) add(residual, mean []float64, weight float64) {
 	axes := f.Axes(mean)
 	for i := range residual {
 		part := axes[i].Along(residual)
-		f.addAxis(&axes[i], part*part, weight*f.Chances[0])
+		f.addAxis(i, &axes[i], part*part, weight*f.Chances[0])
 	}
 }
 
-// addAxis takes an energy seen on an axis into a regression that is weighted by its variance.
-func (f *fit) addAxis(a *density.Axis, energy, weight float64) {
+// addAxis takes an energy seen on axis i into a regression that is weighted by its variance.
+func (f *fit) addAxis(i int, a *density.Axis, energy, weight float64) {
 	weight /= a.Variance * a.Variance
-	dense.AddLower(f.normal, weight, a.Features[:])
-	linalg.AddScaled(f.right, weight*energy, a.Features[:])
+	dense.AddLower(f.normal[9*i:], weight, a.Features[:])
+	linalg.AddScaled(f.right[3*i:][:3], weight*energy, a.Features[:])
 }
 
 // believe makes the sums those of so many residuals that follow the density exactly.
@@ -115,23 +115,22 @@ func (f *fit) believe(samples float64, means []float64) {
 	for j := 0; j < f.g.M && f.Form == density.Codeword; j++ {
 		axes := f.Axes(dense.Row(means, j, f.g.Dim))
 		for i := range f.g.Dim {
-			f.addAxis(&axes[i], axes[i].Variance, f.counts[0]/float64(f.g.M))
+			f.addAxis(i, &axes[i], axes[i].Variance, f.counts[0]/float64(f.g.M))
 		}
 	}
 }
 
 // rescale divides the residuals so far by size. Prepare must follow.
 func (f *fit) rescale(size float64) {
-	gain := complex(1/size, 0)
-	f.Turn(gain)
+	f.Turn(complex(1/size, 0))
 	linalg.Scale(f.firsts, 1/size)
 	linalg.Scale(f.seconds, 1/(size*size))
-	factors := f.TermFactors(gain)
+	factors := density.TermFactors(1 / size)
 	for i := range f.normal {
-		f.normal[i] /= factors[i/3] * factors[i%3]
+		f.normal[i] /= factors[i/3%3] * factors[i%3]
 	}
 	for i := range f.right {
-		f.right[i] /= factors[i]
+		f.right[i] /= factors[i%3]
 	}
 }
 
@@ -160,7 +159,8 @@ func (f *fit) maximise(least float64) {
 	for k := range f.Count {
 		dense.AddDiagonal(f.Covariance(k), f.g.Dim, least+relativeFloor*dense.Square(f.Covariance(k), f.g.Dim).Trace())
 	}
-	f.Terms[0] += least
+	f.Terms[0][0] += least
+	f.Terms[1][0] += least
 }
 
 // moveNeighbour fits the gain at which a neighbour's points arrive, by least squares.

@@ -37,11 +37,10 @@ type Metrics interface{ Metric() []float64 }
 
 // A Learner holds the mixture in use, if there is one, and all that may replace it.
 type Learner struct {
-	g       *link.Geometry
-	room    int
-	means   []float64
-	noise   Metrics
-	spacing float64 // the squared distance between neighbouring codewords
+	g     *link.Geometry
+	room  int
+	means []float64
+	noise Metrics
 
 	active fit
 	fisher density.Fisher
@@ -79,9 +78,6 @@ func (l *Learner) Layout(st *store.Store, g *link.Geometry, room int, means []fl
 	l.core, l.priors, l.tally = store.Make[float64](st, g.Dim*g.Dim), store.Make[float64](st, g.M), store.Make[uint16](st, g.M)
 	l.residual, l.origin = store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim)
 }
-
-// SetSpacing gives the mean squared distance between neighbouring codewords, at unit power.
-func (l *Learner) SetSpacing(spacing float64) { l.spacing = spacing }
 
 func (l *Learner) metric() []float64 { return l.noise.Metric() }
 
@@ -133,18 +129,21 @@ func (l *Learner) Note(x *link.Sample) {
 	l.recent.add(octaves(fit))
 }
 
-// Add teaches the mixture in use a sample.
+// Explain shares a sample out among the components in use.
+func (l *Learner) Explain(x *link.Sample) { l.active.Explain(x.Residual, x.Mean, x.Level) }
+
+// Add explains a sample, and learns from it.
 func (l *Learner) Add(x *link.Sample) {
-	l.active.Explain(x.Residual, x.Mean, x.Level)
+	l.Explain(x)
 	l.active.add(x.Residual, x.Mean, x.Weight)
 }
 
-// Clean makes the sample that was last added one of Gaussian noise; see density.Fisher.
+// Clean makes the sample that was last explained one of Gaussian noise; see density.Fisher.
 func (l *Learner) Clean(x *link.Sample) { l.fisher.Clean(x, &l.active.Density) }
 
 // Choose holds a whole contest on the pilots noted, if they call for one.
 func (l *Learner) Choose() {
-	if l.ring.len < minResiduals || !l.Active() && !l.called() {
+	if l.ring.len < minResiduals || !l.Active() && !l.called(blockDeviations) {
 		return
 	}
 	for l.open(); l.contest.next < len(menu); {
@@ -154,8 +153,8 @@ func (l *Learner) Choose() {
 	l.unseen, l.recent, l.wait = 0, moments{}, float64(l.ring.len)
 }
 
-func (l *Learner) called() bool {
-	return l.signs.shown(float64(l.g.Dim)) || l.signs.weak() && l.fitShaping(l.ring.len) > 0
+func (l *Learner) called(deviations float64) bool {
+	return l.signs.shown(float64(l.g.Dim), deviations) || l.signs.weak(deviations) && l.fitShaping(l.ring.len) > 0
 }
 
 // Due reports whether Review has anything to do.
@@ -191,7 +190,7 @@ func (l *Learner) look() {
 		l.before.merge(1-changePeriod/float64(ringSize), &l.recent)
 		l.recent = moments{}
 	}
-	if l.waited >= l.wait && l.ring.len >= minResiduals && (l.Active() || l.called()) {
+	if l.waited >= l.wait && l.ring.len >= minResiduals && (l.Active() || l.called(streamDeviations)) {
 		l.waited, l.wait = 0, min(2*l.wait, maxWait)
 		l.open()
 	}

@@ -99,7 +99,7 @@ func (m *model) parameters(dim int) float64 {
 	full := dim * (dim + 1) / 2
 	count := [...]int{
 		white: m.count, shaped: full + m.count - 1, circular: m.count * dim * dim / 4, free: m.count * full,
-		tiedWhite: 1, tiedShape: full, polar: 2, own: 2 + m.count,
+		tiedWhite: 1, tiedShape: full, polar: 2, own: 3*dim + m.count - 1,
 	}[m.spread]
 	switch {
 	case m.points != nil:

@@ -145,12 +145,14 @@ func (f *fit) fitPolar(total float64) {
 // amplitudes leaves open.
 func (f *fit) fitTerms() {
 	const ridge = 1e-6
-	var root, inverse [9]float64
-	copy(root[:], f.normal)
-	dense.AddDiagonal(root[:], 3, ridge*f.normal[0])
-	if f.Terms = [3]float64{f.Covariances[0]}; dense.Factor(root[:], 3) {
-		dense.AddInverse(inverse[:], 1, root[:], 3)
-		dense.Square(inverse[:], 3).Mirror()
-		dense.Apply(f.Terms[:], inverse[:], f.right)
+	for i := range f.g.Dim {
+		var root, inverse [9]float64
+		copy(root[:], f.normal[9*i:])
+		dense.AddDiagonal(root[:], 3, ridge*root[0])
+		if f.Terms[i] = [3]float64{f.Covariances[0]}; dense.Factor(root[:], 3) {
+			dense.AddInverse(inverse[:], 1, root[:], 3)
+			dense.Square(inverse[:], 3).Mirror()
+			dense.Apply(f.Terms[i][:], inverse[:], f.right[3*i:][:3])
+		}
 	}
 }

@@ -34,7 +34,8 @@ func (l *Learner) start(place int) {
 		dense.AddInverse(l.core, 1, f.matrix, dim)
 	}
 	dense.Square(l.core, dim).Mirror()
-	f.LogFlat, f.Terms = l.flat(), [3]float64{f.trace(l.core) / float64(dim)}
+	variance := f.trace(l.core) / float64(dim)
+	f.LogFlat, f.Terms = l.flat(), [2][3]float64{{variance}, {variance}}
 	switch {
 	case m.points != nil:
 		l.seedNeighbour(m.points)

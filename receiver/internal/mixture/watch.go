@@ -8,9 +8,11 @@ import (
 )
 
 const (
-	// signDeviations is the level at which a sign calls a contest, and changeDeviations that at
-	// which the noise has changed.
-	signDeviations, changeDeviations = 3.5, 5
+	// A sign calls a contest from so many deviations. A block of pilots is looked at only once, and
+	// so can afford more false alarms than a stream.
+	blockDeviations, streamDeviations = 2.2, 3.5
+	// changeDeviations is the level at which the noise has changed.
+	changeDeviations = 5
 )
 
 // signs are cheap statistics, of which one stands out if the noise is no Gaussian or the
@@ -18,7 +20,8 @@ const (
 type signs struct {
 	count         float64
 	q, qq         float64 // Σ of a residual's squared length in the metric, and of its square
-	p, pp, qp     float64 // the same of the mean's power, and of their product
+	e, qe         float64 // of its energy, and of that times q
+	p, pp, qp     float64 // of the mean's power, its square, and that times q
 	bend, bending float64 // Σ of what the codeword's direction would make non-zero, and of its square
 }
 
@@ -37,19 +40,20 @@ func (s *signs) add(x *link.Sample) {
 	}
 	s.count++
 	s.q, s.qq = s.q+q, s.qq+q*q
+	s.e, s.qe = s.e+x.Energy, s.qe+q*x.Energy
 	s.p, s.pp, s.qp = s.p+p, s.pp+p*p, s.qp+q*p
 	s.bend, s.bending = s.bend+bend, s.bending+bend*bend
 }
 
 func (s *signs) fade(keep float64) {
-	*s = signs{keep * s.count, keep * s.q, keep * s.qq, keep * s.p, keep * s.pp, keep * s.qp, keep * s.bend, keep * s.bending}
+	*s = signs{keep * s.count, keep * s.q, keep * s.qq, keep * s.e, keep * s.qe, keep * s.p, keep * s.pp, keep * s.qp, keep * s.bend, keep * s.bending}
 }
 
-// shown reports whether the kurtosis, or the dependence on the codeword, is beyond chance.
-func (s *signs) shown(dim float64) bool {
-	const limit = signDeviations * signDeviations
-	n := s.count
-	kurtosis := n*s.qq/(s.q*s.q) - (dim+2)/dim
+// shown reports whether the kurtosis, or the dependence on the codeword, is beyond chance. A light
+// tail is sought along the strongest direction, where a neighbour lies.
+func (s *signs) shown(dim, deviations float64) bool {
+	n, limit := s.count, deviations*deviations
+	kurtosis := max(n*s.qq/(s.q*s.q)-(dim+2)/dim, (dim+2)/dim-n*s.qe/(s.q*s.e), 0)
 	together := s.qp - s.q*s.p/n
 	return kurtosis*kurtosis*n*dim*dim*dim > limit*8*(dim+2) ||
 		together*together*n > limit*(s.qq-s.q*s.q/n)*(s.pp-s.p*s.p/n+s.pp*1e-6) ||
@@ -57,8 +61,8 @@ func (s *signs) shown(dim float64) bool {
 }
 
 // weak reports whether the codewords seen have less than unit power, beyond chance.
-func (s *signs) weak() bool {
-	return s.count-s.p > signDeviations*math.Sqrt(s.pp-s.p*s.p/s.count+s.pp*1e-3)
+func (s *signs) weak(deviations float64) bool {
+	return s.count-s.p > deviations*math.Sqrt(s.pp-s.p*s.p/s.count+s.pp*1e-3)
 }
 
 // moments are those of a number that says how each residual fits.

@@ -1,0 +1,156 @@
+package demap
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/density"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/score"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+// MixtureClip bounds the soft bits of a mixture. Its floor does so long before, as a rule.
+const MixtureClip = 20
+
+// mixed is the part of a Demapper that decodes and reads by a noise mixture. The likelihood's
+// gradient ψ takes the place of metric·residual, and its Fisher information that of the metric.
+// A level above the usual one widens every component.
+type mixed struct {
+	density.Density
+	fisher density.Fisher
+	table  score.MixtureTable
+
+	priors, own []float64
+	score       []float64       // scratch
+	outside     density.Density // see Outside
+}
+
+func newMixed(st *store.Store, g *link.Geometry, room int) *mixed {
+	m := new(mixed)
+	st.Reserve(int(unsafe.Sizeof(*m)))
+	m.Layout(st, g, room, "rule's mixture")
+	m.outside.Layout(st, g, room, "")
+	m.fisher.Layout(st, g.Dim)
+	m.table.Layout(st, g.M, g.Dim, room)
+	m.priors, m.score = store.Make[float64](st, g.M), store.Make[float64](st, g.Dim)
+	if density.DependsOnCodeword(g) {
+		m.own = store.Make[float64](st, g.M*g.Dim*g.Dim)
+	}
+	return m
+}
+
+// resume derives all else from the density, and gives up one that is impossible.
+func (m *mixed) resume(g *link.Geometry, means []float64) (ok bool) {
+	if !m.Prepare(means) || !m.fisher.Measure(&m.Density) {
+		m.Form = density.None
+		return false
+	}
+	density.Priors(m.priors, g, m.Shaping)
+	x := score.Mixture{
+		Shares: m.Shares[:m.Count], Offsets: m.Offsets[:m.Count*g.Dim], Precisions: m.Precisions[:m.Count*g.Dim*g.Dim],
+		Priors: m.priors, Floor: math.Exp(m.LogFloor()),
+	}
+	if m.Form == density.Codeword {
+		m.OwnPrecisions(m.own, means)
+		x.Own = m.own
+	}
+	m.table.Set(means, &x)
+	return true
+}
+
+// Mixed reports whether the rule has a mixture.
+func (d *Demapper) Mixed() bool { return d.mixed != nil && d.mixed.Form != density.None }
+
+// Density returns the rule's mixture, or nil.
+func (d *Demapper) Density() *density.Density {
+	if !d.Mixed() {
+		return nil
+	}
+	return &d.mixed.Density
+}
+
+// Fisher returns the precision of what one sample says about its mean.
+func (d *Demapper) Fisher() []float64 {
+	if d.Mixed() {
+		return d.mixed.fisher.Information
+	}
+	return d.Metric
+}
+
+// Spread returns how many times the usual noise a noise-to-signal ratio is, and at least 1.
+func (d *Demapper) Spread(level float64) float64 { return max(1, level*d.Information()) }
+
+// Tables returns the tables that decode.
+func (d *Demapper) Tables() Tables {
+	t := Tables{Nearest: &d.Table}
+	if d.Mixed() {
+		t.Mixture, t.Curved = &d.mixed.table, d.mixed.Curved()
+	}
+	return t
+}
+
+// Outside returns the mixture as it decodes at a noise-to-signal ratio, for residuals that are
+// gain times the frame's, whose means are given. The next call overwrites it.
+func (d *Demapper) Outside(level float64, gain complex128, means []float64) *density.Density {
+	out := &d.mixed.outside
+	out.Set(&d.mixed.Parameters)
+	out.Widen(d.Spread(level))
+	out.Turn(gain)
+	out.Prepare(means)
+	return out
+}
+
+// explain scores a residual against a mean. It returns the likelihood, and how many times
+// the usual noise the residual stands for.
+func (d *Demapper) explain(s *scores, y, mean, residual []float64, spread float64) (likelihood, noise float64) {
+	m := d.mixed
+	likelihood = m.Explain(residual, mean, spread)
+	m.Score(m.score, residual)
+	if s.amplitude = d.unit * linalg.Dot(mean, m.score); d.g.IQ {
+		s.phase, s.turn = d.unit*dense.QuadratureDot(mean, m.score), d.unit*dense.QuadratureDot(y, m.score)
+	}
+	return likelihood, spread * m.Surprise()
+}
+
+// weighMixed is Weigh for the vector in d.y. It also averages the scores and the noise.
+func (d *Demapper) weighMixed(decision uint16, level float64) (s scores, noise float64) {
+	p, spread, total := &d.posterior, d.Spread(level), 0.0
+	for k, j := range d.rivals.of(int(decision)) {
+		var own scores
+		linalg.Subtract(d.residual, d.y, d.mean(int(j)))
+		chance, ownNoise := d.explain(&own, d.y, d.mean(int(j)), d.residual, spread)
+		chance *= d.mixed.priors[j]
+		s.take(chance, own.amplitude, own.phase, linalg.Dot(d.residual, d.residual))
+		s.turn, noise, total = s.turn+chance*own.turn, noise+chance*ownNoise, total+chance
+		p.Symbols[k], p.Chances[k] = j, chance
+	}
+	n := 1 / total
+	for k := range d.rivals.count {
+		if chance := n * p.Chances[k]; chance > leastChance {
+			p.Symbols[p.Len], p.Chances[p.Len] = p.Symbols[k], chance
+			p.Len++
+		}
+	}
+	s = scores{n * s.amplitude, n * s.phase, n * s.amplitudeDoubt, n * s.phaseDoubt, n * s.turn, n * s.energy}
+	s.centre()
+	return s, n * noise
+}
+
+func (d *Demapper) readMixed(r *link.Reading, vectors []float32, decisions []uint16, level float64) {
+	for i, decision := range decisions {
+		if d.enter(vectors[i*d.g.Dim:][:d.g.Dim]) {
+			s, noise := d.weighMixed(decision, level)
+			d.addMixed(r, &s, &d.points[decision], noise)
+		}
+	}
+}
+
+// addMixed is add, with no limit on outliers: the floor bounds their noise and their scores.
+func (d *Demapper) addMixed(r *link.Reading, s *scores, p *point, noise float64) {
+	exposure := p.amplitude + p.phase
+	d.addScores(r, s, p, r.AddNoise(noise*d.unit*exposure, exposure, math.MaxFloat64))
+	d.addError(r, s.energy, noise*d.unit*exposure)
+}
