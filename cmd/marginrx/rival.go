@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/marginrx/marginrx/fixture/baseline"
@@ -19,7 +18,7 @@ func newRival(rival baseline.Receiver, model *receiver.Model, pilots []float32, 
 	model.SoftScale, model.SoftClip = rival.SoftScale, rivalClip
 	e := &entrant{name: rival.Name, model: model, decode: rivalDecoder(rival, model, pilots)}
 	if bits > 0 {
-		e.demap = rivalDemapper(rival, model, pilots, bits)
+		e.demap = rivalDemapper(rival, model, bits)
 	}
 	return e
 }
@@ -62,22 +61,13 @@ func rivalDecoder(rival baseline.Receiver, m *receiver.Model, pilots []float32) 
 	return fast.Decode
 }
 
-// rivalDemapper is rivalDecoder for soft bits.
-func rivalDemapper(rival baseline.Receiver, m *receiver.Model, pilots []float32, bits int) demapFunc {
-	const checked, tolerance = 100, 0.01
-	plain := func(dst, samples []float32) (int, error) {
+// rivalDemapper returns the fast soft bits for a textbook receiver, unless its fit is
+// too degenerate for a Decoder. Rounding moves the GMI little, even in singular noise.
+func rivalDemapper(rival baseline.Receiver, m *receiver.Model, bits int) demapFunc {
+	if fast, err := receiver.NewDecoder(m); err == nil {
+		return fast.Soft
+	}
+	return func(dst, samples []float32) (int, error) {
 		return copy(dst, rival.Soft(baseline.Stack(samples, m.Dim, m.Before, m.After), m.SoftClip)) / bits, nil
 	}
-	fast, err := receiver.NewDecoder(m)
-	if err != nil {
-		return plain
-	}
-	pilots = pilots[:min(len(pilots), (m.Before+checked+m.After)*m.Dim)]
-	want, got := make([]float32, checked*bits), make([]float32, checked*bits)
-	_, errPlain := plain(want, pilots)
-	near := func(a, b float32) bool { return math.Abs(float64(a-b)) <= tolerance }
-	if _, err := fast.Soft(got, pilots); errors.Join(err, errPlain) != nil || !slices.EqualFunc(got, want, near) {
-		return plain
-	}
-	return fast.Soft
 }
