@@ -59,8 +59,9 @@ class GNURadio:
     SOFT_SCALE = 0.25  # the decoder clips at ±2.67
     PHASES = 32
 
-    def __init__(self, modulation: str) -> None:
-        self.modulation, self.bits = modulation, BITS[modulation]
+    def __init__(self, modulation: str, threshold: float = 0.25) -> None:
+        """Look for a frame where the pilots explain `threshold` of the power that the AGC holds."""
+        self.modulation, self.bits, self.threshold = modulation, BITS[modulation], threshold
         self.message_bits = PAYLOAD * self.bits // 2
         points = np.array(digital.qam.make_non_differential_constellation(1 << self.bits, gray_coded=True))
         self.points = points / np.sqrt(np.mean(np.abs(points) ** 2))
@@ -106,7 +107,7 @@ class GNURadio:
             self.PHASES,
             self._pulse(self.PHASES),
         )
-        detector = digital.corr_est_cc(self.pilots, 1, 1, 0.25, digital.THRESHOLD_ABSOLUTE)
+        detector = digital.corr_est_cc(self.pilots, 1, 1, self.threshold, digital.THRESHOLD_ABSOLUTE)
         graph.connect(blocks.vector_source_c(samples), timing, analog.agc_cc(1e-4, 1, 1), detector)
         return detector
 

@@ -61,6 +61,14 @@ class LinkTest(unittest.TestCase):
             for tilt in (0, 0.785):
                 self.check(host("qpsk"), Channel(snr=20, sir=2, tilt=tilt), limit=1)
 
+    def test_impulses(self) -> None:
+        """No demapper saves a symbol that is struck, but the code does if its soft bits are small."""
+        self.check(GNURadio("qpsk"), Channel(snr=8, impulses=0.03), limit=1 / 10)
+
+    def test_stronger_neighbour(self) -> None:
+        """Our pilots are a third of the power, so the detector's usual threshold would miss frames."""
+        self.check(GNURadio("qpsk", threshold=0.12), Channel(snr=18, neighbour=3), limit=1 / 10)
+
     def test_clean_link(self) -> None:
         """Each is at an SNR where its code leaves errors enough to count."""
         self.check(Liquid("qpsk"), Channel(snr=6), limit=1.2)
