@@ -20,9 +20,14 @@ type Mixture struct {
 	Floor      float64   // the outliers' density, > 0
 }
 
-// batchSums is the room for sums that sets how many vectors the mixture kernels
-// take in one call. It trades the cost of a call against footprint.
-const batchSums = 768
+// The mixture's kernels take usualBatch vectors in one call, or the nearest
+// number of whole tiles that has fewestSums…mostSums sums. All three trade the
+// cost of a call against cache and footprint.
+const (
+	usualBatch = 48
+	fewestSums = 768
+	mostSums   = 4096
+)
 
 // A MixtureTable decodes vectors of one dimension to one of m symbols, under a
 // Mixture. It holds its own scratch space, so it serves one goroutine at a time.
@@ -70,7 +75,7 @@ func (t *MixtureTable) Layout(st *store.Store, m, dim, components int) {
 	*t = MixtureTable{bits: bits.Len(uint(m)) - 1, vector: hasVector(), spread: 1}
 	t.layout(st, m, dim)
 	padded := 4 * t.groupCount()
-	t.batch = max(batchSums/padded&^(tile-1), tile)
+	t.batch = max(min(max(usualBatch*padded, fewestSums), mostSums)/padded&^(tile-1), tile)
 	t.ranks = store.Make[int](st, components)[:0]
 	t.whiteners = store.Make[quad](st, components*t.whitenerSize())
 	t.groups = store.Make[quad](st, components*t.groupsSize())

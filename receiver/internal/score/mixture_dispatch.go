@@ -7,22 +7,27 @@ import "math"
 
 // sum sets the sums of n columns of the intake, from the given one.
 func (t *MixtureTable) sum(column, n int) {
-	sums := t.sums[:n*len(t.exponents)]
 	if !t.vector || len(t.ranks) == 0 {
+		sums := t.sums[:n*len(t.exponents)]
 		clear(sums)
-	}
-	z, count, first := &t.intake.z[0][column], t.groupCount(), 1
-	constants := quad{t.slope, leastExponent, math.Float32frombits(octave / 2)}
-	for k := range t.ranks {
-		switch c := t.component(k); {
-		case !t.vector:
+		for k := range t.ranks {
+			c := t.component(k)
 			termsGo(sums, &c, t.intake.z[:t.width()], column, t.slope, t.exponents, t.whitened)
-		case c.whitener == nil:
-			termsOwnVector(&sums[0], n, z, &c.groups[0], count, &constants, first)
+		}
+		return
+	}
+	sums, z, count, first := &t.sums[0], &t.intake.z[0][column], t.groupCount(), 1
+	whitenerSize, groupsSize := t.whitenerSize(), t.groupsSize()
+	constants := quad{t.slope, leastExponent, math.Float32frombits(octave / 2)}
+	for k, rank := range t.ranks {
+		whitener, groups := &t.whiteners[k*whitenerSize], &t.groups[k*groupsSize]
+		switch {
+		case k == 0 && len(t.own) > 0:
+			termsOwnVector(sums, n, z, &t.own[0], count, &constants, first)
 		case t.dim <= plane:
-			termsPlaneVector(&sums[0], n, z, &c.groups[0], count, &constants, first, &c.whitener[0])
+			termsPlaneVector(sums, n, z, groups, count, &constants, first, whitener)
 		default:
-			termsVector(&sums[0], n, z, &c.groups[0], count, &constants, first, &c.whitener[0], t.dim, c.rank, &t.whitened[0])
+			termsVector(sums, n, z, groups, count, &constants, first, whitener, t.dim, rank, &t.whitened[0])
 		}
 		first = 0
 	}
