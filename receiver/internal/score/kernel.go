@@ -5,8 +5,8 @@ import (
 	"unsafe"
 )
 
-// This file and kernel_soft.go define the kernels. The assembly computes the
-// same, apart from rounding where it fuses a multiplication with an addition.
+// The files kernel*.go define the kernels. The assembly computes the same,
+// apart from rounding where it fuses a multiplication with an addition.
 
 // filterGo maps n vectors of dim ≥ 2 reals to two coordinates, by taps as fold
 // lays them out, and writes them to z. It returns the sum of

@@ -1,7 +1,8 @@
-// Package score turns means and a precision into decisions and soft bits.
+// Package score turns means and a model of the noise into decisions and soft
+// bits: a Table under one precision, and a MixtureTable under a Mixture.
 //
-// Every learner's decoder is argmax_j −½(μ_j−y)ᵀS(μ_j−y). A Table finds, in
-// float64, an affine map z = P(y−c) under which that metric is Euclidean and
+// Under a precision S the decoder is argmax_j −½(μ_j−y)ᵀS(μ_j−y). A Table finds,
+// in float64, an affine map z = P(y−c) under which that metric is Euclidean and
 // which keeps only the directions in which the means differ. With p_j the
 // image of μ_j, it then works in float32 on the scores p_j·z − ½|p_j|².
 //
@@ -11,6 +12,14 @@
 // vector register holds one coordinate of several received vectors and no
 // kernel needs a horizontal operation. Each kernel is defined by its Go
 // version, in kernel.go or kernel_soft.go; gen writes the assembly.
+//
+// A MixtureTable has such a map for each component, and its filter only undoes
+// the input's pivot and gain. For each component a terms kernel whitens the
+// columns, takes their distances to the codewords, and adds an exponential of
+// each to that codeword's sum. It uses distances, not scores, which float32 rounds
+// too coarsely when the noise is far below the signal. The greatest or odds
+// kernel then makes symbols or soft bits of the sums. The Go versions are in
+// kernel_mixture.go.
 package score
 
 import (
