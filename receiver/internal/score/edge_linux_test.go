@@ -40,3 +40,17 @@ func TestReadsNothingBeyondTheSamples(t *testing.T) {
 		}
 	})
 }
+
+func TestMixtureReadsNothingBeyondTheSamples(t *testing.T) {
+	const n = 2 * tile
+	room := fenced(t)
+	eachMixture(t, n, func(t *testing.T, c *mixtureTrial, table *MixtureTable) {
+		want := decodeMixture(table, c.samples, c.stride, n)
+		for _, samples := range [][]float32{room[:len(c.samples)], room[len(room)-len(c.samples):]} {
+			copy(samples, c.samples)
+			if !decodeMixture(table, samples, c.stride, n).equal(want) {
+				t.Error("the results depend on where the samples are")
+			}
+		}
+	})
+}
