@@ -26,6 +26,7 @@ func mixtureShapes() []mixtureShape {
 		{shape{4, 2, 2, 2}, 16, false}, {shape{16, 2, 2, 2}, 1, true}, {shape{16, 2, 2, 5}, 3, false}, {shape{27, 2, 2, 1}, 2, true},
 		{shape{32, 2, 2, 2}, 2, false}, {shape{128, 2, 2, 2}, 1, false}, {shape{2, 1, 3, 3}, 2, false}, {shape{13, 5, 5, 1}, 2, false},
 		{shape{64, 3, 7, 7}, 1, false}, {shape{16, 4, 4, 4}, 4, false}, {shape{4, 2, 16, 2}, 2, false},
+		{shape{4, 1, 4, 4}, 2, false},
 	}
 }
 

@@ -108,10 +108,6 @@ func (t *MixtureTable) Soft(dst, samples []float32, stride int, scale, clip floa
 
 // softColumns is hardColumns for the soft bits of count columns.
 func (t *MixtureTable) softColumns(dst []float32, count int, limits *quad) {
-	if len(t.ranks) == 0 {
-		clear(dst)
-		return
-	}
 	for at := 0; at < count; at += t.batch {
 		n := min(t.batch, count-at)
 		t.sum(at, n)

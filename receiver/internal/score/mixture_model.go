@@ -139,7 +139,6 @@ func (t *MixtureTable) setShared(k int, means, offset, precision []float64, shar
 // setOwn is setShared for component 0, with a precision for each codeword.
 func (t *MixtureTable) setOwn(means, offset, precisions []float64, share float64, priors []float64) {
 	t.ranks[0] = 0
-	clear(t.own)
 	for j, prior := range priors {
 		var centre [plane]float64
 		for i, b := range offset {

@@ -139,6 +139,7 @@ func TestMixtureAtEveryLength(t *testing.T) {
 	eachMixture(t, total, func(t *testing.T, c *mixtureTrial, table *MixtureTable) {
 		// One distant vector and one beyond the horizon must not affect their neighbours.
 		c.samples[11*c.stride], c.samples[20*c.stride] = 300, -1e20
+		table.SetInput(slices.Repeat([]float64{0.1}, c.dim), 0.9+0.1i)
 		whole, bits := decodeMixture(table, c.samples, c.stride, total), mixtureSoftWidth(table)
 		for _, cut := range []int{1, tile, 2 * tile, table.batch, table.batch + tile, chunk, chunk + tile} {
 			for n := cut - 1; n <= cut+1 && (n < chunk-1 || !testing.Short() || c.m <= 4); n++ {
@@ -253,6 +254,58 @@ func TestMixtureTiesAndDirections(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestMixtureTiesAboveThePlane(t *testing.T) {
+	var cube []float64
+	for j := range 8 {
+		cube = append(cube, float64(j>>2*2-1), float64(j&2-1), float64(j&1*2-1))
+	}
+	eachKernel(t, func(t *testing.T, vector bool) {
+		table := NewMixtureTable(8, 3, 1)
+		table.vector = vector
+		table.Set(cube, &Mixture{
+			Shares: []float64{1}, Offsets: make([]float64, 3), Precisions: []float64{900, 0, 0, 0, 700, 0, 0, 0, 500},
+			Priors: slices.Repeat([]float64{0.125}, 8), Floor: 1e-6,
+		})
+		samples, want := []float32{0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1, 0, 0, 1, 1}, []uint16{0, 4, 2, 1, 6, 3}
+		if got := decodeMixture(table, samples, 3, len(want)).hard; !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func TestMixturePivotIsFinerThanTheSamples(t *testing.T) {
+	table := NewMixtureTable(4, 2, 2)
+	table.Set(qpsk(4))
+	table.SetInput([]float64{1000 - 1e-5, 1000 - 1e-5}, 1e-3)
+	if got := decodeMixture(table, []float32{1000, 1000}, 2, 1).hard[0]; got != 3 {
+		t.Errorf("got %d, want 3", got)
+	}
+}
+
+func TestMixtureSpreadIsAtLeastOne(t *testing.T) {
+	table, samples := NewMixtureTable(4, 2, 2), []float32{0.3, -0.6}
+	table.Set(qpsk(4))
+	want := decodeMixture(table, samples, 2, 1)
+	for _, spread := range []float64{0.5, -1, math.NaN()} {
+		if table.SetSpread(spread); !decodeMixture(table, samples, 2, 1).equal(want) {
+			t.Errorf("a spread of %g does not count as 1", spread)
+		}
+	}
+}
+
+// Rounding can make a precision singular.
+func TestMixtureSingularPrecisionLeavesNoHistory(t *testing.T) {
+	fresh, reused, samples := NewMixtureTable(4, 2, 2), NewMixtureTable(4, 2, 2), []float32{0.3, -0.6}
+	reused.Set(qpsk(9))
+	means, x := qpsk(4)
+	x.Precisions[3] = 0
+	fresh.Set(means, x)
+	reused.Set(means, x)
+	if !decodeMixture(reused, samples, 2, 1).equal(decodeMixture(fresh, samples, 2, 1)) {
+		t.Error("Set depends on the model before")
+	}
 }
 
 // Two components that are each a little less likely than a third outweigh it.
