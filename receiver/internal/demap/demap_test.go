@@ -42,7 +42,7 @@ func newBench(m, antennas int, major, minor float64) *bench {
 	}
 	dense.Square(metric, dim).Mirror()
 	new(store.Store).Build(func(st *store.Store) {
-		b.Layout(st, link.NewGeometry(b.link.Codebook, 2, dim, 1, true))
+		b.Layout(st, link.NewGeometry(b.link.Codebook, 2, dim, 1, true), 0)
 		for i := range b.block {
 			b.block[i].Layout(st, dim)
 		}
@@ -223,7 +223,7 @@ func TestAReadingShowsTheLevelAndTheMER(t *testing.T) {
 func (b *bench) mark(samples []float32, sent []uint16) (errors, pilots float64) {
 	for i, symbol := range sent {
 		if b.pilot(&b.block[i%link.Block], samples[i*b.g.Dim:], symbol); i%link.Block == link.Block-1 {
-			wrong, count := b.Mark(b.block[:], b.level)
+			wrong, count := b.Mark(b.Tables(), b.block[:], b.level)
 			errors, pilots = errors+wrong, pilots+count
 		}
 	}

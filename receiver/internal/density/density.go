@@ -116,9 +116,9 @@ func (d *Density) Layout(st *store.Store, g *link.Geometry, room int, name strin
 // Set copies parameters, for which there must be room. Prepare must follow.
 func (d *Density) Set(p *Parameters) {
 	shares, offsets, covariances := d.Shares, d.Offsets, d.Covariances
-	copy(shares, p.Shares)
-	copy(offsets, p.Offsets)
-	copy(covariances, p.Covariances)
+	clear(shares[copy(shares, p.Shares[:p.Count]):])
+	clear(offsets[copy(offsets, p.Offsets[:p.Count*d.g.Dim]):])
+	clear(covariances[copy(covariances, p.Covariances[:p.Count*d.g.Dim*d.g.Dim]):])
 	d.Parameters = *p
 	d.Shares, d.Offsets, d.Covariances = shares, offsets, covariances
 }

@@ -44,9 +44,9 @@ type learner interface {
 	learn(x *link.Sample, memory float64) (weight float64, err error)
 	// changed reports whether the samples since the last refresh show a new link.
 	changed() bool
-	// review ends a block, of pilots if there are any, at the given gain. If another model of the noise
-	// takes over, it returns what a sample was worth before, beside one from now on, and else 0.
-	review(p *link.Pilots, gain complex128) (worth float64)
+	// review ends a block, whose grain in the frame is given. If another model of the noise takes
+	// over, it returns what a sample was worth before, beside one from now on, and else 0.
+	review(grain float64) (worth float64)
 	// refresh solves for what has been learned in the given frame, and then forgets.
 	refresh(frame link.Frame, f forgetting) (m model, ok bool)
 

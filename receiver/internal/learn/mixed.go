@@ -111,15 +111,12 @@ func (a *auto) fisher() []float64 {
 	return a.live.noise.Metric()
 }
 
-func (a *auto) review(p *link.Pilots, gain complex128) (worth float64) {
+func (a *auto) review(grain float64) (worth float64) {
 	l := a.mixture
 	if l == nil {
 		return 0
 	}
-	if p != nil {
-		l.NoteGrain(p.Grain() / math.Sqrt(dense.Power(gain)))
-	}
-	if !l.Due() {
+	if l.NoteGrain(grain); !l.Due() {
 		return 0
 	}
 	before := dense.Square(a.fisher(), a.g.Dim).Trace()

@@ -121,7 +121,8 @@ func (e *Engine) observeBlock(p *link.Pilots) error {
 			return err
 		}
 	}
-	e.upkeep(p.Len, p)
+	inverse, _ := e.carrier.Rotor()
+	e.upkeep(p.Len, p.Grain()*math.Sqrt(dense.Power(inverse)))
 	return nil
 }
 

@@ -66,8 +66,9 @@ func (e *Engine) teach(x *link.Sample) error {
 	return nil
 }
 
-// upkeep ends a block of n symbols, which are p if they are pilots. It refreshes if that is due, or if the link has changed.
-func (e *Engine) upkeep(n int, p *link.Pilots) {
+// upkeep ends a block of n symbols, whose grain is given (see link.Pilots.Grain). It
+// refreshes if that is due, or if the link has changed.
+func (e *Engine) upkeep(n int, grain float64) {
 	e.carrier.EndResiduals()
 	s, changed := &e.schedule, false
 	if s.symbols += float64(n); s.taught >= s.looked+lookSpacing*e.g.ChangeSamples() {
@@ -75,7 +76,7 @@ func (e *Engine) upkeep(n int, p *link.Pilots) {
 	}
 	worth := 0.0
 	if e.Trained() {
-		worth = e.learner.review(p, e.carrier.Frame().Gain)
+		worth = e.learner.review(grain)
 	}
 	if !changed && worth == 0 && !s.due(e.g.M) {
 		return

@@ -124,6 +124,6 @@ func (e *Engine) endTrackBlock() {
 		e.lock.Decisions(t.followed, &t.reading)
 	}
 	e.enterFrame()
-	e.upkeep(t.rested+t.followed, nil)
+	e.upkeep(t.rested+t.followed, link.Absurd)
 	t.empty()
 }
