@@ -5,6 +5,7 @@ package paper
 import (
 	"errors"
 	"math"
+	"math/bits"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/pegasos"
@@ -74,7 +75,7 @@ func New(c Config) (*Learner, error) {
 // Footprint returns an upper bound on the bytes that New(c) holds, apart from the
 // allocator's rounding, or 0 if c is invalid.
 func Footprint(c Config) int {
-	const structBytes = 2048
+	const structBytes = 256 * bits.UintSize / 8 // mostly slices and pointers
 	c, err := c.Resolve()
 	if err != nil {
 		return 0
