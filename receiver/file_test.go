@@ -170,6 +170,7 @@ func openVersion1(t *testing.T, name string, want reported) *receiver.Receiver {
 	near(&got.MER, want.health.MER, 1e-3)
 	near(&got.PilotErrorRate, want.health.PilotErrorRate, 1e-5)
 	near(&got.Frequency, want.health.Frequency, 1e-9)
+	want.choice.Noise, want.choice.Components = "single", 1
 	if got != want.health || r.Choice() != want.choice || r.Config().Codebook.Name() != "qam16" {
 		t.Errorf("%s opens as %+v and %+v, want %+v", name, got, r.Choice(), want)
 	}

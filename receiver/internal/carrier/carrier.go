@@ -115,7 +115,12 @@ func (c *Carrier) Frequency() float64 { return c.phase.slope }
 func (c *Carrier) PhaseVariance() float64 { return c.phase.mixed.p00 }
 
 // Unsteadiness returns the noise-to-signal ratio that the gain's uncertainty amounts to.
-func (c *Carrier) Unsteadiness() float64 { return (c.phase.mixed.p00 + c.amplitude.mixed.p00) / 2 }
+func (c *Carrier) Unsteadiness() float64 {
+	if !c.g.IQ {
+		return c.amplitude.mixed.p00
+	}
+	return (c.phase.mixed.p00 + c.amplitude.mixed.p00) / 2
+}
 
 // Block returns how many decisions to gather before the next SteerByDecisions.
 func (c *Carrier) Block() int { return max(c.block, minBlock) }

@@ -115,6 +115,19 @@ func (d *Demapper) explain(s *scores, y, mean, residual []float64, spread float6
 	return likelihood, spread * m.Surprise()
 }
 
+// AddToFit takes the pilot that was last read into a fit of the gain. It counts once for each
+// component that it may have come from, whose offset turns with it.
+func (d *Demapper) AddToFit(fit *link.GainFit, x *link.Sample) {
+	m := d.mixed
+	for k, chance := range m.Chances[:m.Count] {
+		if chance > 0 {
+			copy(m.score, x.Mean)
+			linalg.AddScaled(m.score, 1, m.Offset(k))
+			fit.Add(m.Precision(k), m.score, x.Y, m.score, chance)
+		}
+	}
+}
+
 // weighMixed is Weigh for the vector in d.y. It also averages the scores and the noise.
 func (d *Demapper) weighMixed(decision uint16, level float64) (s scores, noise float64) {
 	p, spread, total := &d.posterior, d.Spread(level), 0.0
@@ -143,14 +156,14 @@ func (d *Demapper) readMixed(r *link.Reading, vectors []float32, decisions []uin
 	for i, decision := range decisions {
 		if d.enter(vectors[i*d.g.Dim:][:d.g.Dim]) {
 			s, noise := d.weighMixed(decision, level)
-			d.addMixed(r, &s, &d.points[decision], noise)
+			d.addMixed(r, &s, &d.points[decision], noise, 1)
 		}
 	}
 }
 
 // addMixed is add, with no limit on outliers: the floor bounds their noise and their scores.
-func (d *Demapper) addMixed(r *link.Reading, s *scores, p *point, noise float64) {
-	exposure := p.amplitude + p.phase
-	d.addScores(r, s, p, r.AddNoise(noise*d.unit*exposure, exposure, math.MaxFloat64))
+func (d *Demapper) addMixed(r *link.Reading, s *scores, p *point, noise, firmness float64) {
+	exposure := d.parts // every sample shows the noise alike
+	d.addScores(r, s, p.times(firmness), r.AddNoise(noise*d.unit*exposure, exposure, math.MaxFloat64))
 	d.addError(r, s.energy, noise*d.unit*exposure)
 }

@@ -28,11 +28,11 @@ type scores struct {
 // add takes the scores of a sample near the mean p into a reading, at a noise-to-signal ratio.
 func (d *Demapper) add(r *link.Reading, s *scores, p *point, level float64) {
 	noise, exposure := s.amplitude*s.amplitude+s.phase*s.phase+s.amplitudeDoubt+s.phaseDoubt, p.amplitude+p.phase
-	d.addScores(r, s, p, r.AddNoise(noise, exposure, outlier*level*exposure))
+	d.addScores(r, s, *p, r.AddNoise(noise, exposure, outlier*level*exposure))
 	d.addError(r, s.energy, noise)
 }
 
-func (d *Demapper) addScores(r *link.Reading, s *scores, p *point, weight float64) {
+func (d *Demapper) addScores(r *link.Reading, s *scores, p point, weight float64) {
 	r.Symbols++
 	r.Amplitude.Add(weight, s.amplitude, s.amplitudeDoubt, p.amplitude)
 	r.Phase.Add(weight, s.phase, s.phaseDoubt, p.phase)
@@ -71,7 +71,7 @@ func (d *Demapper) ReadPilot(r *link.Reading, x *link.Sample, level float64) {
 	s := scores{energy: x.Energy}
 	if d.Mixed() {
 		_, noise := d.explain(&s, x.Y, x.Mean, x.Residual, d.Spread(level))
-		d.addMixed(r, &s, &p, noise)
+		d.addMixed(r, &s, &p, noise, d.mixed.Firmness())
 		return
 	}
 	if s.amplitude = d.unit * linalg.Dot(x.Mean, x.Pull); d.g.IQ {

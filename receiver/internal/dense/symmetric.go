@@ -108,6 +108,18 @@ func LogDeterminant(root []float64, n int) (sum float64) {
 	return 2 * sum
 }
 
+// Invert sets dst to the inverse of a symmetric matrix, and leaves it alone unless that is
+// positive definite.
+func Invert(dst, matrix, scratch []float64, n int) (ok bool) {
+	if copy(scratch, matrix); !Factor(scratch, n) {
+		return false
+	}
+	clear(dst)
+	AddInverse(dst, 1, scratch, n)
+	Square(dst, n).Mirror()
+	return true
+}
+
 // AddInverse adds weight·(root·rootᵀ)⁻¹ to the lower triangle of dst, and
 // destroys root.
 func AddInverse(dst []float64, weight float64, root []float64, n int) {

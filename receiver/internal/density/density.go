@@ -82,6 +82,7 @@ type Density struct {
 	first    [2]float64 // the direction of the first codeword's mean
 	heights  []float64  // of each component's peak, over the highest
 	handicap []float64  // −ln of those
+	firmness []float64  // each one's precision over the average, by their traces
 	top      float64    // ln of the highest
 	floor    float64    // over the highest
 	reach    float64    // the exponent beyond which a component is far below the floor
@@ -110,6 +111,7 @@ func (d *Density) Layout(st *store.Store, g *link.Geometry, room int, name strin
 	}
 	d.Precisions, d.root = store.Make[float64](st, room*square), store.Make[float64](st, square)
 	d.heights, d.handicap = store.Make[float64](st, room), store.Make[float64](st, room)
+	d.firmness = store.Make[float64](st, room)
 	d.centre, d.step, d.pull = store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim)
 }
 
@@ -159,7 +161,9 @@ func (d *Density) Prepare(means []float64) bool {
 		d.handicap[k] = d.top - d.handicap[k]
 		d.heights[k] = math.Exp(-d.handicap[k])
 		d.surprise += share * d.handicap[k]
+		d.firmness[k] = dense.Square(d.Precision(k), dim).Trace()
 	}
+	linalg.Scale(d.firmness[:d.Count], 1/linalg.Dot(d.Shares[:d.Count], d.firmness))
 	return math.Abs(total-1) < 1e-6 && d.surprise < math.MaxFloat64 && dense.Finite(d.Precisions[:d.Count*dim*dim])
 }
 

@@ -98,6 +98,10 @@ func (d *Density) Score(dst, residual []float64) {
 	}
 }
 
+// Firmness returns what the residual just explained says of its mean, over the average: little if
+// it is an impulse.
+func (d *Density) Firmness() float64 { return linalg.Dot(d.Chances[:d.Count], d.firmness) }
+
 // Surprise returns how unlikely the residual just explained is, with its component, as a
 // multiple of the average. For a Gaussian it is the squared length over the dimension.
 func (d *Density) Surprise() float64 {

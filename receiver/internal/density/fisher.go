@@ -60,13 +60,7 @@ func (f *Fisher) Measure(d *Density) bool {
 		}
 	}
 	dense.Square(f.Information, dim).Mirror()
-	if copy(d.root, f.Information); !dense.Factor(d.root, dim) {
-		return false
-	}
-	clear(f.inverse)
-	dense.AddInverse(f.inverse, 1, d.root, dim)
-	dense.Square(f.inverse, dim).Mirror()
-	return dense.Finite(f.inverse)
+	return dense.Invert(f.inverse, f.Information, d.root, dim) && dense.Finite(f.inverse)
 }
 
 // Clean replaces a sample that has just been explained by the one that would say the same

@@ -19,6 +19,9 @@ const (
 )
 
 func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
+	if s.fits { // which a fresh fit, with no mixture, might be too weak to confirm
+		return model{}, kept
+	}
 	fresh := &a.spare
 	energy, err := fresh.fit(&p, a.seed, quickRounds)
 	if err != nil {
@@ -37,7 +40,7 @@ func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 		// A metric that nulls a direction hides means that are wrong in it from the level.
 		allowed := keepRatio + keepCaution/fresh.usable
 		if s.level < level*allowed && s.residual < fresh.residual(&p)*allowed*(1+m.fitted/fresh.usable) {
-			if a.mixture.Active() {
+			if a.mixture != nil {
 				a.mixture.Doubt()
 			}
 			return model{}, kept

@@ -60,10 +60,12 @@ func (e *Engine) fitGain(p *link.Pilots, step complex128, level float64) (frame 
 			frame.Gain /= refit
 		}
 	}
-	if e.demapper.Mixed() {
-		frame.Gain = e.sharpen(p, cmplx.Pow(cmplx.Conj(step), complex(float64(p.Len), 0)), step, [2]complex128{e.carrier.Frame().Gain, frame.Gain})
-	}
 	// Any input fits a few of the pilots, so their weights must be spread.
 	shown := signal*weight*float64(e.g.Dim) > alignSignal*noise && weight*weight > alignShare*square*count
+	if e.demapper.Mixed() {
+		var own float64
+		frame.Gain, own = e.sharpen(p, cmplx.Pow(cmplx.Conj(step), complex(float64(p.Len), 0)), step, [2]complex128{e.carrier.Frame().Gain, frame.Gain})
+		shown = shown || own < fittingLevel*e.lock.UsualLevel() && count >= link.Block && count > alignSignal*own
+	}
 	return frame, level / signal, shown && frame.Possible()
 }

@@ -44,9 +44,9 @@ type learner interface {
 	learn(x *link.Sample, memory float64) (weight float64, err error)
 	// changed reports whether the samples since the last refresh show a new link.
 	changed() bool
-	// review ends a block, whose grain in the frame is given. If another model of the noise takes
+	// review ends a block, whose grain in the frame, and level over the usual noise, are given. If another model of the noise takes
 	// over, it returns what a sample was worth before, beside one from now on, and else 0.
-	review(grain float64) (worth float64)
+	review(grain, spread float64) (worth float64)
 	// refresh solves for what has been learned in the given frame, and then forgets.
 	refresh(frame link.Frame, f forgetting) (m model, ok bool)
 
@@ -83,6 +83,7 @@ type situation struct {
 	lost     bool    // there is a model, which is worth keeping if it proves to fit
 	level    float64 // its noise-to-signal ratio on the pilots, at the best gain
 	residual float64 // the energy that its means leave of the pilots
+	fits     bool    // its mixture describes them as well as ever
 	guessing bool    // it decides them no better than chance
 	memory   float64
 }

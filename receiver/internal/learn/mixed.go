@@ -15,7 +15,10 @@ const (
 	// better means may show a simpler form.
 	contests, mixedRounds = 2, 4
 
-	sharpenRounds = 4 // of Fisher scoring, for a gain
+	sharpenRounds = 5 // of EM, for a gain
+
+	// A gain is shown if the mixture fits at it with at most this many times the usual noise.
+	fittingLevel = 2
 )
 
 // fitMixture looks for a mixture in the pilots that the live estimate has been fitted to, and
@@ -111,7 +114,7 @@ func (a *auto) fisher() []float64 {
 	return a.live.noise.Metric()
 }
 
-func (a *auto) review(grain float64) (worth float64) {
+func (a *auto) review(grain, spread float64) (worth float64) {
 	l := a.mixture
 	if l == nil {
 		return 0
@@ -119,7 +122,7 @@ func (a *auto) review(grain float64) (worth float64) {
 	if l.NoteGrain(grain); !l.Due() {
 		return 0
 	}
-	before := dense.Square(a.fisher(), a.g.Dim).Trace()
+	before := dense.Square(a.fisher(), a.g.Dim).Trace() / spread
 	if !l.Review() {
 		return 0
 	}
@@ -129,31 +132,30 @@ func (a *auto) review(grain float64) (worth float64) {
 	return worth
 }
 
-// sharpen returns the likelier of two gains for p under the mixture, each improved by Fisher
-// scoring. Least squares would be at the mercy of a neighbour or an impulse. The first pilot's
-// inverse gain is lead times the frame's, and each further one moves it by step.
-func (e *Engine) sharpen(p *link.Pilots, lead, step complex128, gains [2]complex128) (best complex128) {
-	x, offset, lowest := &e.block[0], e.carrier.Frame().Offset, math.Inf(1)
-	best = gains[1]
+// sharpen returns the likelier of two gains for p under the mixture, each improved by EM, and the
+// noise-to-signal ratio there. Least squares would be at the mercy of a neighbour or an impulse.
+// The first pilot's inverse gain is lead times the frame's, and each further one moves it by step.
+func (e *Engine) sharpen(p *link.Pilots, lead, step complex128, gains [2]complex128) (best complex128, lowest float64) {
+	x, offset := &e.block[0], e.carrier.Frame().Offset
+	best, lowest = gains[1], math.Inf(1)
 	for _, gain := range gains {
 		level := e.lock.UsualLevel()
-		for round := 0; round <= sharpenRounds; round++ {
+		for range sharpenRounds {
 			var r link.Reading
 			for i, inverse := 0, lead*dense.Reciprocal(gain); i < p.Len; i, inverse = i+1, inverse*step {
-				e.read(x, p, i, offset, inverse)
-				e.demapper.ReadPilot(&r, x, level)
-			}
-			if !(r.Amplitude.Information > 0) {
-				break
-			}
-			if level = r.Level(); round == sharpenRounds {
-				if level < lowest {
-					best, lowest = gain, level
+				if e.read(x, p, i, offset, inverse); x.Usable() {
+					e.demapper.ReadPilot(&r, x, level)
+					e.demapper.AddToFit(&e.fit, x)
 				}
-				break
 			}
-			gain *= complex(1+r.Amplitude.Sum/r.Amplitude.Information, r.Phase.Sum/(r.Phase.Information+dense.Tiny))
+			refit := e.fit.Solve()
+			if level = r.Level(); r.Symbols > 0 && level < lowest {
+				best, lowest = gain, level
+			}
+			if !cmplx.IsNaN(refit) {
+				gain /= refit
+			}
 		}
 	}
-	return best
+	return best, lowest
 }

@@ -61,7 +61,7 @@ func (n *named) follows() bool { return false }
 func (n *named) resume() bool  { return true }
 func (n *named) changed() bool { return false }
 
-func (n *named) review(float64) float64 { return 0 }
+func (n *named) review(_, _ float64) float64 { return 0 }
 
 func (n *named) begin(p link.Pilots) error {
 	for i := 0; p.Sent == nil && i < p.Len; i++ {

@@ -114,6 +114,7 @@ func (e *Engine) observeBlock(p *link.Pilots) error {
 			e.Skipped++
 			continue
 		}
+		x.Faded = e.lock.Level() > absentLevel*e.lock.UsualLevel()
 		if x.Weight = weight; e.queue.Alike(x.Label, x.Point) {
 			x.Weight = 0
 		}
@@ -149,12 +150,16 @@ func (e *Engine) steerByPilots(p *link.Pilots, reading *link.Reading) {
 	frame, refit := e.carrier.Frame(), e.fit.Solve()
 	level := float64(math.MaxFloat32) // at which nothing is an outlier
 	if e.demapper.Mixed() {
-		refit, level = frame.Gain/e.sharpen(p, 1, step, [2]complex128{frame.Gain, frame.Gain / refit}), noise.Now
+		gain, _ := e.sharpen(p, 1, step, [2]complex128{frame.Gain, frame.Gain / refit})
+		refit, level = frame.Gain/gain, noise.Now
 	}
 	readAt := func(refit complex128) link.Reading {
 		return e.readBlock(p, link.Frame{Offset: frame.Offset, Gain: frame.Gain / refit}, step, level)
 	}
 	own := readAt(refit)
+	if unmoved := readAt(1); absentLevel*unmoved.Level() < own.Level() { // a wrong fit turns a jammer out of its null
+		own, refit = unmoved, 1
+	}
 	needed := refitSignal
 	if own.Level() > absentLevel*noise.Usual {
 		needed = fadedSignal

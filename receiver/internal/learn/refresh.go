@@ -76,7 +76,7 @@ func (e *Engine) upkeep(n int, grain float64) {
 	}
 	worth := 0.0
 	if e.Trained() {
-		worth = e.learner.review(grain)
+		worth = e.learner.review(grain, e.demapper.Spread(e.lock.Level()))
 	}
 	if !changed && worth == 0 && !s.due(e.g.M) {
 		return

@@ -126,6 +126,7 @@ func (e *Engine) searchQueue(fresh int) (grow bool) {
 		var ok bool
 		if frame, _, ok = e.fitGain(&p, 1, s.level); ok {
 			s.level, s.residual = e.levelOf(&p, frame), e.residualOf(&p, frame)
+			s.fits = e.demapper.Mixed() && s.level < fittingLevel*e.lock.UsualLevel()
 		} else {
 			s.level = math.Inf(1)
 		}

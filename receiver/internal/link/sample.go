@@ -22,6 +22,7 @@ type Sample struct {
 	Point []float32 // what was sent, if the label is PointLabel
 	Known bool      // the label is a pilot's, and no decision
 
+	Faded  bool    // the noise is far above its usual level, as when the signal has gone
 	Weight float64 // in samples of the usual noise whose label is certain
 	Level  float64 // how many times what the metric expects the noise now is; at least 1
 }

@@ -161,8 +161,16 @@ func (l *Lock) Pilots(r *link.Reading, signals float64) {
 		}
 	}
 	if r.Exposure > 0 {
-		l.level.add(r.Level(), r.Count, r.Count, l.state != Lost)
+		l.level.add(r.Level(), r.Count, l.pairs()*r.Count, l.state != Lost)
 	}
+}
+
+// pairs returns what a sample shows of the level, where an I,Q pair counts 1.
+func (l *Lock) pairs() float64 {
+	if l.g.IQ {
+		return 1
+	}
+	return 0.5
 }
 
 // Decisions takes the reading of a block of n decisions. They flatter a model that
@@ -175,7 +183,7 @@ func (l *Lock) Decisions(n int, r *link.Reading) {
 		// Soft decisions explain part of any level, so theirs falls short of the
 		// truth. Fisher scoring makes up for that, at a lower weight.
 		share := dense.Clamp(2*l.efficiency.Value, minEfficiency, 1)
-		l.level.add(now+(r.Level()-now)/share, float64(n), share*r.Symbols, l.state == Locked && l.efficiency.Value > minEfficiency)
+		l.level.add(now+(r.Level()-now)/share, float64(n), l.pairs()*share*r.Symbols, l.state == Locked && l.efficiency.Value > minEfficiency)
 	}
 	if 2*r.Symbols < float64(n) || l.level.now > decisionLevel*usual && l.efficiency.Value < poorEfficiency {
 		l.advance(decisionsFail)

@@ -21,6 +21,7 @@ const (
 
 	// Offsets that are free, or share a free shape, must lie so many deviations apart. Closer ones
 	// only describe a light tail, which the margin steps decide better at a fraction of the cost.
+	// Any other offsets must then do better than they did.
 	apart = 4
 
 	// No contest is held unless a residual goes this share of the way to the nearest codeword.
@@ -32,8 +33,11 @@ type contest struct {
 	judged int     // residuals; 0 if none is under way
 	next   int     // place in the menu
 	merit  float64 // of the best so far
+	light  float64 // of the best whose offsets are not apart
 	winner int     // its place, plus firstPlace
 	best   density.Density
+
+	core, metric []float64 // the residuals' robust covariance, and its inverse
 }
 
 // The winners that are not from the menu.
@@ -45,22 +49,23 @@ const (
 
 func (c *contest) layout(st *store.Store, l *Learner) {
 	c.best.Layout(st, l.g, l.room, "contest")
+	c.core, c.metric = st.Floats("core", l.g.Dim*l.g.Dim), st.Floats("metric", l.g.Dim*l.g.Dim)
 	st.Int("judged", &c.judged, ringSize)
 	st.Int("next", &c.next, len(menu))
 	st.Float("merit", &c.merit)
+	st.Float("light tail", &c.light)
 	st.Int("winner", &c.winner, firstPlace+len(menu)-1)
 }
 
 // open begins a contest with the Gaussians and the mixture in use.
 func (l *Learner) open() {
 	c := &l.contest
-	c.judged, c.next, c.winner = l.ring.len, 0, noMixture
-	plain, near := l.gaussian()
-	if c.merit = plain + entryCost; !near {
+	c.judged, c.next, c.winner, c.light = l.ring.len, 0, noMixture, -math.MaxFloat32
+	if c.merit = l.gaussian(0, c.judged) + entryCost; !l.near() {
 		c.next = len(menu)
 		return
 	}
-	if l.fitShaping(c.judged) > 0 { // which any mixture gains, and the nearest-neighbour rule cannot
+	if l.findCore(); l.fitShaping(c.judged) > 0 { // which any mixture gains, and the nearest-neighbour rule cannot
 		c.merit = -math.MaxFloat32
 	}
 	if !l.Active() {
@@ -71,25 +76,32 @@ func (l *Learner) open() {
 	f.Set(&l.active.Parameters)
 	f.Prepare(l.means)
 	share := min(1, float64(c.judged)/l.active.weight())
-	merit := l.expect() - share*parameterCost*l.active.model().parameters(l.g.Dim) + (1-share)*entryCost
+	merit := l.expect(0, c.judged) - share*parameterCost*l.active.model().parameters(l.g.Dim) + (1-share)*entryCost
 	if merit > c.merit {
 		c.merit, c.winner = merit, incumbent
 	}
 }
 
-// gaussian returns the merit of the better of white and tilted Gaussian noise, and reports
-// whether any residual comes near to another codeword.
-func (l *Learner) gaussian() (merit float64, near bool) {
-	dim, n, scatter := l.g.Dim, float64(l.contest.judged), l.trial.matrix
-	clear(scatter)
-	spacing := math.MaxFloat64
+// near reports whether any residual comes near to another codeword.
+func (l *Learner) near() bool {
+	dim, spacing := l.g.Dim, math.MaxFloat64
 	for j := 1; j < l.g.M; j++ {
 		spacing = min(spacing, dense.SquaredDistance(l.means[:dim], dense.Row(l.means, j, dim)))
 	}
 	for i := range l.contest.judged {
-		residual := l.ring.read(l.residual, i)
-		dense.AddLower(scatter, 1/n, residual)
-		near = near || linalg.Dot(residual, residual) > nearShare*nearShare*spacing
+		if residual := l.ring.read(l.residual, i); linalg.Dot(residual, residual) > nearShare*nearShare*spacing {
+			return true
+		}
+	}
+	return false
+}
+
+// gaussian returns the merit of the better of white and tilted Gaussian noise, on a run of the ring.
+func (l *Learner) gaussian(from, to int) (merit float64) {
+	dim, n, scatter := l.g.Dim, float64(to-from), l.trial.matrix
+	clear(scatter)
+	for i := from; i < to; i++ {
+		dense.AddLower(scatter, 1/n, l.ring.read(l.residual, i))
 	}
 	dense.Square(scatter, dim).Mirror()
 	d := float64(dim)
@@ -100,25 +112,32 @@ func (l *Learner) gaussian() (merit float64, near bool) {
 	if dense.AddDiagonal(scatter, dim, absoluteFloor); dense.Factor(scatter, dim) {
 		merit = max(merit, of(dense.LogDeterminant(scatter, dim), d*(d+1)/2))
 	}
-	return merit, near
+	return merit
 }
 
-// expect is the trial's E step over the ring. It returns the log-likelihood.
-func (l *Learner) expect() (sum float64) {
+// expect is the trial's E step over a run of the ring. It returns the log-likelihood.
+func (l *Learner) expect(from, to int) (sum float64) {
 	const run = 8 // likelihoods whose product stays in range
 	f, g, product := &l.trial, l.g, 1.0
 	clear(f.sums)
-	for i, label := range l.ring.labels[:l.contest.judged] {
+	for i := from; i < to; i++ {
 		residual, mean := l.ring.read(l.residual, i), l.origin
-		if int(label) < g.M {
-			mean = dense.Row(l.means, int(label), g.Dim)
+		if label := l.ring.label(i); label < g.M {
+			mean = dense.Row(l.means, label, g.Dim)
 		}
 		product *= f.Explain(residual, mean, 1)
 		if f.add(residual, mean, 1); i%run == run-1 {
 			sum, product = sum+math.Log(product), 1
 		}
 	}
-	return sum + math.Log(product) + float64(l.contest.judged)*f.Top()
+	return sum + math.Log(product) + float64(to-from)*f.Top()
+}
+
+// steady reports whether the trial beats a Gaussian on each half of the ring. Otherwise it may
+// only describe a start or a change of the link, with a component for before and one for after.
+func (l *Learner) steady() bool {
+	n, cost := l.contest.judged, parameterCost*l.trial.model().parameters(l.g.Dim)/2
+	return l.expect(0, n/2)-cost > l.gaussian(0, n/2) && l.expect(n/2, n)-cost > l.gaussian(n/2, n)
 }
 
 // try fits the next model of the menu.
@@ -129,19 +148,26 @@ func (l *Learner) try() {
 		return
 	}
 	l.start(place)
-	merit := math.Inf(-1)
+	merit, bar := math.Inf(-1), c.merit
+	if m.offset() {
+		bar = max(bar, c.light)
+	}
 	for step := 0; ; step++ {
 		if !f.Prepare(l.means) {
 			return
 		}
 		last := merit
-		merit = l.expect() - parameterCost*m.parameters(l.g.Dim)
-		if gain := merit - last; step == maxSteps || gain < settled || step >= 3 && merit+hope*gain < c.merit {
+		merit = l.expect(0, c.judged) - parameterCost*m.parameters(l.g.Dim)
+		if gain := merit - last; step == maxSteps || gain < settled || step >= 3 && merit+hope*gain < bar {
 			break
 		}
 		f.maximise(l.leastVariance())
 	}
-	if merit > c.merit && (m.spread != tiedShape || l.separate()) {
+	switch {
+	case !(merit > bar):
+	case m.spread == tiedShape && !l.separate():
+		c.light = merit
+	default:
 		c.merit, c.winner = merit, firstPlace+place
 		c.best.Set(&f.Parameters)
 	}
@@ -174,10 +200,12 @@ func (l *Learner) separate() bool {
 	return average >= apart
 }
 
-// close ends the contest, and reports whether another density has taken over.
-func (l *Learner) close() (switched bool) {
+// close ends the contest, and reports whether another density has taken over. The pilots
+// of a stream may straddle a change.
+func (l *Learner) close(stream bool) (switched bool) {
 	c, f := &l.contest, &l.trial
 	defer func() { c.judged = 0 }()
+	Debug(float64(c.judged), float64(c.winner-2), c.merit-l.gaussian(0, c.judged))
 	if c.winner == incumbent {
 		l.active.Shaping = l.fitShaping(c.judged)
 		return false
@@ -187,9 +215,12 @@ func (l *Learner) close() (switched bool) {
 		l.active.Form = density.None
 		return switched
 	}
-	l.expect()
-	f.Shaping = l.fitShaping(c.judged)
-	l.active.place = c.winner - firstPlace
+	f.place, f.Shaping = c.winner-firstPlace, l.fitShaping(c.judged)
+	if stream && f.Shaping == 0 && !l.steady() {
+		return false
+	}
+	l.expect(0, c.judged)
+	l.active.place = f.place
 	l.active.Set(&f.Parameters)
 	copy(l.active.sums, f.sums)
 	l.prepare()

@@ -24,9 +24,12 @@ const (
 	// that again.
 	maxWait = 1 << 15
 
-	// unusualLevel is how many times the expected noise shows a fade or a lost link, whose pilots
-	// say nothing of the noise's form.
-	unusualLevel = 4
+	// Offsets are worse than none once the neighbour has moved. They are given up when a CUSUM of
+	// the nats by which a Gaussian predicts better comes to behindLimit.
+	behindLimit = 40
+
+	// New offsets sharpen as the loops settle, so they forget within this share of their age.
+	youngShare = 0.3
 
 	// grainGrowth lets the least step between samples be forgotten, at each look.
 	grainGrowth = 1.05
@@ -42,21 +45,24 @@ type Learner struct {
 	means []float64
 	noise Metrics
 
-	active fit
-	fisher density.Fisher
-	ring   ring
-	grain  float64 // the least step seen between samples, in the model's frame
+	active           fit
+	fisher           density.Fisher
+	ring             ring
+	age              float64 // the weight that offsets have been taught
+	behind, plainTop float64 // see behindLimit; ln of the Gaussian's peak
+	grain            float64 // the least step seen between samples, in the model's frame
 
 	signs          signs
 	recent, before moments
 	unseen         int     // pilots since the last look
 	waited, wait   float64 // those since the last contest, and until the next
+	changed        bool    // the ring began at a change
 	contest        contest
 
 	// Scratch.
-	trial                          fit
-	core, residual, origin, priors []float64
-	tally                          []uint16
+	trial                    fit
+	residual, origin, priors []float64
+	tally                    []uint16
 }
 
 // Layout gives l its memory, for so many components. It reads the means from the given table.
@@ -64,6 +70,8 @@ func (l *Learner) Layout(st *store.Store, g *link.Geometry, room int, means []fl
 	st.Reserve(int(unsafe.Sizeof(*l)))
 	l.g, l.room, l.means, l.noise = g, room, means, noise
 	l.active.layout(st, g, room, "mixture")
+	st.Float("behind", &l.behind)
+	st.Float("age", &l.age)
 	st.Float("grain", &l.grain)
 	store.Struct(st, "signs", &l.signs)
 	store.Struct(st, "recent", &l.recent)
@@ -71,30 +79,39 @@ func (l *Learner) Layout(st *store.Store, g *link.Geometry, room int, means []fl
 	st.Int("unseen", &l.unseen, math.MaxUint16)
 	st.Float("waited", &l.waited)
 	st.Float("wait", &l.wait)
+	st.Bool("changed", &l.changed)
 	l.ring.layout(st, g)
 	l.contest.layout(st, l)
 	l.trial.layout(st, g, room, "")
 	l.fisher.Layout(st, g.Dim)
-	l.core, l.priors, l.tally = store.Make[float64](st, g.Dim*g.Dim), store.Make[float64](st, g.M), store.Make[uint16](st, g.M)
+	l.priors, l.tally = store.Make[float64](st, g.M), store.Make[uint16](st, g.M)
 	l.residual, l.origin = store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim)
 }
-
-func (l *Learner) metric() []float64 { return l.noise.Metric() }
 
 // leastVariance keeps a component wider than a converter's step, on which it would collapse.
 func (l *Learner) leastVariance() float64 { return l.grain*l.grain/4 + absoluteFloor }
 
 // Start forgets everything.
 func (l *Learner) Start() {
-	l.active.Form, l.grain = density.None, link.Absurd
-	l.Doubt()
+	l.active.Form, l.grain, l.behind, l.age = density.None, link.Absurd, 0, link.Absurd
+	l.restart(false)
+}
+
+func (l *Learner) restart(changed bool) {
+	Debug(1)
+	l.ring.len, l.ring.next, l.contest.judged = 0, 0, 0
+	l.signs, l.recent, l.before = signs{}, moments{}, moments{}
+	l.unseen, l.waited, l.wait, l.changed = 0, 0, lookPeriod, changed
 }
 
 // Doubt says that the noise may have changed. The mixture in use stays until another beats it.
+// A ring that has not filled since the last change stays too: noise that keeps changing needs a
+// form which describes all of it, such as a ring for a neighbour on a carrier of its own.
 func (l *Learner) Doubt() {
-	l.ring.len, l.ring.next, l.contest.judged = 0, 0, 0
-	l.signs, l.recent, l.before = signs{}, moments{}, moments{}
-	l.unseen, l.waited, l.wait = 0, 0, lookPeriod
+	Debug(2)
+	if l.recent, l.before = (moments{}), (moments{}); l.ring.len == ringSize || !l.changed {
+		l.restart(true)
+	}
 }
 
 // Active reports whether there is a mixture in use.
@@ -115,9 +132,9 @@ func (l *Learner) White() bool { return l.active.model().spread == white }
 // NoteGrain takes a step between samples, in the model's frame.
 func (l *Learner) NoteGrain(grain float64) { l.grain = min(l.grain, grain) }
 
-// Note keeps a pilot for the contests.
+// Note keeps a pilot for the contests. One in a fade says nothing of the noise's form.
 func (l *Learner) Note(x *link.Sample) {
-	if x.Level > unusualLevel || l.contest.judged > 0 && l.ring.len == ringSize {
+	if x.Faded || l.contest.judged > 0 && l.ring.len == ringSize {
 		return
 	}
 	l.ring.push(x)
@@ -134,8 +151,14 @@ func (l *Learner) Explain(x *link.Sample) { l.active.Explain(x.Residual, x.Mean,
 
 // Add explains a sample, and learns from it.
 func (l *Learner) Add(x *link.Sample) {
+	f := &l.active
+	if f.model().offset() {
+		behind := l.plainTop - x.Q/2 - f.Top() - math.Log(f.Explain(x.Residual, x.Mean, 1))
+		l.behind = dense.Clamp(l.behind+x.Weight*behind, 0, behindLimit)
+	}
 	l.Explain(x)
-	l.active.add(x.Residual, x.Mean, x.Weight)
+	f.add(x.Residual, x.Mean, x.Weight)
+	l.age = min(l.age+x.Weight, link.Absurd)
 }
 
 // Clean makes the sample that was last explained one of Gaussian noise; see density.Fisher.
@@ -149,7 +172,7 @@ func (l *Learner) Choose() {
 	for l.open(); l.contest.next < len(menu); {
 		l.try()
 	}
-	l.close()
+	l.close(false)
 	l.unseen, l.recent, l.wait = 0, moments{}, float64(l.ring.len)
 }
 
@@ -158,12 +181,20 @@ func (l *Learner) called(deviations float64) bool {
 }
 
 // Due reports whether Review has anything to do.
-func (l *Learner) Due() bool { return l.unseen >= lookPeriod || l.contest.judged > 0 }
+func (l *Learner) Due() bool {
+	return l.unseen >= lookPeriod || l.contest.judged > 0 || l.behind == behindLimit
+}
 
 // Review looks at the pilots noted, or goes on with a contest by about one model on a full ring,
 // so that no call takes long. It reports whether another density has taken over.
 func (l *Learner) Review() (switched bool) {
 	c := &l.contest
+	if l.behind == behindLimit {
+		Debug(3)
+		l.active.Form, l.behind, c.judged = density.None, 0, 0
+		l.Doubt()
+		return true
+	}
 	if c.judged == 0 {
 		l.look()
 		return false
@@ -174,10 +205,17 @@ func (l *Learner) Review() (switched bool) {
 	if c.next < len(menu) {
 		return false
 	}
-	if switched = l.close(); switched {
-		l.recent, l.before = moments{}, moments{}
+	first := !l.Active()
+	if !l.close(true) {
+		return false
 	}
-	return switched
+	if l.recent, l.before, l.behind = (moments{}), (moments{}), 0; first && l.active.model().offset() {
+		// The loops are about to settle, and the residuals so far are blurred by their errors.
+		wait, changed := l.wait, l.changed
+		l.restart(changed)
+		l.wait, l.age = wait, 0
+	}
+	return true
 }
 
 func (l *Learner) look() {
@@ -211,6 +249,10 @@ func (l *Learner) Solve(size float64) {
 
 // prepare derives what the mixture in use needs, and gives up one that is no density.
 func (l *Learner) prepare() (ok bool) {
+	dim, root := l.g.Dim, l.trial.matrix
+	copy(root, l.noise.Metric())
+	dense.Factor(root, dim)
+	l.plainTop = (dense.LogDeterminant(root, dim) - float64(dim)*math.Log(2*math.Pi)) / 2
 	if ok = l.active.Prepare(l.means) && l.fisher.Measure(&l.active.Density); !ok {
 		l.active.Form = density.None
 	}
@@ -219,6 +261,9 @@ func (l *Learner) prepare() (ok bool) {
 
 // Fade keeps the given share of the sums.
 func (l *Learner) Fade(keep float64) {
+	if weight := l.active.weight(); weight > 0 {
+		keep = min(keep, (lookPeriod+youngShare*l.age)/weight)
+	}
 	for i, sum := range l.active.sums {
 		if l.active.sums[i] = keep * sum; math.Abs(sum) < dense.Tiny*dense.Tiny*dense.Tiny {
 			l.active.sums[i] = 0
@@ -232,11 +277,12 @@ func (l *Learner) Believe(p *density.Parameters, size, samples float64) bool {
 	f := &l.active
 	f.place = -1
 	for place := range menu {
-		if m := &menu[place]; m.form == p.Form && m.count == p.Count && m.suits(l.g, l.room) {
+		m := &menu[place] // of those with its form, the most general
+		if m.form == p.Form && m.count == p.Count && m.suits(l.g, l.room) && (f.place < 0 || m.parameters(l.g.Dim) > f.model().parameters(l.g.Dim)) {
 			f.place = place
 		}
 	}
-	if f.place < 0 || p.Form <= density.Covariances && linalg.Dot(p.Offsets, p.Offsets) != 0 {
+	if f.place < 0 || !f.model().offset() && linalg.Dot(p.Offsets, p.Offsets) != 0 {
 		f.place = 0
 		return false
 	}
@@ -255,6 +301,6 @@ func (l *Learner) Resume() bool {
 		return d.Form == menu[place].form && d.Count == menu[place].count && menu[place].suits(l.g, l.room)
 	}
 	c := &l.contest
-	return c.judged <= l.ring.len && (c.judged == 0 || c.winner < firstPlace || agrees(&c.best, c.winner-firstPlace)) &&
+	return c.judged <= l.ring.len && (l.ring.len == ringSize || l.ring.next == l.ring.len) && (c.judged == 0 || c.winner < firstPlace || agrees(&c.best, c.winner-firstPlace)) &&
 		(!l.Active() || agrees(&l.active.Density, l.active.place) && l.prepare())
 }

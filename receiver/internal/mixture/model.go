@@ -30,8 +30,7 @@ type model struct {
 	points []complex128 // of a neighbour, at unit power: the offsets are these times one gain
 }
 
-// menu is tried in this order. A saved state holds places in it. Of those with the same form
-// and count, the last is the most general.
+// menu is tried in this order. A saved state holds places in it.
 var menu = [...]model{
 	{density.Gaussian, 1, white, nil},
 	{density.Gaussian, 1, shaped, nil},
@@ -48,15 +47,15 @@ var menu = [...]model{
 	{density.Covariances, 3, free, nil},
 	{density.Codeword, 1, own, nil},
 	{density.Codeword, 2, own, nil},
-	{density.Neighbour, 2, tiedWhite, psk(2)},
 	{density.Neighbour, 2, tiedShape, psk(2)},
-	{density.Neighbour, 4, tiedWhite, psk(4)},
 	{density.Neighbour, 4, tiedShape, psk(4)},
+	{density.Clusters, 2, tiedShape, nil},
+	{density.Clusters, 3, tiedShape, nil},
+	{density.Neighbour, 2, tiedWhite, psk(2)},
+	{density.Neighbour, 4, tiedWhite, psk(4)},
 	{density.Neighbour, 8, polar, psk(8)},
 	{density.Neighbour, 16, tiedWhite, qam16()},
 	{density.Ring, 16, polar, psk(16)},
-	{density.Clusters, 2, tiedShape, nil},
-	{density.Clusters, 3, tiedShape, nil},
 	{density.Clusters, 4, tiedShape, nil},
 	{density.Clusters, 8, tiedShape, nil},
 	{density.Clusters, 16, tiedShape, nil},
@@ -93,6 +92,9 @@ func (m *model) suits(g *link.Geometry, room int) bool {
 	}
 	return g.IQ || len(m.points) <= 2
 }
+
+// offset reports whether its components have means of their own.
+func (m *model) offset() bool { return m.points != nil || m.form == density.Clusters }
 
 // parameters returns how many it fits.
 func (m *model) parameters(dim int) float64 {

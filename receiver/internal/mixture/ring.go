@@ -32,9 +32,14 @@ func (r *ring) push(x *link.Sample) {
 	r.next, r.len = (r.next+1)%ringSize, min(r.len+1, ringSize)
 }
 
-// read sets dst to residual i, and returns it.
+// place returns where the i-th oldest is.
+func (r *ring) place(i int) int { return (r.next + ringSize - r.len + i) % ringSize }
+
+func (r *ring) label(i int) int { return int(r.labels[r.place(i)]) }
+
+// read sets dst to the i-th oldest residual, and returns it.
 func (r *ring) read(dst []float64, i int) []float64 {
-	for k, v := range r.residuals[i*len(dst):][:len(dst)] {
+	for k, v := range r.residuals[r.place(i)*len(dst):][:len(dst)] {
 		dst[k] = float64(v)
 	}
 	return dst

@@ -146,12 +146,10 @@ func (f *fit) fitPolar(total float64) {
 func (f *fit) fitTerms() {
 	const ridge = 1e-6
 	for i := range f.g.Dim {
-		var root, inverse [9]float64
-		copy(root[:], f.normal[9*i:])
-		dense.AddDiagonal(root[:], 3, ridge*root[0])
-		if f.Terms[i] = [3]float64{f.Covariances[0]}; dense.Factor(root[:], 3) {
-			dense.AddInverse(inverse[:], 1, root[:], 3)
-			dense.Square(inverse[:], 3).Mirror()
+		var normal, inverse [9]float64
+		copy(normal[:], f.normal[9*i:])
+		dense.AddDiagonal(normal[:], 3, ridge*normal[0])
+		if f.Terms[i] = [3]float64{f.Covariances[0]}; dense.Invert(inverse[:], normal[:], normal[:], 3) {
 			dense.Apply(f.Terms[i][:], inverse[:], f.right[3*i:][:3])
 		}
 	}

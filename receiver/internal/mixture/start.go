@@ -24,17 +24,33 @@ var (
 	firstShares = [...][4]float64{1: {1}, 2: {0.9, 0.1}, 3: {0.6, 0.35, 0.05}, 4: {0.5, 0.35, 0.12, 0.03}}
 )
 
+// findCore sets the ring's robust covariance and its inverse, by Student-t weights.
+func (l *Learner) findCore() {
+	const rounds, tail = 6, 4
+	c, dim := &l.contest, l.g.Dim
+	clear(c.metric)
+	for range rounds {
+		total := 0.0
+		clear(c.core)
+		for i := range c.judged {
+			residual := l.ring.read(l.residual, i)
+			weight := 1 / (tail + dense.Quadratic(c.metric, residual))
+			dense.AddLower(c.core, weight, residual)
+			total += weight
+		}
+		linalg.Scale(c.core, 1/total)
+		dense.Square(c.core, dim).Mirror()
+		dense.AddDiagonal(c.core, dim, l.leastVariance()+relativeFloor*l.trial.trace(c.core))
+		dense.Invert(c.metric, c.core, l.trial.matrix, dim)
+	}
+}
+
 // start gives the trial a first guess at a model of the menu, with nothing random in it.
 func (l *Learner) start(place int) {
 	f, m, dim, n := &l.trial, &menu[place], l.g.Dim, l.contest.judged
 	f.place, f.Form, f.Count, f.Shaping, f.Outliers = place, m.form, m.count, 0, min(1/float64(n), maxStrays)
 	clear(f.Offsets)
-	clear(l.core)
-	if copy(f.matrix, l.metric()); dense.Factor(f.matrix, dim) {
-		dense.AddInverse(l.core, 1, f.matrix, dim)
-	}
-	dense.Square(l.core, dim).Mirror()
-	variance := f.trace(l.core) / float64(dim)
+	variance := f.trace(l.contest.core) / float64(dim)
 	f.LogFlat, f.Terms = l.flat(), [2][3]float64{{variance}, {variance}}
 	switch {
 	case m.points != nil:
@@ -59,7 +75,7 @@ func (l *Learner) start(place int) {
 func (l *Learner) flat() float64 {
 	g, f := l.g, &l.trial
 	g.Centre(f.vector, l.means)
-	copy(f.matrix, l.core)
+	copy(f.matrix, l.contest.core)
 	for j := range g.M {
 		linalg.Subtract(l.residual, dense.Row(l.means, j, g.Dim), f.vector)
 		dense.AddLower(f.matrix, 1/float64(g.M), l.residual)
@@ -75,9 +91,9 @@ func (l *Learner) seedConcentric(lean bool) {
 	f, dim, next := &l.trial, l.g.Dim, 0
 	for k := range f.Count {
 		c := f.Covariance(k)
-		copy(c, l.core)
+		copy(c, l.contest.core)
 		for ; lean && next < l.contest.judged; next++ {
-			if q := dense.Quadratic(l.metric(), l.ring.read(l.residual, next)); q > float64(dim) {
+			if q := dense.Quadratic(l.contest.metric, l.ring.read(l.residual, next)); q > float64(dim) {
 				dense.AddLower(c, 1/q, l.residual)
 				dense.Square(c, dim).Mirror()
 				next++
@@ -91,7 +107,7 @@ func (l *Learner) seedConcentric(lean bool) {
 
 func (l *Learner) eachOfCore(visit func(residual []float64)) {
 	for i := range min(l.contest.judged, seedRun) {
-		if dense.Quadratic(l.metric(), l.ring.read(l.residual, i)) < coreReach*float64(l.g.Dim) {
+		if dense.Quadratic(l.contest.metric, l.ring.read(l.residual, i)) < coreReach*float64(l.g.Dim) {
 			visit(l.residual)
 		}
 	}
@@ -129,7 +145,7 @@ func (l *Learner) seedNeighbour(points []complex128) {
 		axis[i] = math.Sqrt(float64(1 + i))
 	}
 	for range powerSteps {
-		dense.Apply(next, l.core, axis)
+		dense.Apply(next, l.contest.core, axis)
 		copy(axis, next)
 		linalg.Scale(axis, 1/math.Sqrt(linalg.Dot(axis, axis)))
 	}
