@@ -4,6 +4,7 @@ package main
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 )
 
@@ -30,11 +31,19 @@ func view[T, CT any](args *arguments, p *CT, n size) []T {
 	return nil
 }
 
-// checkStruct checks a pointer to a struct, and the size that its owner compiled in.
-func checkStruct[T any](p *T, given size) (args arguments) {
-	view[T](&args, p, 1)
-	if args.err == nil && uintptr(given) != unsafe.Sizeof(*p) {
+// viewStruct returns the bytes of the caller's struct. The size that the caller
+// compiled in must be the present one, or one of the earlier ones.
+func viewStruct[T any](args *arguments, p *T, given size, earlier ...size) []byte {
+	switch {
+	case p == nil, uintptr(unsafe.Pointer(p))%unsafe.Alignof(*p) != 0:
+		args.err = errPointer
+	case uintptr(given) != unsafe.Sizeof(*p) && !slices.Contains(earlier, given):
 		args.err = errSize
+	default:
+		return view[byte](args, p, given)
 	}
-	return args
+	return nil
 }
+
+// bytesOf returns those of a whole struct, to copy to or from a caller's that may be shorter.
+func bytesOf[T any](p *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }

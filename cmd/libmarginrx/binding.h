@@ -13,4 +13,20 @@ typedef const uint16_t const_uint16;
 typedef const marginrx_config const_config;
 typedef const void *const_data;
 
+/*
+ * The size that a struct had before a field was added, with its tail padding.
+ *
+ * Sizes tell releases apart, so each growth must pass that padding. A setting must
+ * also start beyond it, since an older caller leaves it unset: marginrx_config has
+ * 4 such bytes after `components` wherever uint64_t is aligned to 8.
+ */
+#define SIZE_BEFORE(type, field) ((offsetof(type, field) + _Alignof(type) - 1) / _Alignof(type) * _Alignof(type))
+
+enum {
+    first_config_size = SIZE_BEFORE(marginrx_config, components),
+    first_info_size = SIZE_BEFORE(marginrx_info, components)
+};
+
+_Static_assert(first_config_size == offsetof(marginrx_config, components), "a setting lies in old padding");
+
 #endif

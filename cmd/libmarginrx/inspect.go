@@ -7,9 +7,11 @@ import "github.com/marginrx/marginrx/receiver"
 
 //export marginrx_get_health
 func marginrx_get_health(rx C.marginrx_receiver, health *C.marginrx_health, n C.size_t) C.int {
-	return call(rx, checkStruct(health, n), func(r *receiver.Receiver) error {
+	var args arguments
+	out := viewStruct(&args, health, n)
+	return call(rx, args, func(r *receiver.Receiver) error {
 		h := r.Health()
-		*health = C.marginrx_health{
+		copy(out, bytesOf(&C.marginrx_health{
 			mer:              C.double(h.MER),
 			pilot_error_rate: C.double(h.PilotErrorRate),
 			frequency:        C.double(h.Frequency),
@@ -19,16 +21,18 @@ func marginrx_get_health(rx C.marginrx_receiver, health *C.marginrx_health, n C.
 			clipped:          C.uint64_t(h.Clipped),
 			restarts:         C.uint64_t(h.Restarts),
 			locked:           flag(h.Locked),
-		}
+		}))
 		return nil
 	})
 }
 
 //export marginrx_get_info
 func marginrx_get_info(rx C.marginrx_receiver, info *C.marginrx_info, n C.size_t) C.int {
-	return call(rx, checkStruct(info, n), func(r *receiver.Receiver) error {
-		config := r.Config()
-		*info = C.marginrx_info{
+	var args arguments
+	out := viewStruct(&args, info, n, C.first_info_size)
+	return call(rx, args, func(r *receiver.Receiver) error {
+		config, choice := r.Config(), r.Choice()
+		whole := C.marginrx_info{
 			max_saved_size: size(r.MaxSavedSize()),
 			codewords:      C.int(config.Codebook.Len()),
 			code_dim:       C.int(config.Codebook.Dim()),
@@ -37,7 +41,10 @@ func marginrx_get_info(rx C.marginrx_receiver, info *C.marginrx_info, n C.size_t
 			before:         C.int(config.Before),
 			after:          C.int(config.After),
 			trained:        flag(r.Trained()),
+			components:     C.int(choice.Components),
 		}
+		copy(bytesOf(&whole.noise)[:len(whole.noise)-1], choice.Noise)
+		copy(out, bytesOf(&whole))
 		return nil
 	})
 }

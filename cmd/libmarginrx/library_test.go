@@ -49,8 +49,23 @@ func withStruct[T any](f func(handle, *T, size) status, rx handle) func() int {
 }
 
 func TestBlockCallsAllocateNothing(t *testing.T) {
-	const n = 256
-	r, samples, sent := trainedOn(t, "qam16", n)
+	r, samples, sent := trainedOn(t, "qam16", 256)
+	checkAllocations(t, r, samples, sent)
+}
+
+func TestBlockCallsAllocateNothingUnderAMixture(t *testing.T) {
+	link := fixture.NamedLink("qpsk-neighbour")
+	r := must(receiver.New(receiver.Config{Codebook: must(codebook.New(link.Codebook, link.CodeDim))}))
+	samples, sent := link.Draw(1, 1000)
+	if err := r.Train(samples, sent); err != nil || r.NewMixture() == nil {
+		t.Fatalf("no mixture: %v", err)
+	}
+	checkAllocations(t, r, samples, sent)
+}
+
+func checkAllocations(t *testing.T, r *receiver.Receiver, samples []float32, sent []uint16) {
+	t.Helper()
+	n := len(sent)
 	symbols, soft, soft8 := make([]uint16, n), make([]float32, 4*n), make([]int8, 4*n)
 	saved := make([]byte, r.MaxSavedSize())
 	rx := register(r)

@@ -15,12 +15,15 @@ import (
 )
 
 //export marginrx_create
-func marginrx_create(rx *C.marginrx_receiver, config *C.const_config, configSize C.size_t, why *C.char, whySize C.size_t) C.int {
+func marginrx_create(rx *C.marginrx_receiver, given *C.const_config, configSize C.size_t, why *C.char, whySize C.size_t) C.int {
 	return construct(rx, why, whySize, func() (*receiver.Receiver, error) {
-		if args := checkStruct(config, configSize); args.err != nil {
+		var args arguments
+		var config C.const_config
+		copy(bytesOf(&config), viewStruct(&args, given, configSize, C.first_config_size))
+		if args.err != nil {
 			return nil, fmt.Errorf("config: %w", args.err)
 		}
-		book, err := codebookOf(config)
+		book, err := codebookOf(&config)
 		if err != nil {
 			return nil, err
 		}
@@ -34,6 +37,7 @@ func marginrx_create(rx *C.marginrx_receiver, config *C.const_config, configSize
 			NoPhaseLoop: config.no_phase_loop != 0,
 			Seed:        uint64(config.seed),
 			Soft:        softFormat(config.soft_invert, config.int8_scale),
+			Components:  int(config.components),
 		})
 	})
 }

@@ -26,6 +26,10 @@
  * It may be NULL if that length is 0. The library keeps no pointer. An output
  * must not overlap an input.
  *
+ * Structs. Each is passed with its sizeof, and grows only at its end. The size of
+ * an earlier release is accepted: settings that it lacks are 0, and nothing is
+ * written beyond it.
+ *
  * Errors. Every failure is a negative marginrx_status. It writes no samples,
  * symbols or bits, and leaves the receiver as it was.
  *
@@ -99,12 +103,17 @@ typedef struct marginrx_config {
     int soft_invert;      /* nonzero to make a positive soft bit mean 0 */
     float int8_scale;     /* int8 counts for one unit of LLR; 0 means 8 */
     uint64_t seed;        /* of the learner's random draws */
+    int components;       /* of the noise, at most: up to 16; 1 is the nearest-neighbour rule */
 } marginrx_config;
 
 /*
  * Makes a receiver with the default learner. On failure *rx is 0, and `why`, if
  * not NULL, gets a message that names the bad value, cut to fit and terminated.
- * config_size is sizeof(marginrx_config), so that later releases can add fields.
+ * config_size is sizeof(marginrx_config).
+ *
+ * Where one Gaussian does not describe the noise, the learner fits a mixture of
+ * them, which every decoding call uses and marginrx_save keeps. Vectors of over 2
+ * floats get at most 4 components. Those of over 16, and windows, get no mixture.
  */
 int marginrx_create(marginrx_receiver *rx, const marginrx_config *config, size_t config_size,
                     char *why, size_t why_size);
@@ -210,6 +219,13 @@ typedef struct marginrx_info {
     int bits;              /* of a symbol; 0 unless codewords is a power of two */
     int dim, before, after;
     int trained;           /* nonzero once something has been learned */
+    int components;        /* of the noise, as it is decoded now */
+    /*
+     * "single" for the nearest-neighbour rule, or else the mixture's form: "gaussian",
+     * "scales", "covariances", "neighbour", "ring", "clusters" or "codeword". It is
+     * terminated. Later releases may add names.
+     */
+    char noise[16];
 } marginrx_info;
 
 int marginrx_get_info(marginrx_receiver rx, marginrx_info *info, size_t size);

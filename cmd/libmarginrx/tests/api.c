@@ -13,6 +13,7 @@ static int passed, failed;
     ((condition) ? (void)passed++ : (void)(failed++, printf("%s:%d: %s\n", __FILE__, __LINE__, #condition)))
 
 static const marginrx_config qam16 = {.codebook = "qam16"};
+static const float qpsk_points[4][2] = {{-1, -1}, {-1, 1}, {1, -1}, {1, 1}};
 static uint16_t sent[COUNT], symbols[COUNT];
 static float points[FLOATS], samples[FLOATS], noise[FLOATS], soft[BITS * COUNT];
 static int8_t soft8[BITS * COUNT];
@@ -122,6 +123,105 @@ static void test_saving(void)
     marginrx_destroy(rx);
 }
 
+/* QPSK under another, 3 dB stronger and turned. The 16 sums are far apart, but no straight line parts them. */
+static void make_neighbour(float *received, uint16_t *wanted)
+{
+    for (int i = 0; i < COUNT; i++) {
+        const float *own = qpsk_points[wanted[i] = sent[i] % 4], *other = qpsk_points[sent[i] / 4];
+        received[2 * i] = own[0] + 1.36f * other[0] - 0.37f * other[1] + noise[2 * i] / 2;
+        received[2 * i + 1] = own[1] + 0.37f * other[0] + 1.36f * other[1] + noise[2 * i + 1] / 2;
+    }
+}
+
+/* Counts the wrong symbols, and the soft bits of the wrong sign. */
+static int qpsk_errors(marginrx_receiver rx, const float *received, const uint16_t *wanted)
+{
+    int errors = 0;
+    CHECK(marginrx_decode(rx, symbols, COUNT, received, FLOATS) == COUNT);
+    CHECK(marginrx_soft(rx, soft, 2 * COUNT, received, FLOATS) == COUNT);
+    for (int i = 0; i < COUNT; i++)
+        errors += (symbols[i] != wanted[i]) + (2 * (soft[2 * i] > 0) + (soft[2 * i + 1] > 0) != wanted[i]);
+    return errors;
+}
+
+static marginrx_info info_of(marginrx_receiver rx)
+{
+    marginrx_info info;
+    memset(&info, 'x', sizeof info);
+    CHECK(marginrx_get_info(rx, &info, sizeof info) == 0);
+    return info;
+}
+
+static void test_mixture(void)
+{
+    static float received[FLOATS];
+    static uint16_t wanted[COUNT];
+    make_neighbour(received, wanted);
+    marginrx_config config = {.points = qpsk_points[0], .codewords = 4};
+    marginrx_receiver rx, copy;
+    CHECK(marginrx_create(&rx, &config, sizeof config, NULL, 0) == 0);
+    marginrx_info info = info_of(rx);
+    CHECK(info.components == 1 && strcmp(info.noise, "single") == 0);
+    CHECK(marginrx_train(rx, received, FLOATS, wanted, COUNT) == 0 && qpsk_errors(rx, received, wanted) == 0);
+    info = info_of(rx);
+    CHECK(info.components >= 4 && (strcmp(info.noise, "neighbour") == 0 || strcmp(info.noise, "clusters") == 0));
+
+    char *saved = malloc(info.max_saved_size);
+    for (int with_state = 0; with_state <= 1; with_state++) {
+        ptrdiff_t size = marginrx_save(rx, saved, info.max_saved_size, with_state);
+        CHECK(marginrx_load(&copy, saved, (size_t)size, NULL, 0) == 0 && qpsk_errors(copy, received, wanted) == 0);
+        CHECK(info_of(copy).components == info.components);
+        marginrx_destroy(copy);
+    }
+    free(saved);
+    marginrx_destroy(rx);
+
+    config.components = 1;
+    CHECK(marginrx_create(&rx, &config, sizeof config, NULL, 0) == 0);
+    CHECK(marginrx_train(rx, received, FLOATS, wanted, COUNT) == 0 && qpsk_errors(rx, received, wanted) > COUNT / 4);
+    info = info_of(rx);
+    CHECK(info.components == 1 && strcmp(info.noise, "single") == 0);
+    marginrx_destroy(rx);
+}
+
+/* A program compiled against the first release, whose structs have other data after them. */
+static void test_first_release(void)
+{
+    struct {
+        struct {
+            const char *codebook;
+            const float *points;
+            int codewords, code_dim, dim, before, after, real, memory, no_phase_loop, soft_invert;
+            float int8_scale;
+            uint64_t seed;
+        } config;
+        int after_config;
+        struct {
+            size_t max_saved_size;
+            int codewords, code_dim, bits, dim, before, after, trained;
+        } info;
+        int after_info;
+        struct {
+            double mer, pilot_error_rate, frequency;
+            uint64_t symbols, pilots, skipped, clipped, restarts;
+            int locked;
+        } health;
+        int after_health;
+    } old = {.config = {.codebook = "qam16"}, .after_config = -1, .after_info = -1, .after_health = -1};
+    marginrx_receiver rx;
+    CHECK(marginrx_create(&rx, (const marginrx_config *)&old.config, sizeof old.config, NULL, 0) == 0);
+    CHECK(marginrx_train(rx, samples, FLOATS, sent, COUNT) == 0 && decodes(rx, samples));
+    CHECK(marginrx_get_info(rx, (marginrx_info *)&old.info, sizeof old.info) == 0);
+    CHECK(old.info.codewords == 16 && old.info.trained == 1 && old.after_info == -1);
+    CHECK(marginrx_get_health(rx, (marginrx_health *)&old.health, sizeof old.health) == 0);
+    CHECK(old.health.locked == 1 && old.after_health == -1);
+
+    marginrx_info info;
+    CHECK(marginrx_get_info(rx, &info, sizeof old.info + sizeof(int)) == MARGINRX_ERR_SIZE);
+    CHECK(marginrx_get_info(rx, &info, sizeof info + sizeof(int)) == MARGINRX_ERR_SIZE);
+    marginrx_destroy(rx);
+}
+
 static int refuses(marginrx_config config, int status, const char *words)
 {
     char why[400];
@@ -138,6 +238,8 @@ static void test_bad_settings(void)
     CHECK(refuses((marginrx_config){.points = twice, .codewords = -2}, MARGINRX_ERR_SIZE, "-2"));
     CHECK(refuses((marginrx_config){.points = twice, .codewords = 1 << 30}, MARGINRX_ERR_LIMIT, "4096"));
     CHECK(refuses((marginrx_config){.codebook = "qpsk", .before = 100}, MARGINRX_ERR_LIMIT, "64"));
+    CHECK(refuses((marginrx_config){.codebook = "qpsk", .components = 17}, MARGINRX_ERR_LIMIT, "16"));
+    CHECK(refuses((marginrx_config){.codebook = "qpsk", .components = -1}, MARGINRX_ERR_SETTING, "-1"));
 
     marginrx_receiver rx;
     char cut[8] = "xxxxxxx";
@@ -233,6 +335,8 @@ int main(void)
     test_learning();
     test_outputs();
     test_saving();
+    test_mixture();
+    test_first_release();
     test_bad_settings();
     test_bad_buffers();
     test_bad_handles();
