@@ -71,6 +71,12 @@ parameters:
   dtype: int
   default: '0'
   hide: part
+- id: components
+  label: Noise Components
+  category: Learning
+  dtype: int
+  default: '0'
+  hide: part
 - id: model
   label: Start From Model
   category: Learning
@@ -99,6 +105,7 @@ asserts:
 - ${ antennas >= 1 }
 - ${ frame == 0 or frame > len(pilots) }
 - ${ before >= 0 and after >= 0 }
+- ${ 0 <= components <= 16 }
 
 templates:
   imports: import marginrx.block
@@ -106,7 +113,8 @@ templates:
     marginrx.block.Demapper(
         ${constellation}, ${pilots}, frame=${frame}, tag=${tag}, offset=${offset}, antennas=${antennas},
         output='${output}', soft_scale=${soft_scale}, window=(${before}, ${after}), track=${track},
-        phase_loop=${phase_loop}, memory=${memory}, model=${model}, health_period=${health_period})
+        phase_loop=${phase_loop}, memory=${memory}, model=${model}, health_period=${health_period},
+        components=${components})
 
 documentation: |-
   Learns the channel from each frame's pilots, and outputs the payload's symbols or soft bits. It goes after timing recovery, at one sample a symbol, with one input for each antenna. It follows residual phase itself, so leave out the Costas loop.
@@ -127,8 +135,10 @@ documentation: |-
 
   Memory: how many symbols learned from are remembered; 0 for the default.
 
+  Noise Components: the most Gaussians that may describe the noise, up to 16. Several help under impulses, phase noise or another signal. 1 is the nearest-neighbour rule, which is the fastest; 0 lets the block choose.
+
   Start From Model: a file from `marginrx train`. It brings its own constellation and settings.
 
-  Each frame's first output has a "frame" tag, whose value is the frame's place in the input. Every Health Period payload symbols, the health port gives a dictionary: mer, pilot_error_rate, frequency, locked, symbols, pilots, skipped, clipped and restarts.
+  Each frame's first output has a "frame" tag, whose value is the frame's place in the input. Every Health Period payload symbols, the health port gives a dictionary: mer, pilot_error_rate, frequency, locked, symbols, pilots, skipped, clipped, restarts, and the form and size of the noise found, as noise and components.
 
 file_format: 1

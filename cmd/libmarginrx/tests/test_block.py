@@ -13,6 +13,7 @@ import numpy as np
 import pmt
 from channel import FramedLink, Signal, bits_of, noise
 from gnuradio import blocks, digital, gr
+from neighbour import under_a_neighbour
 from numpy.testing import assert_allclose, assert_array_equal
 
 import marginrx
@@ -87,8 +88,24 @@ class BlockTest(unittest.TestCase):
         _, health = run(make(health_period=10 * LINK.PAYLOAD), LINK.samples)
         self.assertGreaterEqual(health.num_messages(), 5)  # the sixth races with the end of the flowgraph
         report = pmt.to_python(health.get_message(4))
-        self.assertEqual(set(report), set(marginrx.Health._fields))
+        self.assertEqual(set(report), {*marginrx.Health._fields, "noise", "components"})
         self.assertEqual((report["locked"], report["pilots"]), (True, 50 * LINK.PILOTS))
+
+    def test_a_strong_neighbour_takes_a_mixture(self) -> None:
+        link, late = under_a_neighbour(100), slice(-20 * LINK.PAYLOAD, None)
+
+        def receive(components: int) -> tuple[float, dict[str, Any]]:
+            sink, health = run(make(link, components=components, health_period=9000), link.samples)
+            wrong = np.array(sink.data()) != link.payload
+            return wrong[late].mean(), pmt.to_python(health.get_message(1))
+
+        error_rate, report = receive(components=0)
+        self.assertLess(error_rate, 0.01)
+        self.assertIn(report["noise"], ("neighbour", "clusters"))
+        self.assertGreaterEqual(report["components"], 4)
+        error_rate, report = receive(components=1)
+        self.assertGreater(error_rate, 0.25)
+        self.assertEqual((report["noise"], report["components"]), ("single", 1))
 
     def test_starting_from_a_model(self) -> None:
         trained = marginrx.Receiver("qpsk")

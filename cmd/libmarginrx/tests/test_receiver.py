@@ -8,6 +8,7 @@ import unittest
 
 import numpy as np
 from channel import FramedLink, bits_of, noise
+from neighbour import under_a_neighbour
 from numpy.testing import assert_allclose, assert_array_equal
 
 import marginrx
@@ -69,11 +70,26 @@ class ReceiverTest(unittest.TestCase):
         self.assertEqual((health.locked, health.skipped), (True, 1))
         self.assertAlmostEqual(health.mer, 23, delta=1.5)
 
+    def test_a_strong_neighbour_takes_a_mixture(self) -> None:
+        link = under_a_neighbour(10)
+        mixed, nearest = marginrx.Receiver("qpsk"), marginrx.Receiver("qpsk", components=1)
+        for rx in (mixed, nearest):
+            rx.train(link.samples[:1000], link.sent[:1000])
+        for rx in (mixed, copy.copy(mixed), marginrx.Receiver.load(mixed.save(state=False))):
+            self.assertIn(rx.noise, ("neighbour", "clusters"))
+            self.assertGreaterEqual(rx.components, 4)
+            self.assertLess(np.mean(rx.decode(link.samples) != link.sent), 0.01)
+            self.assertLess(np.mean((rx.soft(link.samples) > 0) != bits_of(link.sent)), 0.01)
+        self.assertEqual((nearest.noise, nearest.components), ("single", 1))
+        self.assertGreater(np.mean(nearest.decode(link.samples) != link.sent), 0.25)
+
     def test_mistakes_are_named(self) -> None:
         wraps_to_valid = np.append(self.sent[1:], 65536)
         for kind, words, call in [
             (marginrx.Error, "qam17", lambda: marginrx.Receiver("qam17")),
             (marginrx.Error, "duplicate", lambda: marginrx.Receiver([1j, 1j])),
+            (marginrx.Error, "16 noise components", lambda: marginrx.Receiver("qpsk", components=17)),
+            (ValueError, "out of range", lambda: marginrx.Receiver("qpsk", components=2**32 + 1)),
             (marginrx.Error, "model", lambda: marginrx.Receiver.load(b"nonsense")),
             (marginrx.Error, "^train: ", lambda: self.rx.train(self.samples, self.sent[1:])),
             (ValueError, "out of range", lambda: marginrx.Receiver("qpsk", dim=2**32 + 2)),

@@ -3,7 +3,7 @@
 import ctypes
 import functools
 import os
-from ctypes import c_char_p, c_double, c_float, c_int, c_size_t, c_ssize_t, c_uint64, c_void_p
+from ctypes import c_char, c_char_p, c_double, c_float, c_int, c_size_t, c_ssize_t, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,7 @@ class Config(ctypes.Structure):
         *_fields(c_int, "codewords code_dim dim before after real memory no_phase_loop soft_invert"),
         ("int8_scale", c_float),
         ("seed", c_uint64),
+        ("components", c_int),
     ]
 
 
@@ -47,7 +48,8 @@ class Health(ctypes.Structure):
 class Info(ctypes.Structure):
     _fields_ = [
         ("max_saved_size", c_size_t),
-        *_fields(c_int, "codewords code_dim bits dim before after trained"),
+        *_fields(c_int, "codewords code_dim bits dim before after trained components"),
+        ("noise", c_char * 16),
     ]
 
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arrays
 from ._framer import Framer, Piece
 from ._library import UNTRAINED, Error
-from .receiver import Health, Receiver
+from .receiver import Receiver
 
 _OUTPUTS = {"symbols": np.uint8, "symbols16": np.uint16, "soft": np.float32, "soft8": np.int8}
 
@@ -29,10 +29,11 @@ def _as_symbols(pilots: _arrays.Floats, codebook: _arrays.Floats) -> NDArray[Any
     return pilots
 
 
-def _message(health: Health) -> Any:
+def _message(receiver: Receiver) -> Any:
     """Return a PMT dictionary. Counts are uint64, since a PMT integer has 32 bits on a 32-bit board."""
     message = pmt.make_dict()
-    for name, value in health._asdict().items():
+    report = receiver.health()._asdict() | {"noise": receiver.noise, "components": receiver.components}
+    for name, value in report.items():
         convert = pmt.from_uint64 if type(value) is int else pmt.to_pmt
         message = pmt.dict_add(message, pmt.intern(name), convert(value))
     return message
@@ -43,7 +44,8 @@ class Demapper(gr.basic_block):
 
     Each input is one antenna, at one complex sample a symbol. The first output item of each
     frame has a "frame" tag, whose value is the place of the frame's first pilot in the input.
-    The "health" port gives a dictionary with the fields of marginrx.Health.
+    The "health" port gives a dictionary with the fields of marginrx.Health, and the receiver's
+    "noise" and "components".
 
     Args:
         constellation: a GNU Radio constellation object, a codebook's name, or a list of points.
@@ -62,6 +64,7 @@ class Demapper(gr.basic_block):
         memory: how many symbols learned from are remembered; 0 for the default.
         model: a saved model to start from. It brings its own constellation, window and settings.
         health_period: payload symbols between health messages.
+        components: the most that the noise may have; 1 is the nearest-neighbour rule, and 0 the default.
 
     `receiver` is the marginrx.Receiver inside. Any thread may save, freeze or reset it.
     """
@@ -83,6 +86,7 @@ class Demapper(gr.basic_block):
         memory: int = 0,
         model: str = "",
         health_period: int = 10_000,
+        components: int = 0,
     ) -> None:
         if output not in _OUTPUTS:
             raise ValueError(f"output is {output!r}, and must be one of {', '.join(_OUTPUTS)}")
@@ -95,7 +99,12 @@ class Demapper(gr.basic_block):
             self.receiver = Receiver.load(Path(model).read_bytes())
         else:
             self.receiver = Receiver(
-                constellation, dim=2 * antennas, window=window, phase_loop=phase_loop, memory=memory
+                constellation,
+                dim=2 * antennas,
+                window=window,
+                phase_loop=phase_loop,
+                memory=memory,
+                components=components,
             )
         self._output, self._track, self._soft_gain = output, track, abs(soft_scale)
         self._check_receiver(antennas)
@@ -160,7 +169,7 @@ class Demapper(gr.basic_block):
         self._since_health += symbols
         if self._since_health >= self._health_period:
             self._since_health = 0
-            self.message_port_pub(self._health_port, _message(self.receiver.health()))
+            self.message_port_pub(self._health_port, _message(self.receiver))
 
     def _observe(self, samples: _arrays.Floats) -> None:
         """Learn from pilots. An exception here would stop the flowgraph, so a refusal is only logged."""

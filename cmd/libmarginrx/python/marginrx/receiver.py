@@ -56,10 +56,13 @@ class Receiver:
         memory: int = 0,
         phase_loop: bool = True,
         seed: int = 0,
+        components: int = 0,
     ) -> None:
         """Take a codebook's name, its points in symbol order, or a GNU Radio constellation.
 
         `dim` counts the reals received for each symbol: twice the number of antennas.
+        `components` is the most that the noise may have: 1 is the nearest-neighbour rule,
+        and 0 lets the learner choose.
         The other settings are those of marginrx_config.
         """
         config = _library.Config(
@@ -70,6 +73,7 @@ class Receiver:
             memory=c_int(memory),
             no_phase_loop=not phase_loop,
             seed=seed,
+            components=c_int(components),
         )
         if isinstance(codebook, str):
             config.codebook = codebook.encode()
@@ -174,6 +178,16 @@ class Receiver:
     def trained(self) -> bool:
         """Whether anything has been learned."""
         return bool(self._get("get_info", _library.Info()).trained)
+
+    @property
+    def noise(self) -> str:
+        """The form of the noise found so far, such as "single" or "neighbour"; marginrx_info lists them."""
+        return str(self._get("get_info", _library.Info()).noise.decode())
+
+    @property
+    def components(self) -> int:
+        """How many components the noise found so far has."""
+        return int(self._get("get_info", _library.Info()).components)
 
     def codebook(self) -> Floats:
         """Return one codeword a row. For complex points, add .view(np.complex64)."""
