@@ -14,8 +14,9 @@ func exportCommand() command {
 		summary: "write a trained model as a C99 header that needs no library",
 		usage:   "--model MODEL [--name NAME] [-o FILE.h]",
 		about: `The header holds the model's table, NAME_decode for symbols and, if the codebook's
-size is a power of two, NAME_soft for soft bits. It uses no heap and no libc, so it
-suits a microcontroller. It does not learn, or follow phase or gain.`,
+size is a power of two, NAME_soft for soft bits. Both use the model's noise mixture,
+if it has one. The header uses no heap and no libc, so it suits a microcontroller.
+It does not learn, or follow phase or gain.`,
 		example: exampleModel + "marginrx export --model link.mrx --name link -o link.h",
 		define: func(flags *pflag.FlagSet) func(*env) error {
 			model := flags.String("model", "", "the trained `MODEL`")
@@ -42,7 +43,7 @@ func export(e *env, modelPath, name, out string) error {
 	if !r.Trained() {
 		return fmt.Errorf("%s: the model has learned nothing yet", modelPath)
 	}
-	header, err := cheader.Render(r.NewModel(), name)
+	header, err := cheader.Render(r.NewModel(), r.NewMixture(), name)
 	if err != nil {
 		return fmt.Errorf("%s: %w", modelPath, err)
 	}

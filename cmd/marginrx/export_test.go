@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/marginrx/marginrx/fixture"
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
@@ -47,4 +48,31 @@ func TestExportRefusesAnUntrainedModel(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "new.mrx", saved)
 	refuse(t, exitFailed, "export --model new.mrx", "learned nothing")
+}
+
+func TestExportWritesTheMixture(t *testing.T) {
+	link := fixture.NamedLink("qpsk-neighbour")
+	book, err := codebook.New(link.Codebook, link.CodeDim)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(t.TempDir())
+	for components, want := range map[int]bool{0: true, 1: false} {
+		r, err := receiver.New(receiver.Config{Codebook: book, Components: components})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := r.Train(link.Draw(1, 1000)); err != nil {
+			t.Fatal(err)
+		}
+		saved, err := r.AppendModel(nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		writeFile(t, "link.mrx", saved)
+		header := succeed(t, "export --model link.mrx --name uplink").stdout
+		if strings.Contains(header, "#define UPLINK_COMPONENTS ") != want {
+			t.Errorf("with %d components:\n%s", components, header)
+		}
+	}
 }

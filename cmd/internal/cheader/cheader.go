@@ -4,7 +4,7 @@ package cheader
 
 import (
 	"bytes"
-	_ "embed" // for the template
+	"embed"
 	"fmt"
 	"math/bits"
 	"regexp"
@@ -15,8 +15,8 @@ import (
 	"github.com/marginrx/marginrx/receiver"
 )
 
-//go:embed header.tmpl
-var headerTemplate string
+//go:embed *.tmpl
+var templates embed.FS
 
 var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
 
@@ -28,24 +28,29 @@ func CheckName(name string) error {
 	return nil
 }
 
-// Render returns the header for a model that a receiver filled. Every identifier in it starts with name.
-func Render(model *receiver.Model, name string) ([]byte, error) {
+// Render returns the header for a receiver's model and its mixture, which may be nil.
+// Every identifier in it starts with name.
+func Render(model *receiver.Model, mixture *receiver.Mixture, name string) ([]byte, error) {
 	if err := CheckName(name); err != nil {
 		return nil, err
 	}
-	t, err := newTable(model)
+	symbols := len(model.Means) / (model.Dim * (model.Before + model.After + 1))
+	fields := map[string]any{"name": name, "NAME": strings.ToUpper(name), "model": model, "symbols": symbols}
+	if bits.OnesCount(uint(symbols)) == 1 {
+		fields["bits"] = bits.TrailingZeros(uint(symbols))
+	}
+	var err error
+	if mixture == nil {
+		fields["table"], err = newTable(model)
+	} else {
+		fields["mixture"], err = newMixtureTable(model, mixture)
+	}
 	if err != nil {
 		return nil, err
 	}
-	symbolBits := 0
-	if symbols := uint(len(t.Points)); bits.OnesCount(symbols) == 1 {
-		symbolBits = bits.TrailingZeros(symbols)
-	}
 	var header bytes.Buffer
-	err = template.Must(template.New("").Funcs(template.FuncMap{"float": literal, "floats": literals}).Parse(headerTemplate)).
-		Execute(&header, map[string]any{
-			"name": name, "NAME": strings.ToUpper(name), "model": model, "table": t, "bits": symbolBits,
-		})
+	err = template.Must(template.New("").Funcs(template.FuncMap{"float": literal, "floats": literals}).ParseFS(templates, "*.tmpl")).
+		ExecuteTemplate(&header, "header.tmpl", fields)
 	return header.Bytes(), err
 }
 

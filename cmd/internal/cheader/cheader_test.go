@@ -65,7 +65,7 @@ func TestTableKeepsOnlyTheSeparatingDimensions(t *testing.T) {
 
 func TestSoftBitsOnlyForAPowerOfTwo(t *testing.T) {
 	for name, want := range map[string]bool{"plane": true, "not binary": false} {
-		header, err := Render(shapes[name].model(), "Link7")
+		header, err := Render(shapes[name].model(), nil, "Link7")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -78,12 +78,12 @@ func TestSoftBitsOnlyForAPowerOfTwo(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	model := shapes["plane"].model()
 	for _, name := range []string{"", "7up", "_x", "a b", "a*/", "a\n", "é"} {
-		if _, err := Render(model, name); err == nil {
+		if _, err := Render(model, nil, name); err == nil {
 			t.Errorf("the name %q was taken", name)
 		}
 	}
 	clear(model.Precision)
-	if _, err := Render(model, "model"); !errors.Is(err, errUnusable) {
+	if _, err := Render(model, nil, "model"); !errors.Is(err, errUnusable) {
 		t.Errorf("a zero precision gave %v", err)
 	}
 }

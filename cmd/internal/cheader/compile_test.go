@@ -21,9 +21,9 @@ import (
 const warnings = " -Wall -Wextra -Werror -pedantic -Wconversion -Wdouble-promotion -Wshadow -Wfloat-equal -Wundef"
 
 // export writes the header as model.h in a new folder.
-func export(t *testing.T, model *receiver.Model) (folder string) {
+func export(t *testing.T, model *receiver.Model, mixture *receiver.Mixture) (folder string) {
 	t.Helper()
-	header, err := Render(model, "model")
+	header, err := Render(model, mixture, "model")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +73,7 @@ func TestExportDecodesAsGoDoes(t *testing.T) {
 				must(decoder.Soft(wantSoft, samples))
 			}
 
-			gotSymbols, gotSoft := decodeInC(t, s.model(), samples, symbols)
+			gotSymbols, gotSoft := decodeInC(t, s.model(), nil, samples, symbols)
 			if len(gotSoft) != len(wantSoft) {
 				t.Fatalf("%d soft bits, want %d", len(gotSoft), len(wantSoft))
 			}
@@ -102,7 +102,7 @@ func TestExportKeepsCloseMeansApart(t *testing.T) {
 	link := fixture.Link{Codebook: points, CodeDim: 2, Means: points, Dim: 2, Noise: fixture.Ellipse(0, sigmaI, sigmaQ)}
 	samples, sent := link.Draw(1, symbols)
 	precision := []float64{1 / (sigmaI * sigmaI), 0, 0, 1 / (sigmaQ * sigmaQ)}
-	got, _ := decodeInC(t, &receiver.Model{Dim: 2, Means: points, Precision: precision, SoftScale: 1, SoftClip: 9}, samples, symbols)
+	got, _ := decodeInC(t, &receiver.Model{Dim: 2, Means: points, Precision: precision, SoftScale: 1, SoftClip: 9}, nil, samples, symbols)
 	if rate := fixture.ErrorRate(got, sent); rate != 0 {
 		t.Errorf("error rate %v, at 7.7 deviations from every boundary", rate)
 	}
@@ -111,7 +111,7 @@ func TestExportKeepsCloseMeansApart(t *testing.T) {
 func TestExportStaysFiniteOnHugeSamples(t *testing.T) {
 	for _, name := range []string{"plane", "tiny"} {
 		const huge = math.MaxFloat32
-		_, soft := decodeInC(t, shapes[name].model(), []float32{huge, huge, -huge, huge, 0, -huge}, 3)
+		_, soft := decodeInC(t, shapes[name].model(), nil, []float32{huge, huge, -huge, huge, 0, -huge}, 3)
 		for _, v := range soft {
 			if !(math.Abs(float64(v)) <= shapes[name].model().SoftClip) {
 				t.Fatalf("%s: soft bits %v", name, soft)
@@ -120,9 +120,9 @@ func TestExportStaysFiniteOnHugeSamples(t *testing.T) {
 	}
 }
 
-func decodeInC(t *testing.T, model *receiver.Model, samples []float32, count int) (symbols []uint16, soft []float32) {
+func decodeInC(t *testing.T, model *receiver.Model, mixture *receiver.Mixture, samples []float32, count int) (symbols []uint16, soft []float32) {
 	t.Helper()
-	folder := export(t, model)
+	folder := export(t, model, mixture)
 	driver := filepath.Join(folder, "driver")
 	run(t, nil, "cc -std=c99 -O2 -fsanitize=undefined -fno-sanitize-recover testdata/driver.c"+warnings, "-I", folder, "-o", driver)
 	out := run(t, must(binary.Append(nil, binary.NativeEndian, samples)), "", driver)
@@ -134,20 +134,29 @@ func decodeInC(t *testing.T, model *receiver.Model, samples []float32, count int
 
 func TestExportNeedsNoLibraryOnACortexM(t *testing.T) {
 	for name, s := range shapes {
-		folder := export(t, s.model())
-		object := filepath.Join(folder, "firmware.o")
-		for _, target := range []string{"-Os -mcpu=cortex-m0", "-O2 -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16"} {
-			run(t, nil, "arm-none-eabi-gcc -std=c99 -mthumb -c testdata/firmware.c "+target+warnings, "-I", folder, "-o", object)
-			for _, needed := range strings.Fields(string(run(t, nil, "arm-none-eabi-nm -uj", object))) {
-				// With no floating-point unit, the compiler calls its own single-precision routines.
-				if strings.Contains(target, "hard") || !strings.HasPrefix(needed, "__aeabi_f") {
-					t.Errorf("%s, %s: needs %s", name, target, needed)
-				}
+		t.Run(name, func(t *testing.T) { checkFreestanding(t, export(t, s.model(), nil)) })
+	}
+}
+
+func checkFreestanding(t *testing.T, folder string) {
+	t.Helper()
+	object := filepath.Join(folder, "firmware.o")
+	for _, target := range []string{"-Os -mcpu=cortex-m0", "-O2 -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16"} {
+		run(t, nil, "arm-none-eabi-gcc -std=c99 -mthumb -c testdata/firmware.c "+target+warnings, "-I", folder, "-o", object)
+		for _, needed := range strings.Fields(string(run(t, nil, "arm-none-eabi-nm -uj", object))) {
+			// With no floating-point unit, the compiler calls its own single-precision routines.
+			if strings.Contains(target, "hard") || !strings.HasPrefix(needed, "__aeabi_f") {
+				t.Errorf("%s: needs %s", target, needed)
 			}
 		}
 	}
 }
 
 func TestExportIsAlsoCPlusPlus(t *testing.T) {
-	run(t, nil, "c++ -x c++ -std=c++11 -fsyntax-only testdata/firmware.c"+warnings, "-I", export(t, shapes["window"].model()))
+	checkCPlusPlus(t, export(t, shapes["window"].model(), nil))
+}
+
+func checkCPlusPlus(t *testing.T, folder string) {
+	t.Helper()
+	run(t, nil, "c++ -x c++ -std=c++11 -fsyntax-only testdata/firmware.c"+warnings, "-I", folder)
 }
