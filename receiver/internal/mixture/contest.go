@@ -18,6 +18,9 @@ const (
 	// EM stops after maxSteps, or when a step gains under settled nats. From the third on it is
 	// given up if hope times its last gain would not make it the best.
 	maxSteps, settled, hope = 25, 0.05, 12
+	// Free covariances first take bareSteps with no floor, which would keep a rare kind of
+	// interference from ever getting a component.
+	bareSteps = 5
 
 	// Offsets that are free, or share a free shape, must lie so many deviations apart. Closer ones
 	// only describe a light tail, which the margin steps decide better at a fraction of the cost.
@@ -37,7 +40,7 @@ type contest struct {
 	winner int     // its place, plus firstPlace
 	best   density.Density
 
-	core, metric []float64 // the residuals' robust covariance, and its inverse
+	plain, core, metric []float64 // the residuals' covariance, the robust one, and its inverse
 }
 
 // The winners that are not from the menu.
@@ -49,6 +52,7 @@ const (
 
 func (c *contest) layout(st *store.Store, l *Learner) {
 	c.best.Layout(st, l.g, l.room, "contest")
+	c.plain = st.Floats("plain", l.g.Dim*l.g.Dim)
 	c.core, c.metric = st.Floats("core", l.g.Dim*l.g.Dim), st.Floats("metric", l.g.Dim*l.g.Dim)
 	st.Int("judged", &c.judged, ringSize)
 	st.Int("next", &c.next, len(menu))
@@ -152,13 +156,20 @@ func (l *Learner) try() {
 	if m.offset() {
 		bar = max(bar, c.light)
 	}
-	for step := 0; ; step++ {
+	flat, first := f.LogFlat, 0
+	if m.form == density.Covariances {
+		first = -bareSteps
+	}
+	for step := first; ; step++ {
+		if f.LogFlat = flat; step < 0 {
+			f.LogFlat = -math.MaxFloat32
+		}
 		if !f.Prepare(l.means) {
 			return
 		}
 		last := merit
 		merit = l.expect(0, c.judged) - parameterCost*m.parameters(l.g.Dim)
-		if gain := merit - last; step == maxSteps || gain < settled || step >= 3 && merit+hope*gain < bar {
+		if gain := merit - last; step == maxSteps || step > 0 && gain < settled || step >= 3 && merit+hope*gain < bar {
 			break
 		}
 		f.maximise(l.leastVariance())

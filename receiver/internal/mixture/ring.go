@@ -37,9 +37,11 @@ func (r *ring) place(i int) int { return (r.next + ringSize - r.len + i) % ringS
 
 func (r *ring) label(i int) int { return int(r.labels[r.place(i)]) }
 
+func (r *ring) row(i int) []float32 { return r.residuals[r.place(i)*r.g.Dim:][:r.g.Dim] }
+
 // read sets dst to the i-th oldest residual, and returns it.
 func (r *ring) read(dst []float64, i int) []float64 {
-	for k, v := range r.residuals[r.place(i)*len(dst):][:len(dst)] {
+	for k, v := range r.row(i) {
 		dst[k] = float64(v)
 	}
 	return dst

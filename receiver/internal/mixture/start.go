@@ -10,12 +10,18 @@ import (
 )
 
 const (
-	// breadth times the samples' covariance is that of the Gaussian whose peak the floor has.
+	// The floor is the density of a Gaussian with breadth times the samples' covariance: at its peak
+	// in the plane, and for longer vectors as far out as their samples lie.
 	breadth = 16
+	// The last concentric component starts with widest times the plain covariance on top. What it
+	// does not cover is left to the floor.
+	widest = 4
 	// A residual is of the core if its squared length in the metric is below coreReach a real.
 	coreReach = 4
 	// seedRun is how many residuals the first offsets are sought among.
 	seedRun = 256
+	// Beyond seedReach times the core's energy, a residual is no nearer to an offset than to none.
+	seedReach = 2
 )
 
 // firstScales and firstShares start so many concentric components, from the robust covariance.
@@ -24,12 +30,12 @@ var (
 	firstShares = [...][4]float64{1: {1}, 2: {0.9, 0.1}, 3: {0.6, 0.35, 0.05}, 4: {0.5, 0.35, 0.12, 0.03}}
 )
 
-// findCore sets the ring's robust covariance and its inverse, by Student-t weights.
+// findCore sets the ring's covariance, the robust one by Student-t weights, and its inverse.
 func (l *Learner) findCore() {
 	const rounds, tail = 6, 4
 	c, dim := &l.contest, l.g.Dim
 	clear(c.metric)
-	for range rounds {
+	for round := range rounds {
 		total := 0.0
 		clear(c.core)
 		for i := range c.judged {
@@ -41,6 +47,9 @@ func (l *Learner) findCore() {
 		linalg.Scale(c.core, 1/total)
 		dense.Square(c.core, dim).Mirror()
 		dense.AddDiagonal(c.core, dim, l.leastVariance()+relativeFloor*l.trial.trace(c.core))
+		if round == 0 {
+			copy(c.plain, c.core)
+		}
 		dense.Invert(c.metric, c.core, l.trial.matrix, dim)
 	}
 }
@@ -48,7 +57,7 @@ func (l *Learner) findCore() {
 // start gives the trial a first guess at a model of the menu, with nothing random in it.
 func (l *Learner) start(place int) {
 	f, m, dim, n := &l.trial, &menu[place], l.g.Dim, l.contest.judged
-	f.place, f.Form, f.Count, f.Shaping, f.Outliers = place, m.form, m.count, 0, min(1/float64(n), maxStrays)
+	f.place, f.Form, f.Count, f.Shaping, f.Outliers = place, m.form, m.count, 0, unseenStrays/float64(n)
 	clear(f.Offsets)
 	variance := f.trace(l.contest.core) / float64(dim)
 	f.LogFlat, f.Terms = l.flat(), [2][3]float64{{variance}, {variance}}
@@ -82,7 +91,7 @@ func (l *Learner) flat() float64 {
 	}
 	dense.Square(f.matrix, g.Dim).Mirror()
 	dense.Factor(f.matrix, g.Dim)
-	return -(dense.LogDeterminant(f.matrix, g.Dim) + float64(g.Dim)*math.Log(2*math.Pi*breadth)) / 2
+	return -(dense.LogDeterminant(f.matrix, g.Dim) + float64(g.Dim)*math.Log(2*math.Pi*breadth) + float64(max(g.Dim-2, 0))) / 2
 }
 
 // seedConcentric starts from the robust covariance at several sizes. Free ones each lean
@@ -100,7 +109,9 @@ func (l *Learner) seedConcentric(lean bool) {
 				break
 			}
 		}
-		linalg.Scale(c, firstScales[f.Count][k])
+		if linalg.Scale(c, firstScales[f.Count][k]); k > 0 && k == f.Count-1 {
+			linalg.AddScaled(c, widest, l.contest.plain)
+		}
 		f.Shares[k] = (1 - f.Outliers) * firstShares[f.Count][k]
 	}
 }
@@ -122,16 +133,30 @@ func (l *Learner) nearest(residual []float64, offsets int) float64 {
 	return least
 }
 
-// seedClusters takes the residual that is farthest from the offsets so far, again and again.
+// seedClusters takes one residual after another for an offset: the one that brings all the
+// others nearest to theirs. An outlier helps only itself, and so is passed over.
 func (l *Learner) seedClusters() {
-	for k := range l.trial.Count {
-		farthest := -1.0
-		l.eachOfCore(func(residual []float64) {
-			if distance := l.nearest(residual, k); distance > farthest {
-				farthest = distance
-				copy(l.trial.Offset(k), residual)
+	const candidates = 48
+	f, n := &l.trial, min(l.contest.judged, seedRun)
+	var nearest [seedRun]float64
+	for i := range n {
+		nearest[i] = seedReach * f.trace(l.contest.core)
+	}
+	for k := range f.Count {
+		best := -1.0
+		for c := range candidates {
+			gain, candidate := 0.0, l.ring.read(f.vector, (k*candidates+c)%n)
+			for i := range n {
+				gain += max(nearest[i]-dense.SquaredDistance(l.ring.row(i), candidate), 0)
 			}
-		})
+			if gain > best {
+				best = gain
+				copy(f.Offset(k), candidate)
+			}
+		}
+		for i := range n {
+			nearest[i] = min(nearest[i], dense.SquaredDistance(l.ring.row(i), f.Offset(k)))
+		}
 	}
 }
 
