@@ -41,6 +41,8 @@ type Demapper struct {
 	points    []point
 	parts     float64 // of the gain: 2 if it is complex
 	unit      float64 // 1 over the metric's information about each, in an average symbol
+	plainUnit float64 // the same if there were no mixture, whose Fisher information stands for the metric
+	signal    float64 // the average μᵀSμ in that unit
 	reach     float64 // that information in the precision, with its excess
 	nearest   float64 // the least distance to a rival in the plane, as for points
 	perSignal float64 // 1 over the power against which errors are measured
@@ -110,13 +112,8 @@ func (d *Demapper) Resume() (ok bool) {
 	}
 	const least = dense.Tiny * dense.Tiny
 	d.unit, d.reach = 1/max((amplitude+phase)/d.parts, least), max(reach/d.parts*(1+d.Excess), least)
-	if d.Mixed() { // the nearest-neighbour rule meets more noise than the level says
-		plain := least
-		for j := range d.points {
-			p := d.products(d.Metric, d.mean(j))
-			plain += (p.amplitude + p.phase) / (m * d.parts)
-		}
-		d.reach /= plain * d.unit
+	if d.plainUnit, d.signal = d.unit, amplitude*d.unit; d.Mixed() {
+		d.measurePlain()
 	}
 	for j, p := range d.points {
 		d.points[j] = p.times(d.unit)

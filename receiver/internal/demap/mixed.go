@@ -61,6 +61,17 @@ func (m *mixed) resume(g *link.Geometry, means []float64) (ok bool) {
 	return true
 }
 
+// measurePlain derives what the metric alone makes of the means. The nearest-neighbour rule meets
+// that much more noise than the level says.
+func (d *Demapper) measurePlain() {
+	information, signal := dense.Tiny*dense.Tiny, 0.0
+	for j, prior := range d.mixed.priors {
+		p := d.products(d.Metric, d.mean(j))
+		information, signal = information+(p.amplitude+p.phase)/(float64(d.g.M)*d.parts), signal+prior*p.amplitude
+	}
+	d.plainUnit, d.signal, d.reach = 1/information, signal/information, d.reach/(information*d.unit)
+}
+
 // Mixed reports whether the rule has a mixture.
 func (d *Demapper) Mixed() bool { return d.mixed != nil && d.mixed.Form != density.None }
 

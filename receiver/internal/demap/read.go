@@ -118,6 +118,31 @@ func (d *Demapper) readPlain(r *link.Reading, vectors []float32, decisions []uin
 	}
 }
 
+// ReadPower takes vectors in the frame, with the decisions on them, into p.
+func (d *Demapper) ReadPower(p *link.Power, vectors []float32, decisions []uint16) {
+	for i, decision := range decisions {
+		var received, missed float64
+		if d.g.Dim == 2 {
+			m, vector, mean := (*[4]float64)(d.Metric), (*[2]float32)(vectors[2*i:]), (*[2]float64)(d.Means[2*int(decision):])
+			x, y := float64(vector[0]), float64(vector[1])
+			a, b := x-mean[0], y-mean[1]
+			received, missed = m[0]*x*x+(2*m[2]*x+m[3]*y)*y, m[0]*a*a+(2*m[2]*a+m[3]*b)*b
+		} else {
+			d.enter(vectors[i*d.g.Dim:][:d.g.Dim])
+			linalg.Subtract(d.residual, d.y, d.mean(int(decision)))
+			received, missed = dense.Quadratic(d.Metric, d.y), dense.Quadratic(d.Metric, d.residual)
+		}
+		if received*d.plainUnit < link.Absurd {
+			p.Count, p.Received, p.Missed = p.Count+1, p.Received+received*d.plainUnit, p.Missed+missed*d.plainUnit
+		}
+	}
+}
+
+// Powers returns those of the signal, and of noise at a noise-to-signal ratio, in the units of a link.Power.
+func (d *Demapper) Powers(level float64) (signal, noise float64) {
+	return d.signal, float64(d.g.Dim) * d.plainUnit * level / d.unit
+}
+
 // take adds one codeword's scores by its probability. Until centre, the doubts hold squares.
 func (s *scores) take(chance, amplitude, phase, energy float64) {
 	s.amplitude, s.amplitudeDoubt = s.amplitude+chance*amplitude, s.amplitudeDoubt+chance*amplitude*amplitude

@@ -242,7 +242,7 @@ func (e *Engine) Soft() (scale, clip float64) {
 // softLevel returns the noise-to-signal ratio that the next symbols will meet.
 func (e *Engine) softLevel() float64 {
 	level := e.lock.Level()
-	return level + max(e.carrier.Unsteadiness()-seenUnsteadiness*level, 0)
+	return level + max(e.carrier.Unsteadiness()-seenUnsteadiness*level, 0) + e.lock.Absence()
 }
 
 // mark is demap.Mark, at the present level.

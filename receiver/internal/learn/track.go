@@ -16,11 +16,15 @@ const (
 	// planarStride: a prime, which no frame keeps step with. It takes every one until
 	// denseAge, and always where longer vectors have more to learn.
 	planarStride, denseAge = 31, 2048
+
+	// The last powerRun decisions of each block, measured or not, show whether the signal is there.
+	powerRun = 8
 )
 
 // tracker gathers a block of decisions.
 type tracker struct {
 	reading  link.Reading
+	power    link.Power
 	rest     int       // decisions to leave unmeasured before it
 	rested   int       // how many of them have gone by
 	followed int       // and how many of the block
@@ -31,6 +35,7 @@ type tracker struct {
 func (t *tracker) layout(st *store.Store, dim int) {
 	st.Part("tracker")
 	store.Struct(st, "reading", &t.reading)
+	store.Struct(st, "power", &t.power)
 	st.Int("rest", &t.rest, carrier.Rest)
 	st.Int("rested", &t.rested, carrier.Rest)
 	st.Int("followed", &t.followed, TrackBlock-1)
@@ -38,7 +43,17 @@ func (t *tracker) layout(st *store.Store, dim int) {
 	t.vectors = store.Make[float32](st, TrackBlock*dim)
 }
 
-func (t *tracker) empty() { t.reading, t.rest, t.rested, t.followed = link.Reading{}, 0, 0, 0 }
+func (t *tracker) empty() {
+	t.reading, t.power, t.rest, t.rested, t.followed = link.Reading{}, link.Power{}, 0, 0, 0
+}
+
+// left returns how many decisions remain of the block, or of a block's length of rest.
+func (e *Engine) left() int {
+	if t := &e.tracker; t.rested < t.rest {
+		return min(t.rest-t.rested, TrackBlock-t.rested%TrackBlock)
+	}
+	return max(e.carrier.Block()-e.tracker.followed, 1)
+}
 
 // Pass notes that n symbols have gone by before there is a model to track with.
 func (e *Engine) Pass(n int) { e.queue.Pass(n) }
@@ -51,11 +66,7 @@ func (e *Engine) Derotate(samples []float32, stride, n int) (vectors []float32, 
 		e.Skipped++ // the learner refused a step on an earlier call's pilots
 	}
 	e.enterFrame()
-	if t := &e.tracker; t.rested < t.rest {
-		n = min(n, t.rest-t.rested, TrackBlock)
-	} else {
-		n = min(n, max(e.carrier.Block()-t.followed, 1))
-	}
+	n = min(n, e.left())
 	e.queue.Pass(n)
 	e.stuck.Note(samples, stride, n)
 	e.carrier.Derotate(e.tracker.vectors, samples, stride, n)
@@ -75,6 +86,12 @@ func (e *Engine) Follow(decisions []uint16) (skipped int) {
 		e.teachDecision(t.vectors[t.skip*dim:][:dim], decisions[t.skip])
 	}
 	t.skip -= len(decisions)
+	first := min(max(e.left()-powerRun, 0), len(decisions))
+	if e.demapper.ReadPower(&t.power, t.vectors[first*dim:], decisions[first:]); e.left() == len(decisions) {
+		signal, noise := e.demapper.Powers(e.lock.UsualLevel())
+		e.lock.Power(&t.power, signal, noise)
+		t.power = link.Power{}
+	}
 	if t.rested < t.rest {
 		t.rested += len(decisions)
 		return skipped
@@ -113,7 +130,8 @@ func (e *Engine) teachDecision(vector []float32, decision uint16) {
 func (e *Engine) endTrackBlock() {
 	t := &e.tracker
 	stands := float64(t.rested+t.followed) / float64(max(t.followed, 1)) // for so many symbols, each
-	if e.lock.Meter(&link.Reading{Error: stands * t.reading.Error, Count: stands * t.reading.Count}, 0, 0); e.stuck.On(&e.lock) || e.lock.State() == lock.Lost {
+	e.lock.Meter(&link.Reading{Error: stands * t.reading.Error, Count: stands * t.reading.Count}, 0, 0)
+	if e.stuck.On(&e.lock) || e.lock.Empty() || e.lock.State() == lock.Lost {
 		t.reading = link.Reading{}
 	}
 	if e.learner.follows() {

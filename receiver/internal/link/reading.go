@@ -25,6 +25,10 @@ type Reading struct {
 	Error float64
 }
 
+// A Power sums the energies of some decided samples and of their residuals, in the noise's metric
+// and over the signal's.
+type Power struct{ Count, Received, Missed float64 }
+
 // A Score sums the log-likelihood's derivative by one parameter of the gain.
 type Score struct {
 	Sum, Information float64

@@ -57,6 +57,7 @@ type Lock struct {
 	g          *link.Geometry
 	state      State
 	level      level
+	fade       fade
 	misfit     float64
 	efficiency dense.Average // the share of a pilot's information that a decision holds
 	errors     dense.Average // of the pilots
@@ -69,6 +70,7 @@ func (l *Lock) Layout(st *store.Store, g *link.Geometry) {
 	st.Part("lock")
 	st.Int("state", (*int)(&l.state), int(Lost))
 	l.level.layout(st)
+	store.Struct(st, "fade", &l.fade)
 	st.Float("misfit", &l.misfit)
 	store.Struct(st, "efficiency", &l.efficiency)
 	store.Struct(st, "pilot errors", &l.errors)
@@ -95,6 +97,7 @@ func (l *Lock) Realigned() {
 	if l.Guessing() { // that record is of the gain before
 		l.errors = dense.Average{}
 	}
+	l.fade.end()
 	if l.misfit = 0; l.state != Cold {
 		l.advance(Settled)
 	}
@@ -136,6 +139,7 @@ func (l *Lock) Weights() (pilot, decision float64) {
 // Start begins on a model whose level rests on so many pilots.
 func (l *Lock) Start(event Event, level, pilots float64) {
 	l.level.start(level, pilots)
+	l.fade = fade{}
 	l.misfit, l.efficiency, l.errors, l.errorPower = 0, dense.Average{}, dense.Average{}, dense.Average{}
 	l.advance(event)
 }
@@ -157,6 +161,7 @@ func (l *Lock) Pilots(r *link.Reading, signals float64) {
 		case l.misfit == misfitLimit || l.Guessing():
 			l.advance(PilotsFail)
 		case l.misfit == 0:
+			l.fade.end()
 			l.advance(pilotsFit)
 		}
 	}

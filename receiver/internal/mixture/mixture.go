@@ -18,7 +18,9 @@ import (
 const (
 	// The signs are looked at every lookPeriod pilots, and a change sought every changePeriod.
 	lookPeriod, changePeriod = 64, 256
-	minResiduals             = 32
+	// A ring of under youngRing is looked at every minResiduals, and as a block is: its contests
+	// cost little, and the pilots may be about to end.
+	minResiduals, youngRing = 32, 128
 
 	// Each contest doubles the pilots until the next, up to maxWait. A change of the noise starts
 	// that again.
@@ -101,7 +103,7 @@ func (l *Learner) restart(changed bool) {
 	Debug(1)
 	l.ring.len, l.ring.next, l.contest.judged = 0, 0, 0
 	l.signs, l.recent, l.before = signs{}, moments{}, moments{}
-	l.unseen, l.waited, l.wait, l.changed = 0, 0, lookPeriod, changed
+	l.unseen, l.waited, l.wait, l.changed = 0, 0, minResiduals, changed
 }
 
 // Doubt says that the noise may have changed. The mixture in use stays until another beats it.
@@ -166,7 +168,7 @@ func (l *Learner) Clean(x *link.Sample) { l.fisher.Clean(x, &l.active.Density) }
 
 // Choose holds a whole contest on the pilots noted, if they call for one.
 func (l *Learner) Choose() {
-	if l.ring.len < minResiduals || !l.Active() && !l.called(blockDeviations) {
+	if !l.calledBy(blockDeviations) {
 		return
 	}
 	for l.open(); l.contest.next < len(menu); {
@@ -176,13 +178,15 @@ func (l *Learner) Choose() {
 	l.unseen, l.recent, l.wait = 0, moments{}, float64(l.ring.len)
 }
 
-func (l *Learner) called(deviations float64) bool {
-	return l.signs.shown(float64(l.g.Dim), deviations) || l.signs.weak(deviations) && l.fitShaping(l.ring.len) > 0
+// calledBy reports whether a contest is worth holding, when a sign needs so many deviations.
+func (l *Learner) calledBy(deviations float64) bool {
+	return l.ring.len >= minResiduals &&
+		(l.Active() || l.signs.shown(float64(l.g.Dim), deviations) || l.signs.weak(deviations) && l.fitShaping(l.ring.len) > 0)
 }
 
 // Due reports whether Review has anything to do.
 func (l *Learner) Due() bool {
-	return l.unseen >= lookPeriod || l.contest.judged > 0 || l.behind == behindLimit
+	return l.unseen >= lookPeriod || l.unseen >= minResiduals && l.ring.len < youngRing || l.contest.judged > 0 || l.behind == behindLimit
 }
 
 // Review looks at the pilots noted, or goes on with a contest by about one model on a full ring,
@@ -228,7 +232,11 @@ func (l *Learner) look() {
 		l.before.merge(1-changePeriod/float64(ringSize), &l.recent)
 		l.recent = moments{}
 	}
-	if l.waited >= l.wait && l.ring.len >= minResiduals && (l.Active() || l.called(streamDeviations)) {
+	deviations := streamDeviations
+	if l.ring.len <= youngRing {
+		deviations = blockDeviations
+	}
+	if l.waited >= l.wait && l.calledBy(deviations) {
 		l.waited, l.wait = 0, min(2*l.wait, maxWait)
 		l.open()
 	}

@@ -55,6 +55,7 @@ var menu = [...]model{
 	{density.Neighbour, 4, tiedWhite, psk(4)},
 	{density.Neighbour, 8, polar, psk(8)},
 	{density.Neighbour, 16, tiedWhite, qam16()},
+	{density.Ring, 8, polar, psk(8)},
 	{density.Ring, 16, polar, psk(16)},
 	{density.Clusters, 4, tiedShape, nil},
 	{density.Clusters, 8, tiedShape, nil},

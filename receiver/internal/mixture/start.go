@@ -84,7 +84,7 @@ func (l *Learner) start(place int) {
 func (l *Learner) flat() float64 {
 	g, f := l.g, &l.trial
 	g.Centre(f.vector, l.means)
-	copy(f.matrix, l.contest.core)
+	copy(f.matrix, l.contest.plain)
 	for j := range g.M {
 		linalg.Subtract(l.residual, dense.Row(l.means, j, g.Dim), f.vector)
 		dense.AddLower(f.matrix, 1/float64(g.M), l.residual)
