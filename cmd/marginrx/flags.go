@@ -37,6 +37,18 @@ func countFlag[T int | int64](flags *pflag.FlagSet, p *T, name string, least T, 
 	}}, name, usage)
 }
 
+// boundedFlag declares a whole number from least to most.
+func boundedFlag(flags *pflag.FlagSet, p *int, name string, least, most int, usage string) {
+	flags.Var(checkedFlag{set: func(s string) error {
+		x, err := strconv.ParseFloat(s, 64)
+		if err != nil || x != math.Floor(x) || x < float64(least) || x > float64(most) {
+			return fmt.Errorf("want a whole number from %d to the limit of %d", least, most)
+		}
+		*p = int(x)
+		return nil
+	}}, name, usage)
+}
+
 // positiveFlag declares a finite number above zero.
 func positiveFlag(flags *pflag.FlagSet, p *float64, name, usage string) {
 	flags.Var(checkedFlag{set: func(s string) (err error) {

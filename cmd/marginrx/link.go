@@ -41,6 +41,8 @@ func addLinkFlags(flags *pflag.FlagSet) *linkFlags {
 	flags.Uint64Var(&c.Seed, "seed", 0, "seed `N` of the learner's random draws (default 0)")
 
 	const margin, twoBlocks, kernel = "additive nonlinear general", "nonlinear general", "kernel"
+	boundedFlag(flags, &c.Components, f.only("components", "auto"), 1, receiver.MaxComponents,
+		"model the noise by at most `N` Gaussians; 1 is the nearest-neighbour rule (default: as many as help)")
 	positiveFlag(flags, &f.lambda, f.only("lambda", margin+" kernel"), "the regulariser's weight λ (λ_H where there are two) is `X`")
 	positiveFlag(flags, &c.Margin.LambdaK, f.only("lambda-k", twoBlocks), "the weight λ_K is `X`")
 	flags.BoolVar(&c.Margin.SharedStep, f.only("shared-step", twoBlocks), false, "step H and K alike, by 1/(t·min λ)")
@@ -120,7 +122,18 @@ func (f *linkFlags) newReceiver(book *codebook.Codebook, dim int) (*receiver.Rec
 	if errors.Is(err, receiver.ErrSetting) {
 		return nil, usageError{err}
 	}
+	if err == nil && c.Components > 1 && !hasRoomForMixture(c) {
+		return nil, usagef("--components %d has no effect with a --window or such long vectors, which take one component", c.Components)
+	}
 	return r, err
+}
+
+// hasRoomForMixture asks the library, which sets memory aside only where it can learn one.
+func hasRoomForMixture(c receiver.Config) bool {
+	with, err := receiver.Footprint(c)
+	c.Components = 1
+	without, errWithout := receiver.Footprint(c)
+	return err == nil && errWithout == nil && with > without
 }
 
 // agree checks the flags against a saved model, which has its own of all of them.
