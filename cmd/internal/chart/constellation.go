@@ -21,6 +21,8 @@ type Constellation struct {
 	Vectors  []float32
 	// Wrong is optional, and says which of Vectors the decoder gets wrong.
 	Wrong []bool
+	// Mixture is nil for a decoder that takes the nearest mean.
+	Mixture *Mixture
 }
 
 // exactShare is the least share of the means' spread that a projection must hold
@@ -33,7 +35,7 @@ func (cn Constellation) draw(c draw.Canvas) error {
 		return err
 	}
 	p := newPlot(c, cn.Title, flat.xLabel, flat.yLabel)
-	s := scene{plane: flat, wrong: cn.Wrong, view: flat.view()}
+	s := scene{plane: flat, wrong: cn.Wrong, view: flat.view(), straightened: cn.Mixture != nil && cn.Dim > 2}
 	c = drawLegend(c, s.keys())
 	s.frame(p)
 	if flat.isotropic {
@@ -41,9 +43,29 @@ func (cn Constellation) draw(c draw.Canvas) error {
 		s.view = s.view.widened(float64(size.X / size.Y))
 		s.frame(p)
 	}
+	if s.boundaries, err = cn.boundaries(flat, s.view); err != nil {
+		return err
+	}
+	if cn.Mixture != nil { // traced regions are open at the frame
+		s.boundaries = append(s.boundaries, append(s.view.corners(), s.view.low))
+	}
 	p.Add(s)
 	p.Draw(c)
 	return nil
+}
+
+// boundaries returns the lines between the decision regions. A mixture's decision in more than two
+// dimensions depends on what the plane leaves out, so the nearest mean's stands in for it.
+func (cn Constellation) boundaries(flat plane, view box) (lines [][]point, err error) {
+	if cn.Mixture != nil && cn.Dim <= 2 {
+		return trace(view, cn.Dim, cn.Mixture.Decode)
+	}
+	for j := range flat.means {
+		if corners := region(view, flat.means, j, flat.metric); len(corners) > 0 {
+			lines = append(lines, append(corners, corners[0]))
+		}
+	}
+	return lines, nil
 }
 
 // view returns a box round the means and the bulk of the samples. Impulses are
@@ -65,6 +87,11 @@ func (p plane) extent(coordinate func(point) float64) (low, high float64) {
 	for _, mean := range p.means {
 		low, high = min(low, coordinate(mean)), max(high, coordinate(mean))
 		offset := mean.minus(p.means[0])
+		size = max(size, math.Hypot(offset.x, offset.y))
+	}
+	for _, e := range p.components {
+		low, high = min(low, coordinate(e.centre)), max(high, coordinate(e.centre))
+		offset := e.centre.minus(p.means[0])
 		size = max(size, math.Hypot(offset.x, offset.y))
 	}
 	var values []float64
@@ -102,15 +129,18 @@ func (b box) widened(aspect float64) box {
 // A scene is a plane as it is drawn.
 type scene struct {
 	plane
-	wrong []bool
-	view  box
+	wrong        []bool
+	view         box
+	boundaries   [][]point
+	straightened bool // the boundaries are the nearest mean's, and the decoder's are not
 }
 
 var (
-	sampleGlyph  = draw.GlyphStyle{Color: skyBlue, Radius: 0.9, Shape: draw.BoxGlyph{}}
-	errorGlyph   = draw.GlyphStyle{Color: vermilion, Radius: 2.4, Shape: cross{diagonal: true}}
-	meanGlyph    = draw.GlyphStyle{Color: black, Radius: 3.5, Shape: cross{}}
-	boundaryLine = draw.LineStyle{Color: darkGrey, Width: 0.6}
+	sampleGlyph   = draw.GlyphStyle{Color: skyBlue, Radius: 0.9, Shape: draw.BoxGlyph{}}
+	errorGlyph    = draw.GlyphStyle{Color: vermilion, Radius: 2.4, Shape: cross{diagonal: true}}
+	meanGlyph     = draw.GlyphStyle{Color: black, Radius: 3.5, Shape: cross{}}
+	boundaryLine  = draw.LineStyle{Color: darkGrey, Width: 0.6}
+	componentLine = draw.LineStyle{Color: blue, Width: 0.9, Dashes: []vg.Length{2.5, 1.2}}
 )
 
 func (s scene) frame(p *plot.Plot) {
@@ -122,8 +152,13 @@ func (s scene) keys() []key {
 	boundaries := "decision boundaries"
 	if s.held < exactShare {
 		boundaries = fmt.Sprintf("boundaries in %.0f%% of the spread", 100*s.held)
+	} else if s.straightened {
+		boundaries = "nearest-mean boundaries"
 	}
 	keys := []key{entry("means", curve{marker: meanGlyph}), entry(boundaries, curve{line: boundaryLine})}
+	if len(s.components) > 0 {
+		keys = append(keys, entry(fmt.Sprintf("noise components at %dσ", deviations), curve{line: componentLine}))
+	}
 	if len(s.samples) > 0 {
 		visible := sampleGlyph
 		visible.Radius *= 2
@@ -149,14 +184,17 @@ func (s scene) Plot(c draw.Canvas, p *plot.Plot) {
 		}
 	}
 	mark, line := s.modelStyle()
-	for j := range s.means {
-		var outline polyline
-		for _, corner := range region(s.view, s.means, j, s.metric) {
-			outline = append(outline, at(corner))
+	place := func(points []point) (placed polyline) {
+		for _, corner := range points {
+			placed = append(placed, at(corner))
 		}
-		if len(outline) > 0 {
-			c.StrokeLines(line, append(outline, outline[0]))
-		}
+		return placed
+	}
+	for _, boundary := range s.boundaries {
+		c.StrokeLines(line, place(boundary))
+	}
+	for _, e := range s.components {
+		c.StrokeLines(componentLine, c.ClipLinesXY(place(e.outline()))...)
 	}
 	for i, wrong := range s.wrong {
 		if wrong && s.samples[i].finite() {

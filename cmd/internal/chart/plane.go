@@ -11,6 +11,7 @@ import (
 // A plane is a Constellation in two dimensions.
 type plane struct {
 	means, samples []point
+	components     []ellipse
 	metric         metric
 	xLabel, yLabel string
 	isotropic      bool    // both axes have one unit
@@ -33,10 +34,13 @@ func (cn Constellation) plane() (plane, error) {
 	}
 	switch s := cn.Precision; cn.Dim {
 	case 1:
-		return strip(cn.Means, vectors), nil
+		p := strip(cn.Means, vectors)
+		p.components = cn.Mixture.ellipses(p.means, mat.NewDense(1, 2, []float64{1, 0}))
+		return p, nil
 	case 2:
 		return plane{
-			means: pairs(cn.Means), samples: pairs(vectors), metric: metric{{s[0], s[1]}, {s[2], s[3]}},
+			components: cn.Mixture.ellipses(pairs(cn.Means), mat.NewDiagDense(2, []float64{1, 1})),
+			means:      pairs(cn.Means), samples: pairs(vectors), metric: metric{{s[0], s[1]}, {s[2], s[3]}},
 			xLabel: "I", yLabel: "Q", isotropic: true, held: 1,
 		}, nil
 	}
@@ -98,6 +102,7 @@ func (cn Constellation) project(vectors []float64) (plane, error) {
 		}
 	}
 	p.means = pairs(transform(cn.Means, centre, &toPlane).RawMatrix().Data)
+	p.components = cn.Mixture.ellipses(p.means, &toPlane)
 	if len(vectors) > 0 {
 		p.samples = pairs(transform(vectors, centre, &toPlane).RawMatrix().Data)
 	}

@@ -11,6 +11,7 @@ import (
 
 type point struct{ x, y float64 }
 
+func (p point) plus(q point) point  { return point{p.x + q.x, p.y + q.y} }
 func (p point) minus(q point) point { return point{p.x - q.x, p.y - q.y} }
 func (p point) dot(q point) float64 { return p.x*q.x + p.y*q.y }
 
@@ -31,6 +32,10 @@ func placer(c draw.Canvas, p *plot.Plot) func(point) vg.Point {
 
 type box struct{ low, high point }
 
+func (b box) corners() []point {
+	return []point{b.low, {b.high.x, b.low.y}, b.high, {b.low.x, b.high.y}}
+}
+
 // clamp returns the point of the box that is nearest to p.
 func (b box) clamp(p point) point {
 	return point{min(max(p.x, b.low.x), b.high.x), min(max(p.y, b.low.y), b.high.y)}
@@ -41,7 +46,7 @@ type metric [2]point
 
 // region returns the part of the box that is nearest to means[j], as a convex polygon.
 func region(b box, means []point, j int, s metric) []point {
-	polygon := []point{b.low, {b.high.x, b.low.y}, b.high, {b.low.x, b.high.y}}
+	polygon := b.corners()
 	for _, rival := range means {
 		away := rival.minus(means[j])
 		polygon = cut(polygon, means[j].towards(rival, 0.5), point{s[0].dot(away), s[1].dot(away)})
