@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/marginrx/marginrx/cmd/internal/chart"
+	"github.com/marginrx/marginrx/cmd/internal/noise"
 	"github.com/marginrx/marginrx/cmd/internal/report"
 	"github.com/marginrx/marginrx/fixture"
 	"github.com/marginrx/marginrx/fixture/baseline"
@@ -32,7 +33,7 @@ type (
 
 type entrant struct {
 	name   string
-	model  *receiver.Model
+	model  *receiver.Model // of a textbook receiver
 	decode decodeFunc
 	demap  demapFunc // unused if symbols have no bits
 	tally  report.Tally
@@ -52,7 +53,7 @@ func newContest(ours *receiver.Receiver, samples []float32, sent []uint16) (*con
 	for _, rival := range rivals {
 		c.entrants = append(c.entrants, newRival(rival, ours.NewModel(), samples, c.config.Codebook.Bits()))
 	}
-	c.entrants = append(c.entrants, &entrant{name: "marginrx", model: ours.NewModel(), decode: ours.Decode, demap: ours.Soft})
+	c.entrants = append(c.entrants, &entrant{name: "marginrx", decode: ours.Decode, demap: ours.Soft})
 	return c, nil
 }
 
@@ -93,7 +94,7 @@ func (c *contest) scoreSoft(samples []float32, sent []uint16) error {
 }
 
 func (c *contest) comparison() report.Comparison {
-	result := report.Comparison{Pilots: c.pilots, Skipped: c.skipped}
+	result := report.Comparison{Pilots: c.pilots, Skipped: c.skipped, Findings: noise.Explain(c.ours)}
 	bits, entropy := c.config.Codebook.Bits(), c.sent.Entropy()
 	for _, e := range c.entrants {
 		own := e.tally.Result(e.name, bits)
@@ -109,8 +110,10 @@ func (c *contest) comparison() report.Comparison {
 // figure draws ours beside the plain slicer.
 func (c *contest) figure(title string) chart.Figure {
 	figure := chart.Figure{Title: title}
-	for _, e := range []*entrant{c.entrants[0], c.entrants[len(c.entrants)-1]} {
-		panel := modelPanel(e.model, c.config.Codebook.AppendPoints(nil), c.drawn)
+	plain, ours := c.entrants[0], c.entrants[len(c.entrants)-1]
+	panels := []chart.Constellation{modelPanel(plain.model, c.config.Codebook.AppendPoints(nil), c.drawn), receiverPanel(c.ours, c.drawn)}
+	for i, e := range []*entrant{plain, ours} {
+		panel := panels[i]
 		panel.Title = fmt.Sprintf("%s: symbol error rate %.2e", e.name, e.tally.SymbolRate().Rate)
 		panel.Wrong = e.wrong
 		figure.Panels = append(figure.Panels, panel)

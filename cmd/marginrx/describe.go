@@ -7,29 +7,46 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marginrx/marginrx/cmd/internal/noise"
 	"github.com/marginrx/marginrx/receiver"
 )
 
 // A description is what inspect says of a model.
 type description struct {
-	Codebook        string         `json:"codebook"` // "" for a user's own
-	Dim             int            `json:"dim"`
-	Window          [2]int         `json:"window"`
-	Learner         string         `json:"learner"`
-	Settings        map[string]any `json:"settings"` // by the names of their flags
-	Trained         bool           `json:"trained"`
-	MeansChoice     string         `json:"means_choice"`
-	PrecisionChoice string         `json:"precision_choice"`
-	Pilots          int            `json:"pilots"`
-	TrainErrorRate  float64        `json:"train_error_rate,omitzero"`
-	TrainSNR        float64        `json:"train_snr,omitzero"`
-	SoftScale       float64        `json:"soft_scale"`
-	SoftClip        float64        `json:"soft_clip"`
-	Footprint       int            `json:"footprint_bytes"`
-	Codewords       [][]float64    `json:"codewords"`
-	Means           [][]float64    `json:"means"`
-	Precision       [][]float64    `json:"precision"`
+	Codebook        string          `json:"codebook"` // "" for a user's own
+	Dim             int             `json:"dim"`
+	Window          [2]int          `json:"window"`
+	Learner         string          `json:"learner"`
+	Settings        map[string]any  `json:"settings"` // by the names of their flags
+	Trained         bool            `json:"trained"`
+	MeansChoice     string          `json:"means_choice"`
+	PrecisionChoice string          `json:"precision_choice"`
+	Pilots          int             `json:"pilots"`
+	TrainErrorRate  float64         `json:"train_error_rate,omitzero"`
+	TrainSNR        float64         `json:"train_snr,omitzero"`
+	SoftScale       float64         `json:"soft_scale"` // of the nearest-neighbour rule, as Precision is
+	SoftClip        float64         `json:"soft_clip"`  // of the soft bits that are written
+	Footprint       int             `json:"footprint_bytes"`
+	Codewords       [][]float64     `json:"codewords"`
+	Means           [][]float64     `json:"means"`
+	Precision       [][]float64     `json:"precision"`
+	NoiseChoice     string          `json:"noise_choice"`
+	Components      int             `json:"components"`
+	Findings        []noise.Finding `json:"findings,omitempty"`
+	Mixture         *mixtureNumbers `json:"mixture,omitempty"`
 }
+
+// mixtureNumbers are a receiver.Mixture, with vectors and matrices as the description has them.
+type mixtureNumbers struct {
+	Shares     []float64     `json:"shares"`
+	Offsets    [][]float64   `json:"offsets"`
+	Precisions [][][]float64 `json:"precisions"`
+	PerSymbol  [][][]float64 `json:"symbol_precisions,omitempty"`
+	Priors     []float64     `json:"priors"`
+	LogFloor   float64       `json:"log_floor"`
+}
+
+func rows[T any](values []T, width int) [][]T { return slices.Collect(slices.Chunk(values, width)) }
 
 func describeModel(r *receiver.Receiver) (description, error) {
 	c, choice, model := r.Config(), r.Choice(), r.NewModel()
@@ -38,11 +55,19 @@ func describeModel(r *receiver.Receiver) (description, error) {
 		Codebook: c.Codebook.Name(), Dim: c.Dim, Window: [2]int{c.Before, c.After}, Learner: c.Learner.String(), Settings: settingsOf(c),
 		Trained: r.Trained(), MeansChoice: choice.Means, PrecisionChoice: choice.Precision,
 		Pilots: choice.Pilots, TrainErrorRate: choice.ErrorRate, TrainSNR: choice.TrainSNR, Footprint: footprint,
-		Codewords: slices.Collect(slices.Chunk(c.Codebook.AppendPoints(nil), c.Codebook.Dim())),
+		Codewords:   rows(c.Codebook.AppendPoints(nil), c.Codebook.Dim()),
+		NoiseChoice: choice.Noise, Components: choice.Components, Findings: noise.Explain(r),
 	}
 	if size := c.Dim * (c.Before + 1 + c.After); d.Trained {
 		d.SoftScale, d.SoftClip = model.SoftScale, model.SoftClip
-		d.Means, d.Precision = slices.Collect(slices.Chunk(model.Means, size)), slices.Collect(slices.Chunk(model.Precision, size))
+		d.Means, d.Precision = rows(model.Means, size), rows(model.Precision, size)
+	}
+	if m := r.NewMixture(); m != nil {
+		d.SoftClip = m.SoftClip
+		d.Mixture = &mixtureNumbers{
+			Shares: m.Shares, Offsets: rows(m.Offsets, c.Dim), Priors: m.Priors, LogFloor: m.LogFloor,
+			Precisions: rows(rows(m.Precisions, c.Dim), c.Dim), PerSymbol: rows(rows(m.PerSymbol, c.Dim), c.Dim),
+		}
 	}
 	return d, err
 }
@@ -51,7 +76,7 @@ func describeModel(r *receiver.Receiver) (description, error) {
 func settingsOf(c receiver.Config) map[string]any {
 	m, k := c.Margin, c.Kernel
 	settings := map[string]any{
-		"real": c.Real, "memory": c.Memory, "no-phase-loop": c.NoPhaseLoop,
+		"real": c.Real, "memory": c.Memory, "no-phase-loop": c.NoPhaseLoop, "components": c.Components,
 		"lambda": cmp.Or(m.Lambda, k.Lambda), "lambda-k": m.LambdaK, "shared-step": m.SharedStep, "frobenius": m.Frobenius,
 		"steps": m.Steps, "batch": m.Batch, "train-snr": m.TrainSNR, "last-iterate": m.LastIterate, "degree": cmp.Or(m.Degree, k.Degree),
 		"width": k.Width, "sigma": k.Sigma, "theta": k.Theta, "theorem-steps": k.TheoremSteps, "passes": k.Passes,
@@ -79,6 +104,14 @@ func (d description) String() string {
 	if d.Trained {
 		line("means", "%s", d.MeansChoice)
 		line("precision", "%s", d.PrecisionChoice)
+		soft := fmt.Sprintf("scale %.3g", d.SoftScale)
+		if d.Mixture != nil {
+			soft = "from the mixture"
+			line("noise", "%s, %d-component mixture", d.NoiseChoice, d.Components)
+		}
+		for _, finding := range d.Findings {
+			line("found", "%s", finding.Text)
+		}
 		if d.TrainSNR != 0 {
 			line("train SNR", "Γ = %.3g", d.TrainSNR)
 		}
@@ -86,7 +119,7 @@ func (d description) String() string {
 		if d.TrainErrorRate > 0 { // it is also 0 for a model that train did not make
 			line("errors", "%.3g%% of the pilots in train", 100*d.TrainErrorRate)
 		}
-		line("soft bits", "scale %.3g, clipped at ±%.3g", d.SoftScale, d.SoftClip)
+		line("soft bits", "%s, clipped at ±%.3g", soft, d.SoftClip)
 	} else {
 		line("model", "none yet")
 	}

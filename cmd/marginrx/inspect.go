@@ -19,7 +19,7 @@ func inspectCommand() command {
 		define: func(flags *pflag.FlagSet) func(*env) error {
 			i := &inspector{flags: flags}
 			flags.StringVar(&i.model, "model", "", "the `MODEL`, for those who prefer a flag")
-			flags.BoolVar(&i.asJSON, "json", false, "print JSON, with the codebook, the means and the precision in full")
+			flags.BoolVar(&i.asJSON, "json", false, "print JSON, with the codebook, the means, the precision and any noise mixture in full")
 			i.out = outFlag(flags, "write the description to `FILE` (default: standard output)")
 			i.plot = plotFlag(flags, "draw the means and decision regions, under any samples of --rx, to a .png or .svg `FILE`")
 			i.rx = addSampleFlags(flags)

@@ -59,7 +59,16 @@ func writeModelPlot(e *env, path, title string, r *receiver.Receiver, vectors []
 	if err != nil {
 		return err
 	}
-	return p.draw(chart.Figure{Title: title, Panels: []chart.Panel{modelPanel(r.NewModel(), r.Config().Codebook.AppendPoints(nil), vectors)}})
+	return p.draw(chart.Figure{Title: title, Panels: []chart.Panel{receiverPanel(r, vectors)}})
+}
+
+// receiverPanel shows the rule that r decodes by, which is its mixture if it has one.
+func receiverPanel(r *receiver.Receiver, vectors []float32) chart.Constellation {
+	panel := modelPanel(r.NewModel(), r.Config().Codebook.AppendPoints(nil), vectors)
+	if m := r.NewMixture(); m != nil {
+		panel.Mixture = &chart.Mixture{Offsets: m.Offsets, Precisions: m.Precisions, PerSymbol: m.PerSymbol, Decode: r.NewDecoder().Decode}
+	}
+	return panel
 }
 
 func modelPanel(m *receiver.Model, codewords []float64, vectors []float32) chart.Constellation {

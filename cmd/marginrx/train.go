@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/noise"
 	"github.com/marginrx/marginrx/receiver"
 )
 
@@ -21,8 +22,8 @@ func trainCommand() command {
 		summary: "learn a decoder from pilots, or from noise alone",
 		usage: "--codebook NAME|FILE --rx FILE --tx FILE [--pilots N] -o MODEL\n" +
 			"--codebook NAME|FILE --noise FILE -o MODEL",
-		about: `The default learner needs no tuning. The others are those of the papers, and take the
-flags that name them in brackets.`,
+		about: `The default learner needs no tuning. The others are those of the papers. A flag that only
+some learners take names them in brackets.`,
 		example: exampleModel,
 		define: func(flags *pflag.FlagSet) func(*env) error {
 			t := &trainer{flags: flags, rx: addSampleFlags(flags), tx: addPilotFlags(flags)}
@@ -94,6 +95,9 @@ func (t *trainer) run(e *env) error {
 	}
 	choice := r.Choice()
 	e.logf("%s: %s means and %s precision, from %s", out.Name, choice.Means, choice.Precision, summary)
+	if found := noise.Summary(noise.Explain(r)); found != "" {
+		e.logf("%s: %s", out.Name, found)
+	}
 	return nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/marginrx/marginrx/cmd/internal/noise"
 )
 
 // A Comparison holds several receivers' results on the same symbols.
@@ -15,6 +17,8 @@ type Comparison struct {
 	Skipped uint64 `json:"skipped"`
 	// Receivers has the textbook receivers first and ours last.
 	Receivers []Result `json:"receivers"`
+	// Findings are what ours found in the noise.
+	Findings []noise.Finding `json:"findings,omitempty"`
 }
 
 // A Result is one receiver's error rates, and the worth of its soft bits.
@@ -40,6 +44,9 @@ func (c Comparison) String() string {
 	fmt.Fprintf(&b, "Trained on %d pilots, scored on the next %d symbols.\n", c.Pilots, c.Symbols)
 	if c.Skipped > 0 {
 		fmt.Fprintf(&b, "%d of those have a NaN or an infinity, and decode as symbol 0.\n", c.Skipped)
+	}
+	if len(c.Findings) > 0 {
+		fmt.Fprintf(&b, "Found in the pilots: %s.\n", noise.Summary(c.Findings))
 	}
 	rows := "\nreceiver\tsymbol errors\trate\t95% interval"
 	if c.Receivers[0].Bit != nil {
