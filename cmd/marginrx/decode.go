@@ -80,12 +80,7 @@ func decodeStream(e *env, d *decider, rx *input.Samples, out *files.Output) erro
 
 // warnOfMisfit names the mistake of decoding samples that are nothing like the model's.
 func warnOfMisfit(e *env, r *receiver.Receiver, rx *input.Samples, samples []float32) {
-	model := r.NewModel()
-	fault := diagnose.Level(samples, rx.Dim, model.Means, model.Precision)
-	if fault == "" && r.Config().Learner == receiver.Auto { // the others' precision need not describe the noise
-		fault = diagnose.Fit(samples, rx.Dim, model.Means, model.Precision, model.SoftScale)
-	}
-	if fault != "" {
+	if fault := diagnose.Misfit(samples, r); fault != "" {
 		e.logf("warning: %s: %s; check --format, that a vector has the model's %d reals, and that the model is for this link, gain and phase",
 			rx.Name, fault, rx.Dim)
 	}

@@ -113,7 +113,7 @@ func TestDecodeNamesSamplesThatDoNotFit(t *testing.T) {
 
 func TestDecodeIsQuietOnItsOwnLink(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, channel := range fixture.Channels() {
+	for _, channel := range fixture.AllChannels() {
 		for _, snr := range []string{"", " --snr 60"} {
 			succeed(t, "simulate --symbols 1000 -o link --channel "+channel.Name+snr)
 			succeed(t, "train --codebook qam16 --rx link --tx link.tx.u8 --pilots 200 -o m")

@@ -54,7 +54,7 @@ func TestSimulateRecordsEveryCodebookAtItsSNR(t *testing.T) {
 func TestEveryChannelsRecordingCanBeLearned(t *testing.T) {
 	t.Chdir(t.TempDir())
 	books := []string{"pam4", "psk8", "qam16"}
-	for i, channel := range fixture.Channels() {
+	for i, channel := range fixture.AllChannels() {
 		book := " --codebook " + books[i%len(books)]
 		succeed(t, "simulate --symbols 3000 -o link.sigmf-meta --channel "+channel.Name+book)
 		got := compareJSON(t, " --rx link.sigmf-meta --tx link.tx.u8 --pilots 500"+book)

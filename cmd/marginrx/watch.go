@@ -29,6 +29,7 @@ type pilotWatch struct {
 	fitted          bool // at the last of the kept pilots
 	everFitted      bool
 	pilots          int64
+	guessedUntil    int64 // the pilots at the last reading that was no better than guessing
 	examined        bool
 	stillReading    bool // another goroutine is blocked on rx
 	finding         diagnose.Finding
@@ -41,10 +42,7 @@ func (w *pilotWatch) addPilots(position int64, pilots input.Pilots, r *receiver.
 		return
 	}
 	health := r.Health()
-	w.pilots += int64(pilots.Len())
-	guessing := 1 - 1/float64(w.config.Codebook.Len())
-	w.everFitted = w.everFitted || w.pilots >= settlingPilots && health.Locked ||
-		w.pilots >= diagnose.Pilots && r.Trained() && pilots.Points == nil && health.PilotErrorRate < weakLink*guessing
+	w.addReading(pilots, health, r.Trained())
 	if keep {
 		w.fitted = health.Locked && health.PilotErrorRate <= poorFit
 		w.points, w.symbols = append(w.points, pilots.AsPoints(w.config.Codebook)...), append(w.symbols, pilots.Symbols...)
@@ -52,6 +50,21 @@ func (w *pilotWatch) addPilots(position int64, pilots input.Pilots, r *receiver.
 			w.positions = append(w.positions, int(position)+i)
 		}
 	}
+}
+
+// addReading notes a receiver's health after some pilots. One reading proves nothing: heavy
+// impulses can pass for a lock, and a model just found has few pilots in its error rate.
+func (w *pilotWatch) addReading(pilots input.Pilots, health receiver.Health, trained bool) {
+	w.pilots += int64(pilots.Len())
+	if pilots.Points != nil { // they have no error rate
+		w.everFitted = w.everFitted || w.pilots >= settlingPilots && health.Locked
+		return
+	}
+	if guessing := 1 - 1/float64(w.config.Codebook.Len()); !trained || health.PilotErrorRate >= weakLink*guessing {
+		w.guessedUntil = w.pilots
+	}
+	decoded := w.pilots - w.guessedUntil
+	w.everFitted = w.everFitted || health.Locked && decoded > settlingPilots || w.pilots >= diagnose.Pilots && decoded > 2*settlingPilots
 }
 
 // addSamples notes the next symbols, given with their neighbours. Once it has
@@ -81,6 +94,8 @@ func (w *pilotWatch) examine() error {
 	evidence.Points, evidence.Symbols, evidence.Positions = w.points, w.symbols, w.positions
 	evidence.ShiftAdvice = func(shift int) string { return w.plan.shiftAdvice(w.rx, shift) }
 	switch w.finding = diagnose.Examine(evidence); {
+	case w.everFitted && len(w.symbols) > 0 && w.finding.Cause == "": // strong interference hides a correlation, but not from a mixture
+		return nil
 	case w.finding.Unrelated:
 		return fmt.Errorf("so far, %w", w.finding.Mismatch(w.plan.tx.Name, w.rx.Name))
 	case w.finding.Cause != "":

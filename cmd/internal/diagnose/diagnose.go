@@ -52,7 +52,8 @@ type Finding struct {
 // Mismatch describes pilots from the file tx that do not fit the samples of rx.
 func (f Finding) Mismatch(tx, rx string) error {
 	return fmt.Errorf("the pilots in %s do not match the samples in %s; %s", tx, rx, cmp.Or(f.Cause,
-		"check that both start at the same symbol, that there is one sample a symbol and no carrier offset, and the codebook, --format and --dim"))
+		"check that both start at the same symbol, that there is one sample a symbol and no carrier offset, and the codebook, --format and --dim; "+
+			"under interference much stronger than the signal, give more pilots"))
 }
 
 // PoorFit is Mismatch for pilots that fit in part, and a Finding with a Cause.

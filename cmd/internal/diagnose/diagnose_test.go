@@ -66,7 +66,7 @@ func TestLevel(t *testing.T) {
 		for i := range samples {
 			samples[i] *= float32(gain)
 		}
-		if got := Level(samples, 2, link.Means, []float64{1, 0, 0, 1}); !strings.Contains(got, phrase) || (got == "") != (phrase == "") {
+		if got := Level(samples, 2, link.Means, []float64{1, 0, 0, 1}, false); !strings.Contains(got, phrase) || (got == "") != (phrase == "") {
 			t.Errorf("gain %v: %q", gain, got)
 		}
 	}

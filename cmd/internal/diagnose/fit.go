@@ -41,7 +41,6 @@ func Fit(samples []float32, stride int, means, precision []float64, scale float6
 	if len(residuals) == 0 {
 		return ""
 	}
-	const median = 0.5
 	residual := quantile(residuals, median)
 	if scale*residual > noiseFactor*float64(dim) && residual > spacingShare*spacingShare*quantile(spacings, median) {
 		return "the first samples do not gather round the points that the model learned"

@@ -12,11 +12,14 @@ const (
 	// levelFactor is how far the samples' size may be from the model's, up or
 	// down. A decoder that does not track has failed long before that.
 	levelFactor = 8
+
+	median = 0.5
 )
 
 // Level says why samples cannot be what a model was trained on, or returns "".
-// Vector i is samples[i*stride:][:dim], and precision is dim×dim.
-func Level(samples []float32, stride int, means, precision []float64) string {
+// Vector i is samples[i*stride:][:dim], and precision is dim×dim. If mixed, it is
+// that of a mixture's usual noise, and up to half of the samples may be impulses of any size.
+func Level(samples []float32, stride int, means, precision []float64, mixed bool) string {
 	dim := order(precision)
 	if len(samples) < (LevelSymbols-1)*stride+dim {
 		return ""
@@ -38,8 +41,12 @@ func Level(samples []float32, stride int, means, precision []float64) string {
 		return "most of the first samples are NaN or infinite"
 	}
 	const upperQuartile = 0.75 // past the quiet half of a bursty capture, short of its impulses
-	ratio := quantile(seen, upperQuartile) / quantile(expected, upperQuartile)
-	if ratio > levelFactor || ratio < 1.0/levelFactor {
+	size, signal := quantile(seen, upperQuartile), quantile(expected, upperQuartile)
+	excess := size / signal
+	if mixed {
+		excess = quantile(seen, median) / math.Hypot(signal, math.Sqrt(float64(dim)))
+	}
+	if ratio := size / signal; excess > levelFactor || ratio < 1.0/levelFactor {
 		return fmt.Sprintf("the first samples are %.3g times the size of those the model was trained on", ratio)
 	}
 	return ""
