@@ -17,6 +17,8 @@ const (
 	arcGap = 4
 	// Two Gaussians that are closer than blurredGap deviations have a single peak.
 	blurredGap = 2
+	// Offsets within this many deviations of their centre leave the noise all but Gaussian.
+	faintOffset = 0.6
 	// A signal's points are about equally likely: their shares are within this ratio.
 	evenShares = 3
 )
@@ -28,6 +30,15 @@ func offsetsOf(components []Component) cloud {
 		offsets, shares = append(offsets, difference(c.Offset, components[0].Offset)), append(shares, c.Share)
 	}
 	return newCloud(offsets, shares)
+}
+
+// standOut reports whether the offsets show above the noise.
+func standOut(components []Component, offsets cloud) bool {
+	var deviations float64
+	for k, c := range components {
+		deviations += offsets.weights[k] * c.mahalanobis(offsets.points[k])
+	}
+	return deviations > faintOffset
 }
 
 // interferer explains components that lie apart.

@@ -57,7 +57,7 @@ func explain(m *receiver.Mixture, means, codewords []float64, pilots int) (findi
 	if m.PerSymbol != nil {
 		findings = bySymbol(m.PerSymbol, signal, codewords)
 	}
-	if offsets := offsetsOf(components); offsets.power() > 0 {
+	if offsets := offsetsOf(components); standOut(components, offsets) {
 		findings = append(findings, interferer(components, offsets, signal.power()))
 	} else {
 		findings = append(findings, byTurns(components, signal.power())...)

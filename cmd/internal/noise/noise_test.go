@@ -70,6 +70,7 @@ func TestEveryFormIsPutInWords(t *testing.T) {
 		{circle(8, 1, 0.01, 0.01), qpsk, "a second signal with 8 points, at 0 dB"},
 		{grid, qpsk, "a second signal with 16 points, at 0 dB"},
 		{circle(2, 0.1, 0.02, 0.02), qpsk, "a second signal too blurred to count its points, at −20 dB"},
+		{circle(2, 0.03, 0.02, 0.02), qpsk, "nearly Gaussian noise, with room for a rare outlier"},
 		{circle(8, 0.52, 0.005, 0.02), qpsk, "a carrier of constant envelope, at −5 dB"},
 		{circle(16, 3.14, 0.003, 0.13), qpsk, "a carrier of constant envelope, at +10 dB"},
 		{none.with(0.9, -0.1, white(0.01)).with(0.1, 0.9, white(0.01)), qpsk, "interference in 2 clusters, at −10 dB"},

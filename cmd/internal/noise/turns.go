@@ -21,8 +21,7 @@ func byTurns(components []Component, signal float64) (findings []Finding) {
 	quiet := backgroundCount(components)
 	if shapes := countShapes(components[:quiet]); shapes > 1 {
 		findings = append(findings, Finding{Kind: "shapes", Count: shapes, Text: fmt.Sprintf("noise that switches between %d shapes", shapes)})
-	} else if quiet > 1 && quiet == len(components) {
-		rise := decibels(components[quiet-1].Power() / components[0].Power())
+	} else if rise := decibels(components[quiet-1].Power() / components[0].Power()); quiet == len(components) && rise >= 1 {
 		findings = append(findings, Finding{Kind: "varying", RiseDB: rise, Text: fmt.Sprintf("noise whose power varies by %.0f dB", rise)})
 	}
 	if quiet == len(components) {
