@@ -99,7 +99,7 @@ func (e *Engine) observeBlock(p *link.Pilots) error {
 		if e.learner.follows() {
 			e.steerByPilots(p, &reading)
 		}
-		errors, pilots := e.mark(block, e.lock.Level())
+		errors, pilots := e.mark(block, e.lock.Level()+e.lock.Absence())
 		e.lock.Meter(&reading, errors, pilots)
 		coasting := e.lock.State() == lock.Coasting
 		if e.lock.Pilots(&reading, pilots); coasting && e.lock.State() == lock.Locked {

@@ -44,6 +44,9 @@ func (l *level) start(value, pilots float64) {
 	*l = level{dense.Average{Value: value, Weight: min(pilots, recentMemory)}, dense.Average{Value: math.Log(value), Weight: pilots}, value, value}
 }
 
+// settle goes back to the usual level.
+func (l *level) settle() { l.recent.Value, l.now = l.usual, l.usual }
+
 // add takes a block of n symbols, which show the given level with the weight of so
 // many pilots. Only a steady one moves the usual level.
 func (l *level) add(value, n, weight float64, steady bool) {

@@ -27,9 +27,6 @@ const (
 	// Any other offsets must then do better than they did.
 	apart = 4
 
-	// A neighbour's points must have audible times the energy that the noise has in one real.
-	audible = 1.5
-
 	// No contest is held unless a residual goes this share of the way to the nearest codeword.
 	nearShare = 0.25
 )
@@ -182,7 +179,6 @@ func (l *Learner) try() {
 	case m.spread == tiedShape && !l.separate():
 		c.light = merit
 	case m.form == density.Neighbour && m.spread == polar && !l.separate(): // it is a ring
-	case m.points != nil && l.loudness() < audible:
 	default:
 		c.merit, c.winner = merit, firstPlace+place
 		c.best.Set(&f.Parameters)
@@ -214,15 +210,6 @@ func (l *Learner) separate() bool {
 		average += share * math.Sqrt(nearest)
 	}
 	return average >= apart
-}
-
-// loudness returns the average squared length of the trial's offsets, in its precisions.
-func (l *Learner) loudness() (sum float64) {
-	f := &l.trial
-	for k, share := range f.Shares[:f.Count] {
-		sum += share * dense.Quadratic(f.Precision(k), f.Offset(k))
-	}
-	return sum
 }
 
 // close ends the contest, and reports whether another density has taken over. The pilots

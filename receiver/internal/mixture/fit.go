@@ -12,8 +12,8 @@ import (
 
 const (
 	// The outliers' share counts unseenStrays more than were seen, and stays below maxStrays:
-	// more than that deserve a component. Forms that have none to give may have spareStrays.
-	unseenStrays, maxStrays, spareStrays = 0.25, 0.01, 0.05
+	// more than that deserve a component.
+	unseenStrays, maxStrays = 0.25, 0.01
 
 	// faint is the chance below which a residual adds nothing to a component's sums.
 	faint = 1e-4
@@ -138,11 +138,7 @@ func (f *fit) rescale(size float64) {
 func (f *fit) maximise(least float64) {
 	m, total := f.model(), f.weight()
 	inliers := total - *f.strays
-	limit := maxStrays
-	if m.offset() {
-		limit = spareStrays
-	}
-	f.Outliers = dense.Clamp((*f.strays+unseenStrays)/(total+1), dense.Tiny, limit)
+	f.Outliers = dense.Clamp((*f.strays+unseenStrays)/(total+1), dense.Tiny, maxStrays)
 	for k := range f.Count {
 		share := (f.counts[k] + 0.5) / (inliers + 0.5*float64(f.Count))
 		if m.points != nil {
