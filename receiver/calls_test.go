@@ -25,7 +25,11 @@ type air struct {
 }
 
 func (a *air) change() {
-	switch rng := a.rng; rng.IntN(5) {
+	switch rng := a.rng; rng.IntN(7) {
+	case 4:
+		a.noise = fixture.Mixture(fixture.White(0.05), 0.1, fixture.White(0.8))
+	case 5:
+		a.noise = plus(0.04, circle(2<<rng.IntN(2)), 0.3*gaussian(rng))
 	case 0:
 		a.gain = cmplx.Rect(math.Exp(rng.NormFloat64()), 2*math.Pi*rng.Float64())
 	case 1:
@@ -203,6 +207,9 @@ func (w *twins) give(c call, b burst) {
 	if c.name == "ObserveNoise" && len(b.sent) > 0 && learner > receiver.Additive && !w.whole.Frozen() {
 		w.fail("it took noise that a later call would fail on")
 	}
+	if w.whole.Choice().Noise != "single" {
+		w.seen["a mixture"]++
+	}
 	if w.whole.Health().Restarts > restarts {
 		w.seen["restart in "+c.name]++
 	}
@@ -303,6 +310,7 @@ func TestRandomCallsKeepBothRules(t *testing.T) {
 				w.give(callNamed("ObservePoints"), dead.part(0, 3))
 				w.give(callNamed("ObserveNoise"), w.air.send(w.air.rng.IntN(20), true))
 				if seed%2 == 1 {
+					w.air.noise = plus(0.04, circle(2), 0.25)
 					w.give(callNamed("Train"), w.air.send(200, false))
 					w.slowRestart()
 				}
@@ -312,7 +320,7 @@ func TestRandomCallsKeepBothRules(t *testing.T) {
 			}
 			t.Log(seen)
 			for _, want := range map[string][]string{
-				"auto":      {"restart in Observe", "restart in TrackSoft"},
+				"auto":      {"restart in Observe", "restart in TrackSoft", "a mixture"},
 				"window":    {"restart in Observe", "restart in TrackSoft"},
 				"real":      {"restart in Observe", "restart in TrackSoft"},
 				"additive":  {"unsupported ObservePoints"},

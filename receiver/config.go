@@ -200,7 +200,7 @@ func (c Config) resolve() (_ Config, engine learn.Config, err error) {
 
 func footprint(engine learn.Config) int {
 	model := (engine.M + engine.Dim) * engine.Dim // what a save writes
-	return int(unsafe.Sizeof(Receiver{})) + 8*(len(engine.Codebook)+model) + learn.Footprint(engine)
+	return int(unsafe.Sizeof(Receiver{})) + min(engine.Room, 1)*int(unsafe.Sizeof(mixtureWire{})) + 8*(len(engine.Codebook)+model) + learn.Footprint(engine)
 }
 
 func (c *Config) resolveAuto(engine *learn.Config) error {

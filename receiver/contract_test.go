@@ -68,9 +68,18 @@ func profiled() (count, bytes int64) {
 
 func TestNothingAllocatesOrStartsAGoroutine(t *testing.T) {
 	const n = 400
-	for name, c := range configs() {
+	all, links := configs(), map[string]fixture.Link{
+		"impulses":  qamLink(16, fixture.Mixture(fixture.White(0.1), 0.1, fixture.White(1))),
+		"neighbour": qamLink(16, plus(0.05, fixture.QAM(4), 0.5)),
+	}
+	all["impulses"], all["neighbour"] = all["auto"], all["auto"]
+	for name, c := range all {
 		r := must(receiver.New(c))
-		samples, sent := pilotsFor(c, fixture.NamedLink("coloured"), 1, n)
+		link, mixed := links[name]
+		if !mixed {
+			link = fixture.NamedLink("coloured")
+		}
+		samples, sent := pilotsFor(c, link, 1, n)
 		points := make([]float32, 0, 2*n)
 		for _, symbol := range sent {
 			point := c.Codebook.AppendPoints(nil)[2*symbol:]
@@ -93,6 +102,9 @@ func TestNothingAllocatesOrStartsAGoroutine(t *testing.T) {
 			_, errs[8] = r.TrackSoftInt8(llr8, samples)
 			_, errs[9] = r.AppendBinary(file)
 			errs[10], errs[11] = r.FillModel(model), r.FillDecoder(decoder)
+			if mixed && r.Choice().Components == 1 {
+				t.Errorf("%s: no mixture was tried", name)
+			}
 			// These fail for some learners, and must not allocate then either.
 			_, _, _ = r.Align(jumped, sent), r.AlignPoints(samples, points), r.ObservePoints(samples, points)
 			_, _, _ = r.Observe(garbage, sent), r.Observe(jumped, sent), r.Train(garbage, sent)
@@ -121,6 +133,7 @@ func liveHeap() uint64 {
 
 func TestFootprintMatchesTheHeap(t *testing.T) {
 	all := configs()
+	all["one component"] = receiver.Config{Codebook: all["auto"].Codebook, Components: 1}
 	all["qpsk"] = receiver.Config{Codebook: must(codebook.Named("qpsk"))}
 	all["qam256 window"] = receiver.Config{Codebook: must(codebook.Named("qam256")), Before: 5, After: 2}
 	largest := make([]float64, codebook.MaxLen*codebook.MaxDim)
@@ -134,8 +147,8 @@ func TestFootprintMatchesTheHeap(t *testing.T) {
 		heap := liveHeap() - before
 		footprint := must(receiver.Footprint(c))
 		atMost(t, name+": error of the footprint", math.Abs(float64(footprint)/float64(heap)-1), 0.1)
-		if name == "auto" {
-			atMost(t, "bytes of a default 16-QAM receiver", float64(max(allocated, int64(footprint))), 55<<10)
+		if limit, ok := map[string]float64{"auto": 96 << 10, "one component": 55 << 10}[name]; ok {
+			atMost(t, name+": bytes for 16-QAM", float64(max(allocated, int64(footprint))), limit)
 		}
 		if r.MaxSavedSize() > receiver.MaxModelSize || footprint > receiver.MaxFootprint {
 			t.Errorf("%s takes %d bytes and could save %d", name, footprint, r.MaxSavedSize())

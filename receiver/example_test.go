@@ -88,6 +88,6 @@ func ExampleReceiver_FillDecoder() {
 
 func ExampleFootprint() {
 	bytes, err := receiver.Footprint(receiver.Config{Codebook: must(codebook.Named("qam16"))})
-	fmt.Println(bytes <= 64<<10, err)
+	fmt.Println(bytes <= 96<<10, err)
 	// Output: true <nil>
 }

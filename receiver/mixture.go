@@ -7,6 +7,7 @@ import (
 
 	"github.com/marginrx/marginrx/receiver/internal/demap"
 	"github.com/marginrx/marginrx/receiver/internal/density"
+	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
 // A Mixture is the noise that a receiver has found, where one precision does not describe
@@ -30,23 +31,21 @@ type Mixture struct {
 // NewMixture returns the mixture that the receiver decodes by now, in the samples' units, or
 // nil if it decodes by its Model alone.
 func (r *Receiver) NewMixture() *Mixture {
-	if !r.built() {
+	if !r.built() || r.engine.Mixture() == nil {
 		return nil
 	}
-	g, w := r.geometry, &r.saved
-	r.engine.Model(w.Means, w.Precision)
-	d := r.engine.Mixture(w.Means)
-	if d == nil {
-		return nil
-	}
+	var d density.Density
+	g, means, p := r.geometry, r.NewModel().Means, r.engine.Mixture()
+	new(store.Store).Build(func(st *store.Store) { d.Layout(st, g, p.Count, "") })
+	d.Set(p)
+	d.Prepare(means)
 	m := &Mixture{
-		Shares: slices.Clone(d.Shares[:d.Count]), Offsets: slices.Clone(d.Offsets[:d.Count*g.Dim]),
-		Precisions: slices.Clone(d.Precisions[:d.Count*g.Dim*g.Dim]), Priors: make([]float64, g.M),
+		Shares: d.Shares, Offsets: d.Offsets, Precisions: d.Precisions, Priors: make([]float64, g.M),
 		LogFloor: d.LogFloor(), SoftClip: demap.MixtureClip,
 	}
 	if density.Priors(m.Priors, g, d.Shaping); d.Form == density.Codeword {
 		m.PerSymbol = make([]float64, g.M*g.Dim*g.Dim)
-		d.OwnPrecisions(m.PerSymbol, w.Means)
+		d.OwnPrecisions(m.PerSymbol, means)
 	}
 	return m
 }
@@ -58,7 +57,7 @@ var noiseNames = [...]string{
 }
 
 // fill makes w show a density, whose slices it shares.
-func (w *mixtureWire) fill(d *density.Density, dim int) {
+func (w *mixtureWire) fill(d *density.Parameters, dim int) {
 	*w = mixtureWire{
 		Form: noiseNames[d.Form], Shares: d.Shares[:d.Count], Offsets: d.Offsets[:d.Count*dim], Covariances: d.Covariances[:d.Count*dim*dim],
 		Terms: d.Terms, Outliers: d.Outliers, LogFlat: d.LogFlat, Shaping: d.Shaping,

@@ -55,11 +55,17 @@ func mixedLinks() (links []mixedLink) {
 	made("two tilts", 64, fixture.Mixture(fixture.Ellipse(0.6, 0.07, 0.02), 0.3, fixture.Ellipse(1.7, 0.1, 0.025)), "covariances")
 	made("dense impulses", 16, fixture.Mixture(fixture.White(0.14), 0.1, fixture.White(1)), "scales")
 	made("bpsk on qam16", 16, plus(0.11, circle(2), cmplx.Rect(0.45, 0.5)), "neighbour")
-	made("neighbour at +6 dB", 4, plus(0.2, fixture.QAM(4), cmplx.Rect(2, 0.1)), "neighbour")
+	made("neighbour at +6 dB", 4, plus(0.28, fixture.QAM(4), cmplx.Rect(2, 0.1)), "neighbour")
 	made("strong carrier", 4, plus(0.06, circle(997), 1.2), "ring")
-	made("qam16 neighbour", 4, plus(0.05, fixture.QAM(16), cmplx.Rect(1.1, 0.3)), "neighbour")
+	made("qam16 neighbour", 4, plus(0.06, fixture.QAM(16), cmplx.Rect(1.1, 0.3)), "neighbour")
 	made("three clusters", 16, plus(0.08, []float64{0.5, 0, -0.1, 0.4, -0.4, -0.4}, 1), "clusters")
 	return links
+}
+
+func withComponents(link fixture.Link, components int) *receiver.Receiver {
+	c := configFor(link)
+	c.Components = components
+	return must(receiver.New(c))
 }
 
 // outcome is an error rate, and the information that soft bits lose.

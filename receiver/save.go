@@ -93,7 +93,7 @@ func (r *Receiver) fillWire() {
 	w.SoftScale, w.SoftClip = e.Soft()
 	e.Model(w.Means, w.Precision)
 	w.Mixture = nil
-	if d := e.Mixture(w.Means); d != nil {
+	if d := e.Mixture(); d != nil {
 		w.Mixture = r.mixture
 		w.Mixture.fill(d, r.geometry.Dim)
 	}

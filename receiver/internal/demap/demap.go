@@ -82,7 +82,7 @@ func (d *Demapper) Layout(st *store.Store, g *link.Geometry, room int) {
 	d.y, d.residual = store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim)
 	d.staged, d.soft = store.Make[float32](st, link.Block*g.Dim), store.Make[float32](st, link.Block*d.bits)
 	if room > 0 {
-		d.mixed = newMixed(st, g, room)
+		store.Keep(st, &d.mixed).layout(st, g, room)
 	}
 }
 

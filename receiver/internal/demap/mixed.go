@@ -2,7 +2,6 @@ package demap
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -24,22 +23,19 @@ type mixed struct {
 	table  score.MixtureTable
 
 	priors, own []float64
-	score       []float64       // scratch
-	outside     density.Density // see Outside
+	score       []float64          // scratch
+	outside     density.Parameters // see Outside
 }
 
-func newMixed(st *store.Store, g *link.Geometry, room int) *mixed {
-	m := new(mixed)
-	st.Reserve(int(unsafe.Sizeof(*m)))
+func (m *mixed) layout(st *store.Store, g *link.Geometry, room int) {
 	m.Layout(st, g, room, "rule's mixture")
-	m.outside.Layout(st, g, room, "")
+	m.outside.Layout(st, g.Dim, room, "")
 	m.fisher.Layout(st, g.Dim)
 	m.table.Layout(st, g.M, g.Dim, room)
 	m.priors, m.score = store.Make[float64](st, g.M), store.Make[float64](st, g.Dim)
 	if density.DependsOnCodeword(g) {
 		m.own = store.Make[float64](st, g.M*g.Dim*g.Dim)
 	}
-	return m
 }
 
 // resume derives all else from the density, and gives up one that is impossible.
@@ -104,13 +100,12 @@ func (d *Demapper) Tables() Tables {
 }
 
 // Outside returns the mixture as it decodes at a noise-to-signal ratio, for residuals that are
-// gain times the frame's, whose means are given. The next call overwrites it.
-func (d *Demapper) Outside(level float64, gain complex128, means []float64) *density.Density {
+// gain times the frame's. The next call overwrites it.
+func (d *Demapper) Outside(level float64, gain complex128) *density.Parameters {
 	out := &d.mixed.outside
 	out.Set(&d.mixed.Parameters)
 	out.Widen(d.Spread(level))
 	out.Turn(gain)
-	out.Prepare(means)
 	return out
 }
 

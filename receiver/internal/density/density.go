@@ -9,7 +9,6 @@ package density
 
 import (
 	"math"
-	"math/cmplx"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -57,22 +56,7 @@ const (
 	Codeword                // the first component depends on what was sent
 )
 
-// Parameters define a density. Of the slices, Count components are in use.
-type Parameters struct {
-	Form                         Form
-	Count                        int
-	Shares, Offsets, Covariances []float64
-	// Terms give the first covariance of the Codeword form, whose own is then the average. With μ
-	// taken from the centre of the means, the variance along μ, and that across it, are each
-	// a + b·t + c·|μ|². There t is μ's part along the first codeword's mean.
-	Terms    [2][3]float64
-	Outliers float64 // e
-	LogFlat  float64
-	// Shaping is ν of the Maxwell–Boltzmann prior e^(−ν|x|²), for a codebook of unit power.
-	Shaping float64
-}
-
-// A Density is Parameters, with what Prepare derives from them.
+// A Density is Parameters, with what Prepare derives from them. It must follow any change of those.
 type Density struct {
 	Parameters
 	Precisions []float64
@@ -92,44 +76,15 @@ type Density struct {
 	root []float64 // scratch
 }
 
-// Layout gives d its memory, for so many components. With a name its parameters are state.
+// Layout is that of Parameters, with room for what Prepare derives.
 func (d *Density) Layout(st *store.Store, g *link.Geometry, room int, name string) {
 	square := g.Dim * g.Dim
 	d.g = g
-	d.Shares, d.Offsets, d.Covariances = store.Make[float64](st, room), store.Make[float64](st, room*g.Dim), store.Make[float64](st, room*square)
-	if name != "" {
-		st.Part(name)
-		st.Int("form", (*int)(&d.Form), int(Codeword))
-		st.Int("count", &d.Count, room)
-		st.Attach("shares", d.Shares, room)
-		st.Attach("offsets", d.Offsets, room*g.Dim)
-		st.Attach("covariances", d.Covariances, room*square)
-		store.Struct(st, "terms", &d.Terms)
-		st.Float("outliers", &d.Outliers)
-		st.Float("flat", &d.LogFlat)
-		st.Float("shaping", &d.Shaping)
-	}
+	d.Parameters.Layout(st, g.Dim, room, name)
 	d.Precisions, d.root = store.Make[float64](st, room*square), store.Make[float64](st, square)
-	d.heights, d.handicap = store.Make[float64](st, room), store.Make[float64](st, room)
-	d.firmness = store.Make[float64](st, room)
+	d.heights, d.handicap, d.firmness = store.Make[float64](st, room), store.Make[float64](st, room), store.Make[float64](st, room)
 	d.centre, d.step, d.pull = store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim)
 }
-
-// Set copies parameters, for which there must be room. Prepare must follow.
-func (d *Density) Set(p *Parameters) {
-	shares, offsets, covariances := d.Shares, d.Offsets, d.Covariances
-	clear(shares[copy(shares, p.Shares[:p.Count]):])
-	clear(offsets[copy(offsets, p.Offsets[:p.Count*d.g.Dim]):])
-	clear(covariances[copy(covariances, p.Covariances[:p.Count*d.g.Dim*d.g.Dim]):])
-	d.Parameters = *p
-	d.Shares, d.Offsets, d.Covariances = shares, offsets, covariances
-}
-
-// Offset returns that of component k.
-func (d *Density) Offset(k int) []float64 { return dense.Row(d.Offsets, k, d.g.Dim) }
-
-// Covariance returns that of component k.
-func (d *Density) Covariance(k int) []float64 { return dense.Row(d.Covariances, k, d.g.Dim*d.g.Dim) }
 
 // Precision returns that of component k.
 func (d *Density) Precision(k int) []float64 { return dense.Row(d.Precisions, k, d.g.Dim*d.g.Dim) }
@@ -172,34 +127,6 @@ func (d *Density) Top() float64 { return d.top }
 
 // LogFloor returns ln of the outliers' density.
 func (d *Density) LogFloor() float64 { return d.top + math.Log(d.floor) }
-
-// Curved reports whether the likeliest codeword can be other than the nearest in the
-// first component's precision.
-func (d *Density) Curved() bool { return d.Form > Scales || d.Shaping > 0 }
-
-// Turn makes d the density of the residuals times gain. Prepare must follow.
-func (d *Density) Turn(gain complex128) {
-	dim := d.g.Dim
-	if dim%2 != 0 {
-		gain = complex(real(gain), 0)
-	}
-	for k := range d.Count {
-		dense.Rotate(d.Offset(k), d.Offset(k), gain)
-		dense.RotateBoth(d.Covariance(k), dim, gain)
-	}
-	for i, factor := range TermFactors(cmplx.Abs(gain)) {
-		d.Terms[0][i] *= factor
-		d.Terms[1][i] *= factor
-	}
-	d.LogFlat -= float64(dim) / 2 * math.Log(dense.Power(gain))
-}
-
-// Widen multiplies every covariance. Prepare must follow.
-func (d *Density) Widen(spread float64) {
-	linalg.Scale(d.Covariances[:d.Count*d.g.Dim*d.g.Dim], spread)
-	linalg.Scale(d.Terms[0][:], spread)
-	linalg.Scale(d.Terms[1][:], spread)
-}
 
 // Priors sets dst to each codeword's probability under the given shaping.
 func Priors(dst []float64, g *link.Geometry, shaping float64) {

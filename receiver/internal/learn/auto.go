@@ -34,8 +34,7 @@ func (a *auto) layout(st *store.Store) {
 	a.spare.layout(st, &a.basis, false)
 	a.precision = store.Make[float64](st, a.g.Dim*a.g.Dim)
 	if a.room > 0 { // its state is the engine's
-		a.mixture = new(mixture.Learner)
-		a.mixture.Layout(st, a.g, a.room, a.live.channel.Means(), &a.live.noise)
+		store.Keep(st, &a.mixture).Layout(st, a.g, a.room, a.live.channel.Means(), &a.live.noise)
 	}
 }
 

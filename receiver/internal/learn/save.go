@@ -29,13 +29,12 @@ func (e *Engine) Model(means, precision []float64) {
 	e.carrier.Frame().Leave(means, precision)
 }
 
-// Mixture returns the one that decodes, in the samples' units, or nil. It takes the means of Model.
-// The next call overwrites it.
-func (e *Engine) Mixture(means []float64) *density.Density {
+// Mixture returns the one that decodes, in the samples' units, or nil. The next call overwrites it.
+func (e *Engine) Mixture() *density.Parameters {
 	if !e.demapper.Mixed() {
 		return nil
 	}
-	return e.demapper.Outside(e.softLevel(), e.carrier.Frame().Gain, means)
+	return e.demapper.Outside(e.softLevel(), e.carrier.Frame().Gain)
 }
 
 // Adopt makes a new engine continue from a saved model.

@@ -35,7 +35,7 @@ type tracker struct {
 func (t *tracker) layout(st *store.Store, dim int) {
 	st.Part("tracker")
 	store.Struct(st, "reading", &t.reading)
-	store.Struct(st, "power", &t.power)
+	store.Struct(st, "power run", &t.power)
 	st.Int("rest", &t.rest, carrier.Rest)
 	st.Int("rested", &t.rested, carrier.Rest)
 	st.Int("followed", &t.followed, TrackBlock-1)
@@ -86,18 +86,20 @@ func (e *Engine) Follow(decisions []uint16) (skipped int) {
 		e.teachDecision(t.vectors[t.skip*dim:][:dim], decisions[t.skip])
 	}
 	t.skip -= len(decisions)
-	first := min(max(e.left()-powerRun, 0), len(decisions))
-	if e.demapper.ReadPower(&t.power, t.vectors[first*dim:], decisions[first:]); e.left() == len(decisions) {
-		signal, noise := e.demapper.Powers(e.lock.UsualLevel())
-		e.lock.Power(&t.power, signal, noise)
-		t.power = link.Power{}
-	}
-	if t.rested < t.rest {
+	left, resting := e.left(), t.rested < t.rest
+	first := min(max(left-powerRun, 0), len(decisions))
+	if e.demapper.ReadPower(&t.power, t.vectors[first*dim:], decisions[first:]); resting {
 		t.rested += len(decisions)
+	} else {
+		e.demapper.ReadDecisions(&t.reading, t.vectors, decisions, e.lock.Level())
+		t.followed += len(decisions)
+	}
+	if len(decisions) < left {
 		return skipped
 	}
-	e.demapper.ReadDecisions(&t.reading, t.vectors, decisions, e.lock.Level())
-	if t.followed += len(decisions); t.followed >= e.carrier.Block() {
+	signal, noise := e.demapper.Powers(min(e.lock.Level(), e.lock.UsualLevel()))
+	e.lock.Power(&t.power, signal, noise)
+	if t.power = (link.Power{}); !resting {
 		e.endTrackBlock()
 		if e.mature() && e.carrier.MayRest(e.noise()) {
 			t.rest = carrier.Rest

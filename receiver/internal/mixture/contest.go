@@ -12,7 +12,8 @@ import (
 
 const (
 	// A model's merit is its log-likelihood less parameterCost nats a parameter. Any mixture must
-	// beat the best Gaussian by entryCost more, since there are many that could by luck.
+	// beat the best Gaussian by entryCost more, since there are many that could by luck. So must
+	// one that bends the boundaries beat one that does not.
 	parameterCost, entryCost = 2, 5
 
 	// EM stops after maxSteps, or when a step gains under settled nats. From the third on it is
@@ -38,7 +39,7 @@ type contest struct {
 	merit  float64 // of the best so far
 	light  float64 // of the best whose offsets are not apart
 	winner int     // its place, plus firstPlace
-	best   density.Density
+	best   density.Parameters
 
 	plain, core, metric []float64 // the residuals' covariance, the robust one, and its inverse
 }
@@ -51,7 +52,7 @@ const (
 )
 
 func (c *contest) layout(st *store.Store, l *Learner) {
-	c.best.Layout(st, l.g, l.room, "contest")
+	c.best.Layout(st, l.g.Dim, l.room, "contest")
 	c.plain = st.Floats("plain", l.g.Dim*l.g.Dim)
 	c.core, c.metric = st.Floats("core", l.g.Dim*l.g.Dim), st.Floats("metric", l.g.Dim*l.g.Dim)
 	st.Int("judged", &c.judged, ringSize)
@@ -153,6 +154,9 @@ func (l *Learner) try() {
 	}
 	l.start(place)
 	merit, bar := math.Inf(-1), c.merit
+	if c.winner >= firstPlace && c.best.Form <= density.Scales && m.form > density.Scales {
+		bar += entryCost
+	}
 	if m.offset() {
 		bar = max(bar, c.light)
 	}
@@ -172,7 +176,7 @@ func (l *Learner) try() {
 		if gain := merit - last; step == maxSteps || step > 0 && gain < settled || step >= 3 && merit+hope*gain < bar {
 			break
 		}
-		f.maximise(l.leastVariance())
+		f.maximise(l.leastVariance(), true)
 	}
 	switch {
 	case !(merit > bar):
@@ -217,12 +221,11 @@ func (l *Learner) separate() bool {
 func (l *Learner) close(stream bool) (switched bool) {
 	c, f := &l.contest, &l.trial
 	defer func() { c.judged = 0 }()
-	Debug(float64(c.judged), float64(c.winner-2), c.merit-l.gaussian(0, c.judged))
 	if c.winner == incumbent {
 		l.active.Shaping = l.fitShaping(c.judged)
 		return false
 	}
-	if f.Set(&c.best.Parameters); c.winner == noMixture || !f.Prepare(l.means) {
+	if f.Set(&c.best); c.winner == noMixture || !f.Prepare(l.means) {
 		switched = l.Active()
 		l.active.Form = density.None
 		return switched

@@ -30,7 +30,7 @@ type fit struct {
 	normal, right           []float64 // the normal equations of each axis's terms
 	strays                  *float64
 
-	matrix, vector []float64 // scratch
+	matrix, vector, centre []float64 // scratch
 }
 
 // layout makes f state if it has a name.
@@ -43,7 +43,7 @@ func (f *fit) layout(st *store.Store, g *link.Geometry, room int, name string) {
 		st.Int("model", &f.place, len(menu)-1)
 		st.Attach("sums", f.sums, size)
 	}
-	f.matrix, f.vector = store.Make[float64](st, dim*dim), store.Make[float64](st, dim)
+	f.matrix, f.vector, f.centre = store.Make[float64](st, dim*dim), store.Make[float64](st, dim), store.Make[float64](st, dim)
 	if rest := f.sums; rest != nil {
 		take := func(n int) (part []float64) {
 			part, rest = rest[:n], rest[n:]
@@ -134,8 +134,9 @@ func (f *fit) rescale(size float64) {
 	}
 }
 
-// maximise is the M step. Every variance is at least least. Prepare must follow.
-func (f *fit) maximise(least float64) {
+// maximise is the M step. Every variance is at least least. Prepare must follow. If the means may
+// be adrift, as they are before a neighbour has been taken out of them, its points move together.
+func (f *fit) maximise(least float64, adrift bool) {
 	m, total := f.model(), f.weight()
 	inliers := total - *f.strays
 	f.Outliers = dense.Clamp((*f.strays+unseenStrays)/(total+1), dense.Tiny, maxStrays)
@@ -148,7 +149,7 @@ func (f *fit) maximise(least float64) {
 	}
 	switch {
 	case m.points != nil:
-		f.moveNeighbour(m.points)
+		f.moveNeighbour(m.points, adrift)
 	case m.form == density.Clusters:
 		for k, count := range f.counts[:f.Count] {
 			linalg.Scale(f.Offset(k), inertia/(count+inertia))
@@ -164,20 +165,26 @@ func (f *fit) maximise(least float64) {
 }
 
 // moveNeighbour fits the gain at which a neighbour's points arrive, by least squares.
-func (f *fit) moveNeighbour(points []complex128) {
-	gain, part, energy := f.vector, f.matrix[:f.g.Dim], dense.Tiny
+func (f *fit) moveNeighbour(points []complex128, adrift bool) {
+	gain, part, centre := f.vector, f.matrix[:f.g.Dim], f.centre
+	var average complex128
+	if clear(centre); adrift {
+		total := f.weight() - *f.strays + dense.Tiny
+		for k, point := range points {
+			average += point * complex(f.counts[k]/total, 0)
+			linalg.AddScaled(centre, 1/total, f.first(k))
+		}
+	}
+	energy := dense.Tiny
 	clear(gain)
 	for k, point := range points {
-		dense.Rotate(part, f.first(k), cmplx.Conj(point))
+		dense.Rotate(part, f.first(k), cmplx.Conj(point-average))
 		linalg.AddScaled(gain, 1, part)
-		energy += f.counts[k] * dense.Power(point)
+		energy += f.counts[k] * dense.Power(point-average)
 	}
 	linalg.Scale(gain, 1/energy)
-	f.placeNeighbour(points, gain)
-}
-
-func (f *fit) placeNeighbour(points []complex128, gain []float64) {
 	for k, point := range points {
-		dense.Rotate(f.Offset(k), gain, point)
+		dense.Rotate(f.Offset(k), gain, point-average)
+		linalg.AddScaled(f.Offset(k), 1, centre)
 	}
 }

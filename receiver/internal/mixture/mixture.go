@@ -6,7 +6,6 @@ package mixture
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -69,7 +68,6 @@ type Learner struct {
 
 // Layout gives l its memory, for so many components. It reads the means from the given table.
 func (l *Learner) Layout(st *store.Store, g *link.Geometry, room int, means []float64, noise Metrics) {
-	st.Reserve(int(unsafe.Sizeof(*l)))
 	l.g, l.room, l.means, l.noise = g, room, means, noise
 	l.active.layout(st, g, room, "mixture")
 	st.Float("behind", &l.behind)
@@ -100,7 +98,6 @@ func (l *Learner) Start() {
 }
 
 func (l *Learner) restart(changed bool) {
-	Debug(1)
 	l.ring.len, l.ring.next, l.contest.judged = 0, 0, 0
 	l.signs, l.recent, l.before = signs{}, moments{}, moments{}
 	l.unseen, l.waited, l.wait, l.changed = 0, 0, minResiduals, changed
@@ -110,7 +107,6 @@ func (l *Learner) restart(changed bool) {
 // A ring that has not filled since the last change stays too: noise that keeps changing needs a
 // form which describes all of it, such as a ring for a neighbour on a carrier of its own.
 func (l *Learner) Doubt() {
-	Debug(2)
 	if l.recent, l.before = (moments{}), (moments{}); l.ring.len == ringSize || !l.changed {
 		l.restart(true)
 	}
@@ -194,7 +190,6 @@ func (l *Learner) Due() bool {
 func (l *Learner) Review() (switched bool) {
 	c := &l.contest
 	if l.behind == behindLimit {
-		Debug(3)
 		l.active.Form, l.behind, c.judged = density.None, 0, 0
 		l.Doubt()
 		return true
@@ -250,7 +245,7 @@ func (l *Learner) Solve(size float64) {
 	}
 	l.active.rescale(size)
 	if l.active.Prepare(l.means) && l.active.weight() >= 1 {
-		l.active.maximise(l.leastVariance())
+		l.active.maximise(l.leastVariance(), false)
 	}
 	l.prepare()
 }
@@ -305,10 +300,10 @@ func (l *Learner) Believe(p *density.Parameters, size, samples float64) bool {
 
 // Resume derives what a save leaves out, and reports whether the state is possible.
 func (l *Learner) Resume() bool {
-	agrees := func(d *density.Density, place int) bool {
+	agrees := func(d *density.Parameters, place int) bool {
 		return d.Form == menu[place].form && d.Count == menu[place].count && menu[place].suits(l.g, l.room)
 	}
 	c := &l.contest
 	return c.judged <= l.ring.len && (l.ring.len == ringSize || l.ring.next == l.ring.len) && (c.judged == 0 || c.winner < firstPlace || agrees(&c.best, c.winner-firstPlace)) &&
-		(!l.Active() || agrees(&l.active.Density, l.active.place) && l.prepare())
+		(!l.Active() || agrees(&l.active.Parameters, l.active.place) && l.prepare())
 }

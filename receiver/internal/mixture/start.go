@@ -197,5 +197,7 @@ func (l *Learner) seedNeighbour(points []complex128) {
 		own += raise(point)
 	}
 	dense.Rotate(axis, axis, cmplx.Rect(math.Sqrt(energy/count), cmplx.Phase(seen*cmplx.Conj(own))/float64(order)))
-	f.placeNeighbour(points, axis)
+	for k, point := range points {
+		dense.Rotate(f.Offset(k), axis, point)
+	}
 }

@@ -64,6 +64,10 @@ const (
 	ellipticalDeviations                   = 2.5
 	planarDeviations, deviationsADimension = -0.8, 0.3
 
+	// Once the noise has kept its shape for calmSamples with no margin learner ahead, only one sample
+	// in calmStride is judged and stepped on. That is a prime, which few pilot patterns keep step with.
+	calmSamples, calmStride = 4096, 5
+
 	heavyRatio = 1.8 // of the plain covariance to the robust one; Gaussian noise gives 1.2
 )
 
@@ -82,6 +86,7 @@ type Noise struct {
 	judge   judge
 	ellipse ellipseTest
 	chosen  int
+	calm    int // samples since the shape changed; from calmSamples on it counts off the stride
 	unrest  unrest
 	random  dense.Random
 
@@ -109,6 +114,7 @@ func (n *Noise) Layout(st *store.Store, g *link.Geometry, means []float64, onlin
 	n.ellipse.layout(st, g.Dim)
 	st.Part("noise")
 	st.Int("chosen", &n.chosen, candidates-1)
+	st.Int("calm", &n.calm, calmSamples+calmStride)
 	st.Uint64("random", (*uint64)(&n.random))
 	n.matrix, n.vector = store.Make[float64](st, g.Dim*g.Dim), store.Make[float64](st, g.Dim)
 }
@@ -179,6 +185,14 @@ func (n *Noise) Excess() float64 {
 
 // Add scores the candidates on a sample, and then lets them learn from it.
 func (n *Noise) Add(x *link.Sample) {
+	if n.calm++; n.calm >= calmSamples+calmStride {
+		n.calm = calmSamples
+	}
+	if n.calm > calmSamples && n.chosen < plainMarginCandidate {
+		n.plain.learn(x, 0)
+		n.robust.learn(x, 0)
+		return
+	}
 	var gauges [candidates]float64
 	weight := x.Weight
 	if n.gauge(&gauges, x.Residual); x.Known {
@@ -207,6 +221,7 @@ func (n *Noise) Changed() bool {
 		if n.robust.lags(n.cells[robustCandidate].precision, n.matrix) {
 			n.unrest.changes++
 		}
+		n.calm = 0
 		n.robust.fade(0)
 		n.margins[robustCandidate].restart()
 	}

@@ -89,6 +89,14 @@ func Make[T any](s *Store, n int) []T {
 	return make([]T, n)
 }
 
+// Keep returns the struct of an optional part, which it allocates the first time.
+func Keep[T any](s *Store, part **T) *T {
+	if s.Reserve(int(unsafe.Sizeof(**part))); *part == nil {
+		*part = new(T)
+	}
+	return *part
+}
+
 func declare[T any](s *Store, name string, k kind, first *T, n, limit int) {
 	s.state += n * sizes[k]
 	if s.declared++; !s.measuring {
