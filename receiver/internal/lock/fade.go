@@ -1,0 +1,70 @@
+package lock
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+)
+
+const (
+	// The signal is taken to have gone when a CUSUM of the nats by which fadedPower of it explains
+	// the samples better comes to fadeLimit.
+	fadedPower, fadeLimit = 0.06, 11
+	// The signal's usual power is averaged over so many samples. Shaping makes it less than the rule's.
+	fadeMemory = 1024
+	// leastAmplitude is the deepest fade that is told from a deeper one.
+	leastAmplitude = 0.02
+	// With under emptyPower times the noise's power, nothing is left to steer by.
+	emptyPower = 2
+)
+
+// fade notices from the payload's power that the signal has gone. The level cannot: decisions
+// take the noise for the innermost codewords, and only the next pilots would show otherwise.
+type fade struct {
+	shortfall dense.Average // the share of the rule's power that the signal usually lacks
+	gone      float64       // the CUSUM
+	missing   float64       // the nats still to come before it is back, at the gain that it had
+	level     float64       // what the fade adds to the noise-to-signal ratio
+	power     float64       // the latest, over the noise's
+}
+
+// Absence returns what a fade adds to the noise-to-signal ratio that soft bits must allow for.
+func (l *Lock) Absence() float64 { return max(l.fade.level, 0) }
+
+// Empty reports whether a fade has left only noise, which a gain loop would take for the signal.
+func (l *Lock) Empty() bool { return l.fade.level > 0 && l.fade.power < emptyPower }
+
+func (f *fade) end() { *f = fade{shortfall: f.shortfall} }
+
+// Power takes a run of decided samples, with the powers that the rule expects of signal and noise.
+func (l *Lock) Power(p *link.Power, signal, noise float64) {
+	f := &l.fade
+	if !(p.Count > 0) {
+		return
+	}
+	power, usual := p.Received/p.Count, signal*dense.Clamp(1-f.shortfall.Value, dense.Tiny, 1)
+	f.power = dense.Clamp(power/noise, 0, link.Absurd)
+	// The run's log-likelihood, if it is Gaussian or if it lies on the codewords.
+	gaussian := func(seen, expected float64) float64 {
+		return -p.Count * float64(l.g.CodeDim) / 2 * (math.Log(expected) + seen/expected)
+	}
+	onCodewords := func() float64 { return gaussian(p.Missed/p.Count, noise) - p.Count*math.Log(float64(l.g.M)) }
+	if power < noise+usual/2 { // codewords may well be weak ones for a while
+		f.gone = dense.Clamp(f.gone+gaussian(power, noise+fadedPower*usual)-max(gaussian(power, noise+usual), onCodewords()), 0, fadeLimit)
+	} else if f.gone = 0; f.missing > 0 {
+		f.missing = dense.Clamp(f.missing+gaussian(power, noise+usual)-onCodewords(), 0, fadeLimit)
+		if f.missing == 0 { // pilots that fell in the fade showed only that
+			l.level.settle()
+		}
+	}
+	if f.gone == fadeLimit || f.gone > 0 && f.level > 0 {
+		amplitude := dense.Clamp(math.Sqrt((power-noise)/usual), leastAmplitude, 0.5)
+		if f.level = (1-2*amplitude)*(1-2*amplitude)/(2*amplitude) + dense.Tiny; l.Empty() {
+			f.missing = fadeLimit
+		}
+	} else if f.level = 0; l.state == Locked {
+		f.shortfall.Weight = max(f.shortfall.Weight, fadeMemory/16) // it starts from none
+		f.shortfall.Add(p.Count*dense.Clamp(1-(power-noise)/signal, -2, 2), p.Count, fadeMemory)
+	}
+}
