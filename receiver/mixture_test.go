@@ -173,3 +173,115 @@ func TestANeighbourComesAndGoes(t *testing.T) {
 		}
 	}
 }
+
+func TestANeighbourThatMovesIsGivenUp(t *testing.T) {
+	statistical(t)
+	link := qamLink(16, plus(0.06, circle(2), 0.22))
+	moved := qamLink(16, plus(0.06, circle(2), 0.22i))
+	r := trained(t, link, 1)
+	samples, sent := draw(moved, 2, 30000)
+	got := make([]uint16, len(sent))
+	must(r.Track(got, samples))
+	atMost(t, "errors over a slicer's", fixture.ErrorRate(got[2000:], sent[2000:])/errorRate(newFor(link), samples, sent), 1.2)
+}
+
+// The neighbour's points fall almost on our own, so most decisions are ties.
+func TestDoubtfulDecisionsKeepAMixture(t *testing.T) {
+	statistical(t)
+	link := qamLink(16, plus(0.05, fixture.QAM(4), 0.5))
+	link.Pilots = 1000
+	r := trained(t, link, 1)
+	samples, sent := draw(link, 2, 10000)
+	var frozen, tracked outcome
+	frozen.add(r, samples, sent)
+	tracked.track(r, samples, sent)
+	tracked.within(t, "tracking", frozen, 1.1)
+}
+
+func TestNoiseAloneTeachesAMixture(t *testing.T) {
+	statistical(t)
+	for _, link := range mixedLinks() {
+		if !slices.Equal(link.Means, link.Codebook) || !slices.Contains([]string{"class-a", "qpsk-neighbour", "two tilts", "strong carrier"}, link.Name) {
+			continue
+		}
+		silent := link.Link
+		silent.Means, link.Pilots = make([]float64, len(link.Means)), 2000
+		noise, _ := draw(silent, 1, link.Pilots)
+		data, truth := draw(link.Link, 2, 20000)
+		var want outcome
+		want.add(trained(t, link.Link, 1), data, truth)
+		for how, learn := range map[string]func(*receiver.Receiver, []float32) error{
+			"TrainNoise": (*receiver.Receiver).TrainNoise, "ObserveNoise": (*receiver.Receiver).ObserveNoise,
+		} {
+			var got outcome
+			r := newFor(link.Link)
+			check(t, learn(r, noise))
+			got.add(r, data, truth)
+			got.within(t, link.Name+", "+how, want, 1.15)
+		}
+	}
+}
+
+// Each case has pilots on which a component could shrink to a point, and then meets plain noise.
+func TestNoComponentCollapses(t *testing.T) {
+	link := qamLink(16, fixture.White(0.12))
+	data, truth := draw(link, 2, 2000)
+	rng, word := random(1), make([]complex128, 20)
+	for name, spoil := range map[string]func(i int, z, mean complex128) complex128{
+		"a converter of 3 bits": func(_ int, z, _ complex128) complex128 {
+			return complex(math.Floor(real(z)/0.3)+0.5, math.Floor(imag(z)/0.3)+0.5) * 0.3
+		},
+		"a third are zeros":     func(i int, z, _ complex128) complex128 { return z * complex(float64(min(i%3, 1)), 0) },
+		"a third have no noise": func(i int, z, mean complex128) complex128 { return mean + (z-mean)*complex(float64(min(i%3, 1)), 0) },
+		"twenty are repeated": func(i int, z, _ complex128) complex128 {
+			if i < len(word) {
+				word[i] = z
+			}
+			return word[i%len(word)]
+		},
+		"a few share one sample": func(_ int, z, mean complex128) complex128 { return []complex128{z, mean + 0.4}[rng.IntN(20)/19] },
+	} {
+		for _, count := range []int{33, 100, 1000} {
+			pilots, sent := draw(link, 3, count)
+			for i := len(word); name == "twenty are repeated" && i < count; i++ {
+				sent[i] = sent[i-len(word)]
+			}
+			pilots = transform(pilots, func(i int, z complex128) complex128 {
+				return spoil(i, z, complex(link.Means[2*sent[i]], link.Means[2*sent[i]+1]))
+			})
+			for how, learn := range trainOrObserve {
+				r := newFor(link)
+				if learn(r, pilots, sent) != nil || r.NewMixture() == nil {
+					continue
+				}
+				// A component that has collapsed leaves all else to the floor, or errs with confidence.
+				atMost(t, fmt.Sprint(name, ", ", how, " on ", count, ": information lost"), softLoss(soft(r, data), truth), 0.25)
+			}
+		}
+	}
+}
+
+func TestAPreambleIsNoPrior(t *testing.T) {
+	link := qamLink(16, fixture.White(0.12))
+	rng := random(1)
+	inner := func(symbol int) bool { return math.Hypot(link.Means[2*symbol], link.Means[2*symbol+1]) < 0.5 }
+	for name, c := range map[string]struct{ period, innerOdds int }{"inner points alone": {1000, 1 << 20}, "a weak word, repeated": {24, 2}} {
+		sent, pilots, noise := make([]uint16, 1000), make([]float32, 0, 2000), make([]float64, 2)
+		for i := range sent {
+			symbol := rng.IntN(16)
+			for try := 0; try < c.innerOdds && !inner(symbol); try++ {
+				symbol = rng.IntN(16)
+			}
+			if sent[i] = uint16(symbol); i >= c.period {
+				sent[i] = sent[i-c.period]
+			}
+			link.Noise(rng, noise)
+			pilots = append(pilots, float32(link.Means[2*sent[i]]+noise[0]), float32(link.Means[2*sent[i]+1]+noise[1]))
+		}
+		r := newFor(link)
+		check(t, r.Train(pilots, sent))
+		if m := r.NewMixture(); m != nil && slices.Max(m.Priors) > 1.01/16 {
+			t.Errorf("%s: the priors are %.3f", name, m.Priors)
+		}
+	}
+}

@@ -130,3 +130,31 @@ func TestTheCarrierTurnsOnUnderPilotsThatAreNaN(t *testing.T) {
 	}
 	atMost(t, "error rate of the frame", framings[0].run(t, newFor(link), samples, sent)[10], 0.005)
 }
+
+// The signal goes in the middle of one frame's payload, and comes back in the next one's.
+func TestSoftBitsFallWhenTheSignalGoes(t *testing.T) {
+	statistical(t)
+	const frames, from, to, delay = 12, 10*frameLength + 311, 11*frameLength + 422, 100
+	for name, link := range map[string]fixture.Link{
+		"QPSK": qamLink(4, whiteAt(16)), "weak QPSK": qamLink(4, whiteAt(9)), "16-QAM": qamLink(16, whiteAt(22)), "256-QAM": qamLink(256, whiteAt(34)),
+		"impulses": qamLink(16, fixture.Mixture(whiteAt(22), 0.03, fixture.White(1))),
+	} {
+		samples, sent := draw(link, 1, frames*frameLength)
+		for i := 2 * from; i < 2*to; i++ {
+			samples[i] -= float32(link.Means[2*int(sent[i/2])+i%2])
+		}
+		r := newFor(link)
+		bits := r.Config().Codebook.Bits()
+		llr := make([]float32, bits*len(sent))
+		for at := 0; at < len(sent); at += frameLength {
+			check(t, r.Observe(samples[2*at:][:2*framePilots], sent[at:][:framePilots]))
+			must(r.TrackSoft(llr[bits*(at+framePilots):], samples[2*(at+framePilots):2*(at+frameLength)]))
+		}
+		lost := func(from, to int) float64 { return softLoss(llr[bits*from:bits*to], sent[from:to]) }
+		atMost(t, name+": information lost in the outage", lost(from+delay, 11*frameLength), 1.2)
+		atMost(t, name+": information lost before it", lost(9*frameLength+framePilots, 10*frameLength), 0.1)
+		if name != "weak QPSK" { // which cannot tell its own signal from any other
+			atMost(t, name+": information lost after it", lost(to+delay, len(sent)), 0.1)
+		}
+	}
+}

@@ -133,7 +133,7 @@ func (d *Demapper) ReadPower(p *link.Power, vectors []float32, decisions []uint1
 			received, missed = dense.Quadratic(d.Metric, d.y), dense.Quadratic(d.Metric, d.residual)
 		}
 		if received*d.plainUnit < link.Absurd {
-			p.Count, p.Received, p.Missed = p.Count+1, p.Received+received*d.plainUnit, p.Missed+missed*d.plainUnit
+			p.Add(received*d.plainUnit, missed*d.plainUnit)
 		}
 	}
 }

@@ -47,7 +47,7 @@ func (a *auto) acquire(p link.Pilots, s situation) (model, verdict) {
 		}
 		fresh.noise.Succeed(&a.live.noise)
 	}
-	return a.takeSpare(s.memory, &p), replaced
+	return a.takeSpare(s.memory, &p, s.grain), replaced
 }
 
 // significant reports whether a signal's energy is beyond chance, when the noise is known

@@ -60,17 +60,18 @@ func (a *auto) train(p link.Pilots, memory float64) (model, error) {
 	if a.spare.validate(&p); !a.spare.sound(a.spare.frame) {
 		return model{}, ErrNoSignal
 	}
-	return a.takeSpare(memory, &p), nil
+	return a.takeSpare(memory, &p, p.Grain()), nil
 }
 
-// takeSpare makes the spare estimate the live one. If its pilots are given, a mixture is sought in them.
-func (a *auto) takeSpare(memory float64, p *link.Pilots) model {
+// takeSpare makes the spare estimate the live one. If its pilots and their grain are given,
+// a mixture is sought in them.
+func (a *auto) takeSpare(memory float64, p *link.Pilots, grain float64) model {
 	live := &a.live
 	live.state.CopyFrom(&a.spare.state)
 	frame := a.spare.frame
 	if a.mixture != nil {
 		if a.mixture.Start(); p != nil {
-			frame = a.fitMixture(p, frame)
+			frame = a.fitMixture(p, frame, grain)
 		}
 		a.mixture.Fade(min(1, memory/a.spare.usable))
 	}
@@ -93,7 +94,7 @@ func (a *auto) adopt(saved *Saved, samples float64) (model, bool) {
 	s.channel.Believe(samples, s.noise.Metric(), saved.Choice.Means)
 	linalg.Scale(a.precision, 1/saved.SoftScale)
 	s.usable = samples
-	m := a.takeSpare(samples, nil)
+	m := a.takeSpare(samples, nil, 0)
 	m.Precision = a.precision
 	if saved.Mixture == nil {
 		return m, true

@@ -242,7 +242,10 @@ func (e *Engine) Soft() (scale, clip float64) {
 // softLevel returns the noise-to-signal ratio that the next symbols will meet.
 func (e *Engine) softLevel() float64 {
 	level := e.lock.Level()
-	return level + max(e.carrier.Unsteadiness()-seenUnsteadiness*level, 0) + e.lock.Absence()
+	if e.choice.Means != channel.Codebook || !e.learner.follows() { // after noise alone, the gain is taken to be 1
+		level += max(e.carrier.Unsteadiness()-seenUnsteadiness*level, 0)
+	}
+	return level + e.lock.Absence()
 }
 
 // mark is demap.Mark, at the present level.

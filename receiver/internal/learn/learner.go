@@ -85,6 +85,7 @@ type situation struct {
 	residual float64 // the energy that its means leave of the pilots
 	fits     bool    // its mixture describes them as well as ever
 	guessing bool    // it decides them no better than chance
+	grain    float64 // of the pilots as they were received
 	memory   float64
 }
 

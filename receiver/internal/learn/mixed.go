@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// Train holds a contest, refits means and mixture in turn, and does all that again, as
-	// better means may show a simpler form.
+	// Train holds a contest, and refits means and mixture in turn. If offsets won it does all that
+	// again: the means are then far better, and may show a simpler form.
 	contests, mixedRounds = 2, 4
 
 	sharpenRounds = 5 // of EM, for a gain
@@ -23,7 +23,7 @@ const (
 
 // fitMixture looks for a mixture in the pilots that the live estimate has been fitted to, and
 // refits the means and their frame under it.
-func (a *auto) fitMixture(p *link.Pilots, frame link.Frame) link.Frame {
+func (a *auto) fitMixture(p *link.Pilots, frame link.Frame, grain float64) link.Frame {
 	s, l := &a.live, a.mixture
 	s.pilots, s.frame.Gain = *p, frame.Gain
 	defer s.release()
@@ -31,7 +31,7 @@ func (a *auto) fitMixture(p *link.Pilots, frame link.Frame) link.Frame {
 	_, signals, _ := p.Census()
 	for range contests {
 		l.Start()
-		l.NoteGrain(p.Grain() / cmplx.Abs(s.frame.Gain))
+		l.NoteGrain(grain / cmplx.Abs(s.frame.Gain))
 		s.each(l.Note)
 		if l.Choose(); !l.Active() {
 			break
@@ -51,6 +51,9 @@ func (a *auto) fitMixture(p *link.Pilots, frame link.Frame) link.Frame {
 			if !l.Active() {
 				return s.frame
 			}
+		}
+		if !l.Offset() {
+			break
 		}
 	}
 	return s.frame

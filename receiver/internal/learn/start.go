@@ -118,7 +118,7 @@ func (e *Engine) searchQueue(fresh int) (grow bool) {
 		n = length
 	}
 	p, gaps := e.queue.Last(n)
-	s := situation{lost: state == lock.Lost, level: e.lock.Level(), guessing: e.lock.Guessing(), memory: e.schedule.memory}
+	s := situation{lost: state == lock.Lost, level: e.lock.Level(), guessing: e.lock.Guessing(), grain: p.Grain(), memory: e.schedule.memory}
 	// Track refuses the symbols of a receiver that cannot decode yet, so they are not counted.
 	p, s.course = e.search.Straighten(&e.carrier, p, gaps, e.g.Dim == e.g.CodeDim || s.lost)
 	var frame link.Frame

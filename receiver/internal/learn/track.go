@@ -118,9 +118,9 @@ func (e *Engine) teachDecision(vector []float32, decision uint16) {
 	if weight == 0 {
 		return
 	}
-	x.Enter(vector, e.input.zero, 1)
 	posterior := d.Weigh(vector, decision, e.lock.Level())
 	for k, symbol := range posterior.Symbols[:posterior.Len] {
+		x.Enter(vector, e.input.zero, 1) // teaching may clean it
 		x.Label, x.Known, x.Weight = int(symbol), false, weight*posterior.Chances[k]
 		if x.Compare(dense.Row(d.Means, x.Label, len(vector)), d.Metric); x.Usable() && e.teach(x) != nil {
 			e.Skipped++

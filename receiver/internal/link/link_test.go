@@ -264,3 +264,14 @@ func TestAnOutlierPullsNoHarderForBeingFarther(t *testing.T) {
 		t.Errorf("the weights are %g, %g, %g and %g", weight(6, 1), weight(600, 100), weight(1e3, 1), weight(1e6, 1))
 	}
 }
+
+func TestGrainIsTheLeastStepThatIsNotZero(t *testing.T) {
+	for want, samples := range map[float64][]float32{
+		0.25:            {1, 2, 7, 1, 2.5, 7, 0.75, 2.5, 7, nan, nan},
+		math.MaxFloat32: {1, 2, 0, 1, 2, 5, 1, 2, 6, nan, 2},
+	} {
+		if p := (Pilots{Geometry: qpsk, Len: 4, Samples: samples, Stride: 3}); p.Grain() != want {
+			t.Errorf("%v: got %g, want %g", samples, p.Grain(), want)
+		}
+	}
+}

@@ -27,7 +27,24 @@ type Reading struct {
 
 // A Power sums the energies of some decided samples and of their residuals, in the noise's metric
 // and over the signal's.
-type Power struct{ Count, Received, Missed float64 }
+type Power struct {
+	Count, Received, Missed float64
+	peak, peakMissed        float64
+}
+
+// Add takes in one sample.
+func (p *Power) Add(received, missed float64) {
+	if p.Count, p.Received, p.Missed = p.Count+1, p.Received+received, p.Missed+missed; received > p.peak {
+		p.peak, p.peakMissed = received, missed
+	}
+}
+
+// Trim leaves out the strongest sample if it has more than the given energy, as an impulse does.
+func (p *Power) Trim(limit float64) {
+	if p.peak > limit && p.peak > p.Received/2 {
+		*p = Power{Count: p.Count - 1, Received: p.Received - p.peak, Missed: p.Missed - p.peakMissed}
+	}
+}
 
 // A Score sums the log-likelihood's derivative by one parameter of the gain.
 type Score struct {

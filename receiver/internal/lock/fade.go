@@ -17,6 +17,8 @@ const (
 	leastAmplitude = 0.02
 	// With under emptyPower times the noise's power, nothing is left to steer by.
 	emptyPower = 2
+	// A sample of impulsePower times that may be an impulse.
+	impulsePower = 10
 )
 
 // fade notices from the payload's power that the signal has gone. The level cannot: decisions
@@ -40,6 +42,9 @@ func (f *fade) end() { *f = fade{shortfall: f.shortfall} }
 // Power takes a run of decided samples, with the powers that the rule expects of signal and noise.
 func (l *Lock) Power(p *link.Power, signal, noise float64) {
 	f := &l.fade
+	if p.Count > 2 {
+		p.Trim(impulsePower * noise)
+	}
 	if !(p.Count > 0) {
 		return
 	}

@@ -158,7 +158,8 @@ func (f *fit) maximise(least float64, adrift bool) {
 	}
 	f.spreadOut(m.spread, inliers+dense.Tiny)
 	for k := range f.Count {
-		dense.AddDiagonal(f.Covariance(k), f.g.Dim, least+relativeFloor*dense.Square(f.Covariance(k), f.g.Dim).Trace())
+		c := f.Covariance(k)
+		dense.AddDiagonal(c, f.g.Dim, max(least-f.narrowest(c), 0)+relativeFloor*f.trace(c))
 	}
 	f.Terms[0][0] += least
 	f.Terms[1][0] += least

@@ -6,6 +6,7 @@ package mixture
 
 import (
 	"math"
+	"slices"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -32,6 +33,9 @@ const (
 	// New offsets sharpen as the loops settle, so they forget within this share of their age.
 	youngShare = 0.3
 
+	// maxVariance is far beyond what any samples teach, at unit signal power.
+	maxVariance = 1e30
+
 	// grainGrowth lets the least step between samples be forgotten, at each look.
 	grainGrowth = 1.05
 )
@@ -53,6 +57,7 @@ type Learner struct {
 	behind, plainTop float64 // see behindLimit; ln of the Gaussian's peak
 	grain            float64 // the least step seen between samples, in the model's frame
 
+	repeats        repeats
 	signs          signs
 	recent, before moments
 	unseen         int     // pilots since the last look
@@ -80,6 +85,7 @@ func (l *Learner) Layout(st *store.Store, g *link.Geometry, room int, means []fl
 	st.Float("waited", &l.waited)
 	st.Float("wait", &l.wait)
 	st.Bool("changed", &l.changed)
+	l.repeats.layout(st)
 	l.ring.layout(st, g)
 	l.contest.layout(st, l)
 	l.trial.layout(st, g, room, "")
@@ -99,6 +105,7 @@ func (l *Learner) Start() {
 
 func (l *Learner) restart(changed bool) {
 	l.ring.len, l.ring.next, l.contest.judged = 0, 0, 0
+	l.repeats.forget()
 	l.signs, l.recent, l.before = signs{}, moments{}, moments{}
 	l.unseen, l.waited, l.wait, l.changed = 0, 0, minResiduals, changed
 }
@@ -124,15 +131,18 @@ func (l *Learner) Fisher() *density.Fisher { return &l.fisher }
 // Fitted returns how many samples' worth of freedom it has used up.
 func (l *Learner) Fitted() float64 { return l.active.model().parameters(l.g.Dim) / float64(l.g.Dim) }
 
+// Offset reports whether its components have means of their own.
+func (l *Learner) Offset() bool { return l.active.model().offset() }
+
 // White reports whether its components are round.
 func (l *Learner) White() bool { return l.active.model().spread == white }
 
 // NoteGrain takes a step between samples, in the model's frame.
 func (l *Learner) NoteGrain(grain float64) { l.grain = min(l.grain, grain) }
 
-// Note keeps a pilot for the contests. One in a fade says nothing of the noise's form.
+// Note keeps a pilot for the contests. One in a fade, or given again, says nothing of the noise's form.
 func (l *Learner) Note(x *link.Sample) {
-	if x.Faded || l.contest.judged > 0 && l.ring.len == ringSize {
+	if x.Faded || l.contest.judged > 0 && l.ring.len == ringSize || l.repeats.seen(x.Key) {
 		return
 	}
 	l.ring.push(x)
@@ -290,7 +300,7 @@ func (l *Learner) Believe(p *density.Parameters, size, samples float64) bool {
 		return false
 	}
 	f.Set(p)
-	if f.Turn(complex(1/size, 0)); !l.prepare() {
+	if f.Turn(complex(1/size, 0)); !l.prepare() || !(slices.Max(f.Covariances) < maxVariance) {
 		return false
 	}
 	f.believe(samples, l.means)

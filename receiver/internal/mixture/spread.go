@@ -35,6 +35,18 @@ func (f *fit) scatter(k int) []float64 {
 
 func (f *fit) trace(matrix []float64) float64 { return max(dense.Square(matrix, f.g.Dim).Trace(), 0) }
 
+// narrowest returns about the least variance that a covariance has in any direction.
+func (f *fit) narrowest(covariance []float64) float64 {
+	dim, least := f.g.Dim, math.MaxFloat64
+	if copy(f.matrix, covariance); !dense.Factor(f.matrix, dim) {
+		return 0
+	}
+	for i := range dim {
+		least = min(least, f.matrix[i*dim+i])
+	}
+	return least * least
+}
+
 func (f *fit) commonest() (common int) {
 	for k, count := range f.counts[:f.Count] {
 		if count > f.counts[common] {

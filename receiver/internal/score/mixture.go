@@ -24,8 +24,8 @@ type Mixture struct {
 // number of whole tiles that has fewestSums…mostSums sums. All three trade the
 // cost of a call against cache and footprint.
 const (
-	usualBatch = 40
-	fewestSums = 640
+	usualBatch = 32
+	fewestSums = 512
 	mostSums   = 4096
 )
 

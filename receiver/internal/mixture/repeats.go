@@ -1,0 +1,45 @@
+package mixture
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+// Of repeatBits, at most repeatRun are set, so that few fresh samples pass for old ones.
+const repeatBits, repeatRun = 2048, 192
+
+// repeats notices samples that have been given before, on which a component would collapse. It
+// looks at two in a row, since a converter repeats single ones by chance.
+type repeats struct {
+	bits  []uint16
+	count int
+	last  uint64
+}
+
+func (r *repeats) layout(st *store.Store) {
+	r.bits = st.Symbols("seen", repeatBits/16, math.MaxUint16)
+	st.Int("seen count", &r.count, repeatRun)
+	st.Uint64("last seen", &r.last)
+}
+
+func (r *repeats) forget() {
+	clear(r.bits)
+	r.count, r.last = 0, 0
+}
+
+// seen takes a sample's key, and reports whether it has lately followed the same one.
+func (r *repeats) seen(key uint64) bool {
+	const mixer = 0x9e3779b97f4a7c15
+	bit := ((r.last>>29^r.last*3)*mixer + key) * mixer >> 32 * repeatBits >> 32
+	word, mask := &r.bits[bit/16], uint16(1)<<(bit%16)
+	if r.last = key; *word&mask != 0 {
+		return true
+	}
+	if r.count++; r.count > repeatRun {
+		clear(r.bits)
+		r.count = 1
+	}
+	*word |= mask
+	return false
+}
