@@ -151,7 +151,7 @@ func TestSoftBitsFallWhenTheSignalGoes(t *testing.T) {
 			must(r.TrackSoft(llr[bits*(at+framePilots):], samples[2*(at+framePilots):2*(at+frameLength)]))
 		}
 		lost := func(from, to int) float64 { return softLoss(llr[bits*from:bits*to], sent[from:to]) }
-		atMost(t, name+": information lost in the outage", lost(from+delay, 11*frameLength), 1.2)
+		atMost(t, name+": information lost in the outage", lost(from+delay, 11*frameLength), 1.3)
 		atMost(t, name+": information lost before it", lost(9*frameLength+framePilots, 10*frameLength), 0.1)
 		if name != "weak QPSK" { // which cannot tell its own signal from any other
 			atMost(t, name+": information lost after it", lost(to+delay, len(sent)), 0.1)

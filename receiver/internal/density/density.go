@@ -27,6 +27,8 @@ const (
 
 	// minFloor is the least floor, over the highest peak. It keeps likelihoods in range.
 	minFloor = 1e-30
+	// maxCondition bounds a covariance's, as float32 samples allow no deeper null.
+	maxCondition = 1e10
 )
 
 // Room returns how many components a link may have when so many are asked for, or 0 if it
@@ -107,7 +109,9 @@ func (d *Density) Prepare(means []float64) bool {
 		d.top, total = max(d.top, d.handicap[k]), total+share
 		clear(d.Precision(k))
 		dense.AddInverse(d.Precision(k), 1, d.root, dim)
-		dense.Square(d.Precision(k), dim).Mirror()
+		if dense.Square(d.Precision(k), dim).Mirror(); !(dense.Square(d.Precision(k), dim).Trace()*dense.Square(d.Covariance(k), dim).Trace() < maxCondition) {
+			return false
+		}
 	}
 	d.floor = dense.Clamp(d.Outliers*math.Exp(d.LogFlat-d.top), minFloor, 1)
 	d.reach = negligible - math.Log(d.floor)

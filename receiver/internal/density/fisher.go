@@ -9,7 +9,7 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
-// quadrature returns the squared radii at which a component is probed along its axes, and
+// quadrature returns the squared radii at which a component is probed, and
 // their weights: Gauss and Laguerre's two nodes for a χ² of dim degrees of freedom.
 func quadrature(dim float64) (radii, weights [2]float64) {
 	centre := dim/2 + 1
@@ -26,6 +26,10 @@ type Fisher struct {
 	Information []float64 // J = E[ψψᵀ]
 	Tilt        float64   // the same about the phase, if the noise turns with the carrier
 
+	// The probes go along the rows of a cosine transform, and their mirror images. On a component's
+	// own axes they would fall just where another that crosses it is strongest.
+	directions []float64
+
 	inverse, residual, score []float64
 }
 
@@ -33,6 +37,10 @@ type Fisher struct {
 func (f *Fisher) Layout(st *store.Store, dim int) {
 	f.Information, f.inverse = store.Make[float64](st, dim*dim), store.Make[float64](st, dim*dim)
 	f.residual, f.score = store.Make[float64](st, dim), store.Make[float64](st, dim)
+	f.directions = store.Make[float64](st, dim*dim)
+	for i := range f.directions {
+		f.directions[i] = math.Sqrt(2/float64(dim)) * math.Cos(math.Pi*(float64(i/dim)+0.5)*(float64(i%dim)+0.5)/float64(dim))
+	}
 }
 
 // Measure derives f from a prepared density, and reports whether that tells anything.
@@ -44,15 +52,19 @@ func (f *Fisher) Measure(d *Density) bool {
 	for k, share := range d.Shares[:d.Count] {
 		copy(d.root, d.Covariance(k))
 		dense.Factor(d.root, dim)
-		for probe := range 4 * dim {
-			axis, node, sign := probe/4, probe%2, float64(probe&2-1)
+		for probe := range 8 * dim {
+			direction, node, mirror := dense.Row(f.directions, probe/8, dim), probe%2, float64(probe&2-1)
 			copy(f.residual, d.Offset(k))
-			for i := axis; i < dim; i++ {
-				f.residual[i] += sign * math.Sqrt(radii[node]) * d.root[i*dim+axis]
+			reach := float64(probe&4/2-1) * math.Sqrt(radii[node])
+			for axis, part := range direction {
+				for i := axis; i < dim; i++ {
+					f.residual[i] += reach * part * d.root[i*dim+axis]
+				}
+				reach *= mirror
 			}
 			d.Explain(f.residual, nil, 1)
 			d.Score(f.score, f.residual)
-			weight := share * weights[node] / float64(2*dim)
+			weight := share * weights[node] / float64(4*dim)
 			dense.AddLower(f.Information, weight, f.score)
 			if turn := dense.QuadratureDot(f.residual, f.score); d.g.IQ && d.Form != Ring {
 				f.Tilt += weight * turn * turn

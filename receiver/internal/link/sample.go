@@ -2,6 +2,7 @@ package link
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -20,12 +21,11 @@ type Sample struct {
 	Energy            float64   // |residual|²
 	Q                 float64   // the same in the metric
 
-	Key uint64 // of the vector as it was received: equal ones have equal keys
-
 	Label int
 	Point []float32 // what was sent, if the label is PointLabel
 	Known bool      // the label is a pilot's, and no decision
 	Faded bool      // the noise is far above its usual level, as when the signal has gone
+	Key   uint32    // of the vector as it was received: equal ones have equal keys
 
 	Weight float64 // in samples of the usual noise whose label is certain
 	Level  float64 // how many times what the metric expects the noise now is; at least 1
@@ -39,7 +39,7 @@ func (x *Sample) Layout(st *store.Store, dim int) {
 
 // Enter sets Y to (vector − offset)·inverse.
 func (x *Sample) Enter(vector []float32, offset []float64, inverse complex128) {
-	x.Key = uint64(math.Float32bits(vector[0]))<<32 | uint64(math.Float32bits(vector[len(vector)-1]))
+	x.Key = math.Float32bits(vector[0]) ^ bits.RotateLeft32(math.Float32bits(vector[len(vector)-1]), 16)
 	if len(vector) == 2 {
 		y := complex(float64(vector[0])-offset[0], float64(vector[1])-offset[1]) * inverse
 		x.Y[0], x.Y[1] = real(y), imag(y)

@@ -16,7 +16,8 @@ const (
 	// leastAmplitude is the deepest fade that is told from a deeper one.
 	leastAmplitude = 0.02
 	// With under emptyPower times the noise's power, nothing is left to steer by.
-	emptyPower = 2
+	// That is averaged over emptyRuns, of which none counts for more than loudestRun.
+	emptyPower, emptyRuns, loudestRun = 2, 6, 4
 	// A sample of impulsePower times that may be an impulse.
 	impulsePower = 10
 )
@@ -28,14 +29,16 @@ type fade struct {
 	gone      float64       // the CUSUM
 	missing   float64       // the nats still to come before it is back, at the gain that it had
 	level     float64       // what the fade adds to the noise-to-signal ratio
-	power     float64       // the latest, over the noise's
+	power     float64       // of the fade, over the noise's
 }
 
 // Absence returns what a fade adds to the noise-to-signal ratio that soft bits must allow for.
 func (l *Lock) Absence() float64 { return max(l.fade.level, 0) }
 
 // Empty reports whether a fade has left only noise, which a gain loop would take for the signal.
-func (l *Lock) Empty() bool { return l.fade.level > 0 && l.fade.power < emptyPower }
+func (l *Lock) Empty() bool {
+	return l.fade.missing > 0 && l.fade.gone > 0 && l.fade.power < emptyPower
+}
 
 func (f *fade) end() { *f = fade{shortfall: f.shortfall} }
 
@@ -49,23 +52,27 @@ func (l *Lock) Power(p *link.Power, signal, noise float64) {
 		return
 	}
 	power, usual := p.Received/p.Count, signal*dense.Clamp(1-f.shortfall.Value, dense.Tiny, 1)
-	f.power = dense.Clamp(power/noise, 0, link.Absurd)
+	if f.missing == 0 || f.gone == 0 {
+		f.power = 1
+	}
+	f.power += (dense.Clamp(power/noise, 0, loudestRun) - f.power) / emptyRuns
 	// The run's log-likelihood, if it is Gaussian or if it lies on the codewords.
 	gaussian := func(seen, expected float64) float64 {
 		return -p.Count * float64(l.g.CodeDim) / 2 * (math.Log(expected) + seen/expected)
 	}
 	onCodewords := func() float64 { return gaussian(p.Missed/p.Count, noise) - p.Count*math.Log(float64(l.g.M)) }
-	if power < noise+usual/2 { // codewords may well be weak ones for a while
+	weak := power < noise+usual/2
+	if weak { // codewords may well be weak ones for a while
 		f.gone = dense.Clamp(f.gone+gaussian(power, noise+fadedPower*usual)-max(gaussian(power, noise+usual), onCodewords()), 0, fadeLimit)
-	} else if f.gone = 0; f.missing > 0 {
+	} else if f.gone = max(f.gone-fadeLimit/2.0, 0); f.missing > 0 { // one run may be impulses
 		f.missing = dense.Clamp(f.missing+gaussian(power, noise+usual)-onCodewords(), 0, fadeLimit)
 		if f.missing == 0 { // pilots that fell in the fade showed only that
 			l.level.settle()
 		}
 	}
-	if f.gone == fadeLimit || f.gone > 0 && f.level > 0 {
+	if weak && (f.gone == fadeLimit || f.gone > 0 && f.level > 0) {
 		amplitude := dense.Clamp(math.Sqrt((power-noise)/usual), leastAmplitude, 0.5)
-		if f.level = (1-2*amplitude)*(1-2*amplitude)/(2*amplitude) + dense.Tiny; l.Empty() {
+		if f.level = (1-2*amplitude)*(1-2*amplitude)/(2*amplitude) + dense.Tiny; power < emptyPower*noise {
 			f.missing = fadeLimit
 		}
 	} else if f.level = 0; l.state == Locked {

@@ -161,7 +161,7 @@ func (l *Learner) try() {
 		bar = max(bar, c.light)
 	}
 	flat, first := f.LogFlat, 0
-	if m.form == density.Covariances {
+	if m.spread == circular || m.spread == free {
 		first = -bareSteps
 	}
 	for step := first; ; step++ {

@@ -14,8 +14,9 @@ type spread int
 const (
 	white     spread = iota // each has a size of its own
 	shaped                  // the same, with one shape for all
-	circular                // each is free, but for a common phase
-	free                    //
+	circular                // each is any that a common phase leaves alone
+	free                    // each is free
+	crossed                 // the same, from a start at which they differ in tilt alone
 	tiedWhite               // all are the same
 	tiedShape               //
 	polar                   // one variance along the circle of the offsets, and one across it
@@ -45,6 +46,8 @@ var menu = [...]model{
 	{density.Covariances, 4, circular, nil},
 	{density.Covariances, 2, free, nil},
 	{density.Covariances, 3, free, nil},
+	{density.Covariances, 2, crossed, nil},
+	{density.Covariances, 3, crossed, nil},
 	{density.Codeword, 1, own, nil},
 	{density.Codeword, 2, own, nil},
 	{density.Neighbour, 2, tiedShape, psk(2)},
@@ -58,6 +61,7 @@ var menu = [...]model{
 	{density.Ring, 8, polar, psk(8)},
 	{density.Ring, 16, polar, psk(16)},
 	{density.Clusters, 4, tiedShape, nil},
+	{density.Clusters, 5, tiedShape, nil},
 	{density.Clusters, 8, tiedShape, nil},
 	{density.Clusters, 16, tiedShape, nil},
 }
@@ -88,6 +92,8 @@ func (m *model) suits(g *link.Geometry, room int) bool {
 		return false
 	case m.spread == circular: // in the plane it is white
 		return g.IQ && g.Dim > 2
+	case m.spread == crossed:
+		return g.Dim == 2
 	case m.spread == own:
 		return density.DependsOnCodeword(g)
 	}
@@ -101,7 +107,7 @@ func (m *model) offset() bool { return m.points != nil || m.form == density.Clus
 func (m *model) parameters(dim int) float64 {
 	full := dim * (dim + 1) / 2
 	count := [...]int{
-		white: m.count, shaped: full + m.count - 1, circular: m.count * dim * dim / 4, free: m.count * full,
+		white: m.count, shaped: full + m.count - 1, circular: m.count * dim * dim / 4, free: m.count * full, crossed: m.count * full,
 		tiedWhite: 1, tiedShape: full, polar: 2, own: 3*dim + m.count - 1,
 	}[m.spread]
 	switch {

@@ -29,11 +29,12 @@ func (r *repeats) forget() {
 }
 
 // seen takes a sample's key, and reports whether it has lately followed the same one.
-func (r *repeats) seen(key uint64) bool {
+func (r *repeats) seen(key uint32) bool {
 	const mixer = 0x9e3779b97f4a7c15
-	bit := ((r.last>>29^r.last*3)*mixer + key) * mixer >> 32 * repeatBits >> 32
+	bit := (r.last<<32 | uint64(key)) * mixer
+	bit = (bit ^ bit>>32) * mixer >> 32 * repeatBits >> 32
 	word, mask := &r.bits[bit/16], uint16(1)<<(bit%16)
-	if r.last = key; *word&mask != 0 {
+	if r.last = uint64(key); *word&mask != 0 {
 		return true
 	}
 	if r.count++; r.count > repeatRun {

@@ -83,7 +83,7 @@ func (f *fit) spreadOut(s spread, total float64) {
 		}
 	case shaped:
 		f.fitShape(total)
-	case circular, free:
+	case circular, free, crossed:
 		f.fitEach(s == circular)
 	case tiedWhite, tiedShape:
 		f.fitTied(total, s == tiedWhite)

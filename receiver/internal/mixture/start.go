@@ -66,8 +66,11 @@ func (l *Learner) start(place int) {
 		l.seedNeighbour(m.points)
 	case m.form == density.Clusters:
 		l.seedClusters()
+	case m.spread == crossed:
+		l.seedCrossed()
+		return
 	default:
-		l.seedConcentric(m.form == density.Covariances)
+		l.seedConcentric()
 		return
 	}
 	var sum, count float64
@@ -94,25 +97,38 @@ func (l *Learner) flat() float64 {
 	return -(dense.LogDeterminant(f.matrix, g.Dim) + float64(g.Dim)*math.Log(2*math.Pi*breadth) + float64(max(g.Dim-2, 0))) / 2
 }
 
-// seedConcentric starts from the robust covariance at several sizes. Free ones each lean
-// towards a residual of their own, or two tilts of one size would never come apart.
-func (l *Learner) seedConcentric(lean bool) {
-	f, dim, next := &l.trial, l.g.Dim, 0
+// seedConcentric starts from the robust covariance at several sizes.
+func (l *Learner) seedConcentric() {
+	f := &l.trial
 	for k := range f.Count {
 		c := f.Covariance(k)
 		copy(c, l.contest.core)
-		for ; lean && next < l.contest.judged; next++ {
-			if q := dense.Quadratic(l.contest.metric, l.ring.read(l.residual, next)); q > float64(dim) {
-				dense.AddLower(c, 1/q, l.residual)
-				dense.Square(c, dim).Mirror()
-				next++
-				break
-			}
-		}
 		if linalg.Scale(c, firstScales[f.Count][k]); k > 0 && k == f.Count-1 {
 			linalg.AddScaled(c, widest, l.contest.plain)
 		}
 		f.Shares[k] = (1 - f.Outliers) * firstShares[f.Count][k]
+	}
+}
+
+// seedCrossed starts from thin ellipses, evenly spaced in angle. The first lies where that many
+// directions of the residuals agree best.
+func (l *Learner) seedCrossed() {
+	const thinness = 0.3
+	f, root := &l.trial, [4]float64(l.contest.core)
+	dense.Factor(root[:], 2)
+	var sum complex128
+	l.eachOfCore(func(residual []float64) {
+		x := residual[0] / root[0]
+		z := complex(x, (residual[1]-root[2]*x)/root[3])
+		sum += cmplx.Rect(dense.Power(z), 2*float64(f.Count)*cmplx.Phase(z))
+	})
+	for k := range f.Count {
+		sin, cos := math.Sincos((cmplx.Phase(sum)/2 + math.Pi*float64(k)) / float64(f.Count))
+		c := f.Covariance(k)
+		copy(c, l.contest.core)
+		linalg.Scale(c, thinness)
+		dense.AddLower(c, 2, []float64{root[0] * cos, root[2]*cos + root[3]*sin})
+		c[1], f.Shares[k] = c[2], (1-f.Outliers)/float64(f.Count)
 	}
 }
 

@@ -19,9 +19,9 @@ const (
 // codewords are not equally likely. Most links show none, and so pay for no contest.
 type signs struct {
 	count         float64
-	q, qq         float64 // Σ of a residual's squared length in the metric, and of its square
-	e, qe         float64 // of its energy, and of that times q
-	p, pp, qp     float64 // of the mean's power, its square, and that times q
+	root, q, qq   float64 // Σ of a residual's length in the metric, its square and its fourth power
+	e, qe         float64 // of its energy, and of that times the square
+	p, pp, qp     float64 // of the mean's power, its square, and that times the residual's
 	bend, bending float64 // Σ of what the codeword's direction would make non-zero, and of its square
 }
 
@@ -39,23 +39,27 @@ func (s *signs) add(x *link.Sample) {
 		p = linalg.Dot(x.Mean, x.Mean)
 	}
 	s.count++
-	s.q, s.qq = s.q+q, s.qq+q*q
+	s.root, s.q, s.qq = s.root+math.Sqrt(max(q, 0)), s.q+q, s.qq+q*q
 	s.e, s.qe = s.e+x.Energy, s.qe+q*x.Energy
 	s.p, s.pp, s.qp = s.p+p, s.pp+p*p, s.qp+q*p
 	s.bend, s.bending = s.bend+bend, s.bending+bend*bend
 }
 
 func (s *signs) fade(keep float64) {
-	*s = signs{keep * s.count, keep * s.q, keep * s.qq, keep * s.e, keep * s.qe, keep * s.p, keep * s.pp, keep * s.qp, keep * s.bend, keep * s.bending}
+	*s = signs{keep * s.count, keep * s.root, keep * s.q, keep * s.qq, keep * s.e, keep * s.qe, keep * s.p, keep * s.pp, keep * s.qp, keep * s.bend, keep * s.bending}
 }
 
-// shown reports whether the kurtosis, or the dependence on the codeword, is beyond chance. A light
-// tail is sought along the strongest direction, where a neighbour lies.
+// shown reports whether the kurtosis, the mean length or the dependence on the codeword, is beyond chance. A light
+// tail is sought along the strongest direction, where a neighbour lies. Impulses on top may hide
+// it from the kurtosis, but then not from the mean length.
 func (s *signs) shown(dim, deviations float64) bool {
 	n, limit := s.count, deviations*deviations
 	kurtosis := max(n*s.qq/(s.q*s.q)-(dim+2)/dim, (dim+2)/dim-n*s.qe/(s.q*s.e), 0)
+	usual := math.Gamma((dim+1)/2) / math.Gamma(dim/2) * math.Sqrt(2/dim)
+	length := s.root/math.Sqrt(n*s.q) - usual
 	together := s.qp - s.q*s.p/n
 	return kurtosis*kurtosis*n*dim*dim*dim > limit*8*(dim+2) ||
+		length*length*n > limit*(1-usual*usual*(1+0.5/dim)) ||
 		together*together*n > limit*(s.qq-s.q*s.q/n)*(s.pp-s.p*s.p/n+s.pp*1e-6) ||
 		s.bend*s.bend > limit*s.bending
 }
