@@ -37,12 +37,14 @@ func check(tb testing.TB, err error) {
 	}
 }
 
-// statistical skips a test that needs many symbols to tell its rates apart.
+// statistical skips a test that needs many symbols to tell its rates apart, or else runs it
+// beside the other such.
 func statistical(t *testing.T) {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("needs many symbols")
 	}
+	t.Parallel()
 }
 
 func configFor(link fixture.Link) receiver.Config {

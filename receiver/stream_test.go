@@ -213,7 +213,9 @@ var soak = flag.Int64("soak", 1e6, "symbols in TestSoak")
 
 // TestSoak tracks a drifting link. Its first and last hundred frames must err alike.
 func TestSoak(t *testing.T) {
-	statistical(t)
+	if testing.Short() { // it counts the whole process's allocations, and so runs alone
+		t.Skip("needs many symbols")
+	}
 	const block = 100 * frameLength
 	link := fixture.NamedLink("coloured")
 	r, stream := trained(t, link, 1), link.Stream(shifted(2))

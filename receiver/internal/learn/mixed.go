@@ -44,7 +44,7 @@ func (a *auto) fitMixture(p *link.Pilots, frame link.Frame, grain float64) link.
 				size = a.refitMeans(round < mixedRounds-1)
 			}
 			if l.Solve(size); l.Active() {
-				l.Fade(0)
+				l.Clear()
 				s.each(l.Add)
 				l.Solve(1)
 			}

@@ -52,24 +52,11 @@ func (l *Lock) Power(p *link.Power, signal, noise float64) {
 		return
 	}
 	power, usual := p.Received/p.Count, signal*dense.Clamp(1-f.shortfall.Value, dense.Tiny, 1)
-	if f.missing == 0 || f.gone == 0 {
+	weak := power < noise+usual/2
+	if l.weighRun(p, usual, noise, weak); f.missing == 0 || f.gone == 0 {
 		f.power = 1
 	}
 	f.power += (dense.Clamp(power/noise, 0, loudestRun) - f.power) / emptyRuns
-	// The run's log-likelihood, if it is Gaussian or if it lies on the codewords.
-	gaussian := func(seen, expected float64) float64 {
-		return -p.Count * float64(l.g.CodeDim) / 2 * (math.Log(expected) + seen/expected)
-	}
-	onCodewords := func() float64 { return gaussian(p.Missed/p.Count, noise) - p.Count*math.Log(float64(l.g.M)) }
-	weak := power < noise+usual/2
-	if weak { // codewords may well be weak ones for a while
-		f.gone = dense.Clamp(f.gone+gaussian(power, noise+fadedPower*usual)-max(gaussian(power, noise+usual), onCodewords()), 0, fadeLimit)
-	} else if f.gone = max(f.gone-fadeLimit/2.0, 0); f.missing > 0 { // one run may be impulses
-		f.missing = dense.Clamp(f.missing+gaussian(power, noise+usual)-onCodewords(), 0, fadeLimit)
-		if f.missing == 0 { // pilots that fell in the fade showed only that
-			l.level.settle()
-		}
-	}
 	if weak && (f.gone == fadeLimit || f.gone > 0 && f.level > 0) {
 		amplitude := dense.Clamp(math.Sqrt((power-noise)/usual), leastAmplitude, 0.5)
 		if f.level = (1-2*amplitude)*(1-2*amplitude)/(2*amplitude) + dense.Tiny; power < emptyPower*noise {
@@ -78,5 +65,25 @@ func (l *Lock) Power(p *link.Power, signal, noise float64) {
 	} else if f.level = 0; l.state == Locked {
 		f.shortfall.Weight = max(f.shortfall.Weight, fadeMemory/16) // it starts from none
 		f.shortfall.Add(p.Count*dense.Clamp(1-(power-noise)/signal, -2, 2), p.Count, fadeMemory)
+	}
+}
+
+// weighRun adds a run to the evidence that the signal has gone, or else that it is back.
+func (l *Lock) weighRun(p *link.Power, signal, noise float64, weak bool) {
+	f := &l.fade
+	if !weak { // one strong run may be impulses
+		if f.gone = max(f.gone-fadeLimit/2.0, 0); f.missing == 0 {
+			return
+		}
+	}
+	// The run's log-likelihood if it is Gaussian, and if it lies on the codewords.
+	gaussian := func(sum, expected float64) float64 {
+		return -float64(l.g.CodeDim) / 2 * (p.Count*math.Log(expected) + sum/expected)
+	}
+	anywhere, onCodewords := gaussian(p.Received, noise+signal), gaussian(p.Missed, noise)-p.Count*math.Log(float64(l.g.M))
+	if weak { // codewords may well be weak ones for a while
+		f.gone = dense.Clamp(f.gone+gaussian(p.Received, noise+fadedPower*signal)-max(anywhere, onCodewords), 0, fadeLimit)
+	} else if f.missing = dense.Clamp(f.missing+anywhere-onCodewords, 0, fadeLimit); f.missing == 0 {
+		l.level.settle() // pilots that fell in the fade showed only that
 	}
 }

@@ -1,0 +1,132 @@
+package mixture
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/receiver/internal/density"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+)
+
+const (
+	// The signs are looked at every lookPeriod pilots, and a change sought every changePeriod.
+	lookPeriod, changePeriod = 64, 256
+	// A ring of under youngRing is looked at every minResiduals, and as a block is: its contests
+	// cost little, and the pilots may be about to end.
+	minResiduals, youngRing = 32, 128
+
+	// Each contest doubles the pilots until the next, up to maxWait. A change of the noise starts
+	// that again.
+	maxWait = 1 << 15
+
+	// grainGrowth lets the least step between samples be forgotten, at each look.
+	grainGrowth = 1.05
+)
+
+func (l *Learner) restart(changed bool) {
+	l.ring.len, l.ring.next, l.contest.judged = 0, 0, 0
+	l.repeats.forget()
+	l.signs, l.recent, l.before = signs{}, moments{}, moments{}
+	l.unseen, l.waited, l.wait, l.changed = 0, 0, minResiduals, changed
+}
+
+// Doubt says that the noise may have changed. The mixture in use stays until another beats it.
+// A ring that has not filled since the last change stays too: noise that keeps changing needs a
+// form which describes all of it, such as a ring for a neighbour on a carrier of its own.
+func (l *Learner) Doubt() {
+	if l.recent, l.before = (moments{}), (moments{}); l.ring.len == ringSize || !l.changed {
+		l.restart(true)
+	}
+}
+
+// NoteGrain takes a step between samples, in the model's frame.
+func (l *Learner) NoteGrain(grain float64) { l.grain = min(l.grain, grain) }
+
+// Note keeps a pilot for the contests. One in a fade, or given again, says nothing of the noise's form.
+func (l *Learner) Note(x *link.Sample) {
+	if x.Faded || l.contest.judged > 0 && l.ring.len == ringSize || l.repeats.seen(x.Key) {
+		return
+	}
+	l.ring.push(x)
+	l.signs.add(x)
+	fit := x.Energy + absoluteFloor
+	if l.unseen = min(l.unseen+1, math.MaxUint16); l.Active() {
+		fit = l.active.Explain(x.Residual, x.Mean, 1)
+	}
+	l.recent.add(octaves(fit))
+}
+
+// Choose holds a whole contest on the pilots noted, if they call for one.
+func (l *Learner) Choose() {
+	if !l.calledBy(blockDeviations) {
+		return
+	}
+	for l.open(); l.contest.next < len(menu); {
+		l.try()
+	}
+	l.close(false)
+	l.unseen, l.recent, l.wait = 0, moments{}, float64(l.ring.len)
+}
+
+// calledBy reports whether a contest is worth holding, when a sign needs so many deviations.
+func (l *Learner) calledBy(deviations float64) bool {
+	return l.ring.len >= minResiduals &&
+		(l.Active() || l.signs.shown(float64(l.g.Dim), deviations) || l.signs.weak(deviations) && l.fitShaping(l.ring.len) > 0)
+}
+
+// Due reports whether Review has anything to do.
+func (l *Learner) Due() bool {
+	return l.unseen >= lookPeriod || l.unseen >= minResiduals && l.ring.len < youngRing || l.contest.judged > 0 || l.behind == behindLimit
+}
+
+// Review looks at the pilots noted, or goes on with a contest by about one model on a full ring,
+// so that no call takes long. It reports whether another density has taken over.
+func (l *Learner) Review() (switched bool) {
+	c := &l.contest
+	if l.behind == behindLimit {
+		l.active.Form, l.behind, c.judged = density.None, 0, 0
+		l.Doubt()
+		return true
+	}
+	if c.judged == 0 {
+		l.look()
+		return false
+	}
+	for work := 0; work < ringSize && c.next < len(menu); work += c.judged {
+		l.try()
+	}
+	if c.next < len(menu) {
+		return false
+	}
+	first := !l.Active()
+	if !l.close(true) {
+		return false
+	}
+	if l.recent, l.before, l.behind = (moments{}), (moments{}), 0; first && l.active.model().offset() {
+		// The loops are about to settle, and the residuals so far are blurred by their errors.
+		wait, changed := l.wait, l.changed
+		l.restart(changed)
+		l.wait, l.age = wait, 0
+	}
+	return true
+}
+
+func (l *Learner) look() {
+	l.waited, l.unseen, l.grain = l.waited+float64(l.unseen), 0, min(l.grain*grainGrowth, link.Absurd)
+	if l.recent.count >= changePeriod {
+		if l.recent.differs(&l.before) {
+			l.Doubt()
+			return
+		}
+		l.before.merge(1-changePeriod/float64(ringSize), &l.recent)
+		l.recent = moments{}
+	}
+	deviations := streamDeviations
+	if l.ring.len <= youngRing {
+		deviations = blockDeviations
+	}
+	if l.waited >= l.wait && l.calledBy(deviations) {
+		l.waited, l.wait = 0, min(2*l.wait, maxWait)
+		l.open()
+	}
+	l.signs.fade(min(1, ringSize/l.signs.count))
+}
