@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"testing"
 
@@ -176,5 +177,17 @@ func TestAMixtureResumesExactly(t *testing.T) {
 	}
 	if whole.NewMixture() == nil {
 		t.Error("no mixture was learned")
+	}
+}
+
+// TestVersion2FilesOpen reads files that must stay as they are for good.
+func TestVersion2FilesOpen(t *testing.T) {
+	samples := fixture.Float32s(must(os.ReadFile("testdata/v1/rx.cf32")))[:400]
+	for _, form := range []string{"gaussian", "covariances", "neighbour", "codeword"} {
+		r := must(receiver.Load(must(os.ReadFile("testdata/v2/" + form + ".model.mrx"))))
+		if r.Choice().Noise != form {
+			t.Errorf("%s opens as %+v", form, r.Choice())
+		}
+		atMost(t, form+": change of the soft bits", worstGap(soft(r, samples), fixture.Float32s(must(os.ReadFile("testdata/v2/"+form+".llr.f32")))), 0.1)
 	}
 }

@@ -26,7 +26,7 @@ type contest struct {
 	judged int     // residuals; 0 if none is under way
 	next   int     // place in the menu
 	merit  float64 // of the best so far
-	light  float64 // of the best whose offsets are not apart
+	light  float64 // that offsets must beat, as a light tail has it
 	winner int     // its place, plus firstPlace
 	best   density.Parameters
 
@@ -54,8 +54,9 @@ func (c *contest) layout(st *store.Store, l *Learner) {
 // open begins a contest with the Gaussians and the mixture in use.
 func (l *Learner) open() {
 	c := &l.contest
-	c.judged, c.next, c.winner, c.light = l.ring.len, 0, noMixture, -math.MaxFloat32
-	if c.merit = l.gaussian(0, c.judged) + entryCost; !l.near() {
+	c.judged, c.next, c.winner = l.ring.len, 0, noMixture
+	c.merit = l.gaussian(0, c.judged) + entryCost
+	if c.light = c.merit + lightGain*float64(c.judged); !l.near() {
 		c.next = len(menu)
 		return
 	}

@@ -12,8 +12,8 @@ import (
 const (
 	// Offsets that are free, or share a free shape, must lie so many deviations apart. Closer ones
 	// only describe a light tail, which the margin steps decide better at a fraction of the cost.
-	// Any other offsets must then do better than they did.
-	apart = 4
+	// Any other offsets must then do better than they did, and gain lightGain nats a residual.
+	apart, lightGain = 4, 0.1
 
 	// No contest is held unless a residual goes this share of the way to the nearest codeword.
 	nearShare = 0.25
