@@ -144,6 +144,13 @@ func (c *Carrier) Skip() {
 	c.Coast(1)
 }
 
+// Advance moves on by n symbols, as Derotate does.
+func (c *Carrier) Advance(n int) {
+	if c.step != 1 {
+		c.turn(exp(-complex(c.amplitude.slope*float64(min(n, MaxBlock)), c.phase.slope*float64(n))))
+	}
+}
+
 // Start begins afresh in a frame that was fitted to pilots, with the given variance.
 func (c *Carrier) Start(frame link.Frame, variance float64, course Course) {
 	c.offset.start(frame.Offset)

@@ -48,27 +48,29 @@ var softLevels = func() (levels [scaleDown + softBins + scaleUp]softLevel) {
 	return levels
 }()
 
-// calibrator fits a scale and a clip to soft bits by their cross-entropy, from
+// A Calibrator fits a scale and a clip to soft bits by their cross-entropy, from
 // a histogram. It starts from the scale that would suit Gaussian noise.
-type calibrator struct {
+type Calibrator struct {
 	counts      [2 * softBins]float64 // right and wrong, bin by bin
-	scale, clip float64
+	Scale, Clip float64
 }
 
-func (c *calibrator) layout(st *store.Store) {
+// Layout makes c state.
+func (c *Calibrator) Layout(st *store.Store) {
 	st.Part("calibrator")
 	store.Struct(st, "counts", &c.counts)
-	st.Float("scale", &c.scale)
-	st.Float("clip", &c.clip)
+	st.Float("scale", &c.Scale)
+	st.Float("clip", &c.Clip)
 }
 
-func (c *calibrator) restart() {
+// Restart forgets all counts.
+func (c *Calibrator) Restart() {
 	clear(c.counts[:])
-	c.scale, c.clip = 1, minClip
+	c.Scale, c.Clip = 1, minClip
 }
 
-// add counts the soft bits of a known symbol.
-func (c *calibrator) add(soft []float32, symbol int) {
+// Add counts the soft bits of a known symbol.
+func (c *Calibrator) Add(soft []float32, symbol int) {
 	zeros := ^uint32(symbol)
 	for k := len(soft) - 1; k >= 0; k-- {
 		pattern := math.Float32bits(soft[k])
@@ -79,7 +81,8 @@ func (c *calibrator) add(soft []float32, symbol int) {
 	}
 }
 
-func (c *calibrator) fade(keep float64) {
+// Fade keeps the given share of the counts.
+func (c *Calibrator) Fade(keep float64) {
 	for i, count := range c.counts {
 		if c.counts[i] = keep * count; count < dense.Tiny {
 			c.counts[i] = 0
@@ -87,9 +90,9 @@ func (c *calibrator) fade(keep float64) {
 	}
 }
 
-// solve sets the scale and the clip. Under heavy tails, errors may come that
+// Solve sets the scale and the clip. Under heavy tails, errors may come that
 // the soft bits give no warning of.
-func (c *calibrator) solve(heavyTails bool) {
+func (c *Calibrator) Solve(heavyTails bool) {
 	var bits, errors float64
 	for bin := range softBins {
 		count := c.counts[2*bin] + c.counts[2*bin+1]
@@ -109,7 +112,7 @@ func (c *calibrator) solve(heavyTails bool) {
 		caution = 1
 	}
 	best, clip := c.fitClip(0, usual, bits, caution*clipCost)
-	c.scale, c.clip = 1, clip
+	c.Scale, c.Clip = 1, clip
 	toll := caution * scaleShare * best
 	for _, way := range [...]struct{ step, end int }{{-1, -scaleDown}, {1, scaleUp}} {
 		for shift := way.step; shift != way.end+way.step; shift += way.step {
@@ -119,7 +122,7 @@ func (c *calibrator) solve(heavyTails bool) {
 				distance = min(distance, nearScale)
 			}
 			if loss += (scaleCost*distance + toll) * distance; loss < best {
-				best, c.scale, c.clip = loss, math.Exp2(float64(shift)/4), clip
+				best, c.Scale, c.Clip = loss, math.Exp2(float64(shift)/4), clip
 			} else if !free {
 				break
 			}
@@ -129,7 +132,7 @@ func (c *calibrator) solve(heavyTails bool) {
 
 // fitClip returns the least loss of the soft bits scaled by shift bins, and the
 // clip that gives it.
-func (c *calibrator) fitClip(shift int, usual, bits, cost float64) (best, clip float64) {
+func (c *Calibrator) fitClip(shift int, usual, bits, cost float64) (best, clip float64) {
 	wrongAbove := 0.0
 	for bin := range softBins {
 		wrongAbove += c.counts[2*bin+1]

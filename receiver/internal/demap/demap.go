@@ -34,7 +34,7 @@ type Demapper struct {
 	g          *link.Geometry
 	mixed      *mixed // nil if there is no room for one
 	bits       int    // in a symbol; 0 if there are no soft bits
-	calibrator calibrator
+	calibrator Calibrator
 	rivals     rivals
 
 	// Derived from the rule.
@@ -75,7 +75,7 @@ func (d *Demapper) Layout(st *store.Store, g *link.Geometry, room int) {
 	d.Means = st.Floats("means", g.M*g.Dim)
 	d.Precision, d.Metric = st.Floats("precision", g.Dim*g.Dim), st.Floats("metric", g.Dim*g.Dim)
 	st.Float("excess", &d.Excess)
-	d.calibrator.layout(st)
+	d.calibrator.Layout(st)
 	d.Table.Layout(st, g.M, g.Dim)
 	d.rivals.layout(st, g)
 	d.points, d.vector = store.Make[point](st, g.M), store.Make[float64](st, g.Dim)
@@ -160,7 +160,7 @@ func (d *Demapper) Spacing() float64 { return d.rivals.spacing }
 // SoftScale returns the factor from score differences to soft bits at a
 // noise-to-signal ratio, and their clip.
 func (d *Demapper) SoftScale(level float64) (scale, clip float64) {
-	return d.calibrator.scale / (level * d.reach), d.calibrator.clip
+	return d.calibrator.Scale / (level * d.reach), d.calibrator.Clip
 }
 
 // AdoptSoft forgets the calibration, and returns the noise-to-signal ratio at which
@@ -169,12 +169,12 @@ func (d *Demapper) AdoptSoft(scale, clip float64) (level float64) {
 	if level = dense.Clamp(1/(scale*d.reach), link.MinLevel, link.MaxLevel); d.Mixed() {
 		level = d.unit
 	}
-	d.calibrator = calibrator{scale: scale * level * d.reach, clip: clip}
+	d.calibrator = Calibrator{Scale: scale * level * d.reach, Clip: clip}
 	return level
 }
 
 // ForgetCalibration goes back to the scale that suits Gaussian noise.
-func (d *Demapper) ForgetCalibration() { d.calibrator.restart() }
+func (d *Demapper) ForgetCalibration() { d.calibrator.Restart() }
 
 // Mark decides a block of pilots, and returns the errors among those that carry a
 // signal. At a level above 0 it also counts their soft bits for the calibration.
@@ -213,7 +213,7 @@ func (d *Demapper) Mark(t Tables, block []link.Sample, level float64) (errors, p
 			errors++
 		}
 		if level > 0 && block[i].Usable() {
-			d.calibrator.add(d.soft[i*d.bits:][:d.bits], symbol)
+			d.calibrator.Add(d.soft[i*d.bits:][:d.bits], symbol)
 		}
 	}
 	return errors, pilots
@@ -222,6 +222,6 @@ func (d *Demapper) Mark(t Tables, block []link.Sample, level float64) (errors, p
 // Calibrate fits the soft bits' scale and clip to the pilots marked so far, and then
 // keeps the given share of those.
 func (d *Demapper) Calibrate(heavyTails bool, keep float64) {
-	d.calibrator.solve(heavyTails)
-	d.calibrator.fade(keep)
+	d.calibrator.Solve(heavyTails)
+	d.calibrator.Fade(keep)
 }

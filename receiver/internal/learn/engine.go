@@ -153,6 +153,13 @@ func (e *Engine) Reset() {
 	e.resume()
 }
 
+// Forget is Reset for all but the counters.
+func (e *Engine) Forget() {
+	counters := e.Counters
+	e.Reset()
+	e.Counters = counters
+}
+
 // resume derives what the state leaves out, and reports whether the rule is possible.
 func (e *Engine) resume() (ok bool) {
 	ok = e.demapper.Resume()

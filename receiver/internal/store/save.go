@@ -113,7 +113,7 @@ func (e *entry) take(saved any) bool {
 	case floatsKind:
 		return take[float64](e, saved) && dense.Finite(values[float64](e))
 	case samplesKind:
-		return take[float32](e, saved) && dense.Finite(values[float32](e))
+		return take[float32](e, saved) && (e.limit > 0 || dense.Finite(values[float32](e)))
 	case symbolsKind:
 		return take[uint16](e, saved) && slices.Max(values[uint16](e)) <= e.limit
 	}

@@ -21,7 +21,7 @@ type entry struct {
 	name  string
 	data  unsafe.Pointer
 	n     int32
-	limit uint16 // on a symbol or an int
+	limit uint16 // on a symbol or an int; samples with one may be any value
 	kind  kind
 }
 
@@ -121,6 +121,18 @@ func (s *Store) Floats(name string, n int) []float64 {
 // Samples returns n float32 values of state.
 func (s *Store) Samples(name string, n int) []float32 {
 	return buffer[float32](s, name, samplesKind, n, 0)
+}
+
+// AnySamples is Samples for values that need not be finite.
+func (s *Store) AnySamples(name string, n int) []float32 {
+	return buffer[float32](s, name, samplesKind, n, 1)
+}
+
+// Pairs returns n complex values of state.
+func (s *Store) Pairs(name string, n int) []complex128 {
+	values := Make[complex128](s, n)
+	declare(s, name, floatsKind, unsafe.SliceData(values), 2*n, 0)
+	return values
 }
 
 // Symbols returns n values of state, of which none is above limit.

@@ -1,0 +1,123 @@
+package equalize
+
+import (
+	"cmp"
+	"math"
+	"math/cmplx"
+
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+)
+
+// Costs are in nats. A complex coefficient earns 1 by chance, and a real one half.
+const (
+	// A column within nearLag of one that is in costs tapCost times that. Any other costs
+	// lonelyCost more, and ln of the number of columns: it is the best of that many.
+	tapCost, nearLag, lonelyCost = 2.2, 2, 1.5
+
+	// A signal must earn signalCost beyond its columns' costs, and echoes echoCost.
+	signalCost, echoCost = 14, 8
+	// A richer structure must also lower the squared error by this share.
+	richerGain = 0.025
+
+	// The trellis takes in symbols until the later ones hold under tailShare of the energy.
+	tailShare = 0.015
+	// It is not needed if half the spacing is safeDeviations of the noise.
+	safeDeviations = 7
+
+	// Pilots whose correlation at a lag is above this repeat at that period.
+	periodic = 0.7
+)
+
+// choose finds the columns that a survey of so many rows supports, which it leaves in the
+// regression. It returns the cheapest structure that is as good as any, if there is a signal.
+func (l *learner) choose(survey sums, rows float64) (s Structure, found bool) {
+	r, target := &l.regression, len(l.columns)
+	copy(r.sums, survey)
+	r.start(target)
+	reach := l.period(rows) - 1
+	r.include(0)
+	blind := r.expected(rows)
+
+	var errors [DFE + 1]float64
+	last := min(cmp.Or(l.e.Structure, DFE), DFE)
+	for s := range last + 1 {
+		l.fit(s, rows, reach)
+		errors[s] = r.expected(rows)
+	}
+	nats := func(from, to float64) float64 { return rows * l.e.parts() / 2 * math.Log(from/to) }
+	found = nats(blind, errors[last]) > signalCost+float64(r.count)
+	for s = last; l.e.Structure == None && s > None; s-- {
+		simpler := errors[s-1]
+		if simpler > errors[last]*(1+richerGain) && nats(simpler, errors[last]) > echoCost {
+			break
+		}
+	}
+	if s != last { // back from the start, as dropping columns need not lead to the same fit
+		copy(r.sums, survey)
+		r.start(target)
+		for richer := range s + 1 {
+			l.fit(richer, rows, reach)
+		}
+	}
+	return s, found
+}
+
+
+// period returns that with which the pilots repeat, or a long one. A fit that reached as far would
+// take one pilot from another, as it cannot in the payload.
+func (l *learner) period(rows float64) int {
+	r := &l.regression
+	for k, c := range l.columns {
+		// The mean is taken out, so that pilots which use few codewords pass.
+		means := r.at(r.target, 0) * cmplx.Conj(r.at(k, 0)) / complex(rows, 0)
+		spread := r.diagonal(r.target) - dense.Power(r.at(r.target, 0))/rows
+		if c.source == earlier && dense.Power(r.at(r.target, k)-means) > periodic*periodic*spread*spread {
+			return int(c.lag)
+		}
+	}
+	return math.MaxInt16
+}
+
+// fit goes on to the best columns of a structure, none of which spans more than reach symbols.
+func (l *learner) fit(s Structure, rows float64, reach int) {
+	r := &l.regression
+	for k, c := range l.columns {
+		if s == None && c.lag == 0 && c.source != mirrored { // DC and the symbol's own samples hide each other
+			r.include(k)
+		}
+	}
+	least := tapCost
+	lonely := least + (lonelyCost+math.Log(float64(len(l.columns))))*2/l.e.parts()
+	r.stepwise(rows, least, func(k int) float64 {
+		c := l.columns[k]
+		distance := int(max(c.lag, -c.lag))
+		if s == None && c.lag != 0 || s < DFE && c.source == earlier || distance > reach || c.sample() && 2*distance > reach {
+			return math.Inf(1)
+		}
+		if c.source == earlier && c.lag <= nearLag {
+			return least
+		}
+		for other, in := range r.chosen[:r.target] {
+			if o := l.columns[other]; in && o.source == c.source && max(o.lag-c.lag, c.lag-o.lag) <= nearLag {
+				return least
+			}
+		}
+		return lonely
+	})
+}
+
+// memoryFor returns how many earlier symbols the trellis should hold, given the squared error.
+func (e *Equalizer) memoryFor(squaredError float64) (memory int) {
+	r, head, tail := &e.rule, 1.0, 0.0
+	for _, tap := range r.feedback {
+		tail += dense.Power(tap)
+	}
+	if e.Structure == None && e.spacing/4 > safeDeviations*safeDeviations*squaredError/e.parts() {
+		return 0
+	}
+	for memory < e.maxMemory && (tail > tailShare*head || memory == 0 && tail > 0 && e.Structure == MLSE) {
+		head, tail = head+dense.Power(r.feedback[memory]), tail-dense.Power(r.feedback[memory])
+		memory++
+	}
+	return memory
+}

@@ -1,0 +1,145 @@
+package equalize
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+)
+
+// dependent is the share of a column's energy that must be its own, beyond rounding.
+const dependent = 1e-11
+
+// sums holds Σ v·vᴴ over rows v of regressors with their target last, as a packed lower triangle.
+type sums []complex128
+
+func packed(columns int) int { return columns * (columns + 1) / 2 }
+
+func (s sums) at(i, j int) complex128 {
+	if i < j {
+		return cmplx.Conj(s[packed(j)+i])
+	}
+	return s[packed(i)+j]
+}
+
+func (s sums) diagonal(i int) float64 { return real(s[packed(i)+i]) }
+
+func (s sums) add(weight float64, v []complex128) {
+	for i, own := range v {
+		a, b, row := weight*real(own), weight*imag(own), s[packed(i):][:i+1]
+		for j, other := range v[:len(row)] {
+			c, d := real(other), imag(other)
+			row[j] += complex(a*c+b*d, b*c-a*d)
+		}
+	}
+}
+
+func (s sums) fade(keep float64) {
+	for i, v := range s {
+		if s[i] = complex(keep*real(v), keep*imag(v)); dense.Power(v) < 1e-200 {
+			s[i] = 0
+		}
+	}
+}
+
+// A regression takes columns into a least-squares fit, and out again, by the sweep operator.
+// The target's row then holds the coefficients, and its diagonal the energy that they leave.
+type regression struct {
+	sums
+	target int
+	chosen []bool
+	count  int
+	energy []float64 // of each column, at the start
+	column []complex128
+}
+
+// start follows the filling of the sums, for so many regressors.
+func (r *regression) start(columns int) {
+	r.target, r.count = columns, 0
+	clear(r.chosen)
+	for k := range columns + 1 {
+		r.energy[k] = r.diagonal(k)
+	}
+}
+
+// residual returns the energy that the fit leaves.
+func (r *regression) residual() float64 {
+	return max(r.diagonal(r.target), dense.Tiny*r.energy[r.target], dense.Tiny*dense.Tiny)
+}
+
+// free reports whether a column that is not in the fit adds anything to it.
+func (r *regression) free(k int) bool { return r.diagonal(k) > dependent*r.energy[k] }
+
+// toggle takes a column in or out.
+func (r *regression) toggle(k int) {
+	sign, pivot, column := 1.0, r.diagonal(k), r.column[:r.target+1]
+	if r.chosen[k] = !r.chosen[k]; !r.chosen[k] {
+		sign = -1
+	}
+	for i := range column {
+		column[i] = r.at(i, k)
+	}
+	r.add(-1/pivot, column)
+	for i, v := range column {
+		if v *= complex(sign/pivot, 0); i < k {
+			r.sums[packed(k)+i] = cmplx.Conj(v)
+		} else {
+			r.sums[packed(i)+k] = v
+		}
+	}
+	r.sums[packed(k)+k] = complex(-1/pivot, 0)
+	r.count += int(sign)
+}
+
+// include takes a column in, if it adds anything.
+func (r *regression) include(k int) {
+	if !r.chosen[k] && r.free(k) {
+		r.toggle(k)
+	}
+}
+
+func (r *regression) coefficient(k int) complex128 {
+	if !r.chosen[k] {
+		return 0
+	}
+	return r.at(r.target, k)
+}
+
+// worth returns ln of the factor by which a column lowers the residual, or would.
+func (r *regression) worth(k int) float64 {
+	residual, change := r.residual(), dense.Power(r.at(r.target, k))/r.diagonal(k)
+	return math.Abs(math.Log(max(residual-change, dense.Tiny*r.energy[r.target]) / residual))
+}
+
+// stepwise takes in the column that is worth most over its cost, and drops any that is no
+// longer worth the least cost, until nothing changes. The cost is over so many rows.
+func (r *regression) stepwise(rows, least float64, cost func(k int) float64) {
+	const rowsAColumn = 3
+	for range 4 * r.target {
+		freedom, best, margin := rows-float64(r.count), -1, 0.0
+		for k := range r.target {
+			var own float64
+			switch {
+			case r.chosen[k]:
+				if own = 0.9*least - freedom*r.worth(k); own > 0 {
+					own += math.MaxFloat32 // dropping comes first
+				}
+			case r.free(k) && rowsAColumn*float64(r.count+1) <= rows:
+				own = freedom*r.worth(k) - cost(k)
+			}
+			if own > margin {
+				best, margin = k, own
+			}
+		}
+		if best < 0 {
+			return
+		}
+		r.toggle(best)
+	}
+}
+
+// expected returns the mean squared error that the fit will have on other rows.
+func (r *regression) expected(rows float64) float64 {
+	freedom := max(rows-float64(r.count), 1)
+	return r.residual() * rows / (freedom * freedom)
+}

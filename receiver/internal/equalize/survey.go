@@ -1,0 +1,168 @@
+package equalize
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/marginrx/marginrx/receiver/internal/carrier"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/lock"
+	"github.com/marginrx/marginrx/receiver/internal/store"
+)
+
+const (
+	// The taps are chosen after firstRows, and again each time the survey has grown by half, up to
+	// fullRows. A search for a signal starts again after searchRows.
+	firstRows, growth, fullRows, searchRows = 24, 1.5, 2048, 512
+	// A survey costs the square of all the columns for each row, so the next comes only after
+	// surveyRest memories, or when the noise has grown by worseLevel.
+	surveyRest, worseLevel = 16, 1.4
+	// After a gap, rows count once so many earlier symbols are known.
+	leastPast = 4
+)
+
+// A survey sums all the columns, for a while, to choose among them.
+type survey struct {
+	sums
+	rows     float64 // in the sums, by their weights
+	gathered float64 // the same, with none forgotten
+	due      float64 // what that must come to
+	rest     float64 // symbols until it gathers again
+	level    float64 // the noise-to-signal ratio after the last choice
+}
+
+func (s *survey) layout(st *store.Store, columns int) {
+	st.Part("survey")
+	s.sums = st.Pairs("sums", packed(columns+1))
+	st.Float("rows", &s.rows)
+	st.Float("gathered", &s.gathered)
+	st.Float("due", &s.due)
+	st.Float("rest", &s.rest)
+	st.Float("level", &s.level)
+}
+
+func (s *survey) restart() {
+	clear(s.sums)
+	s.rows, s.gathered, s.due, s.rest = 0, 0, firstRows, 0
+}
+
+// wait makes the next choice on as much as a memory holds, after so many memories of rest.
+func (s *survey) wait(memory, rest float64) {
+	s.restart()
+	s.due, s.rest = min(2*memory, max(memory, fullRows)), rest*memory
+}
+
+// rowAt returns that of a symbol of the open block.
+func (l *learner) rowAt(i int, rotor complex128) row {
+	e, s := l.e, &l.e.stream
+	return row{window: s.samples[i*e.Dim:][:e.width()], rotor: rotor * complex(e.rule.unit, 0), sent: s.sent[i : e.reach+i+1]}
+}
+
+// gather adds the symbols used of the open block to sums of all the columns, and returns their weight.
+func (l *learner) gather(all sums, weight float64) (rows float64) {
+	s := &l.e.stream
+	for i, rotor := 0, s.rotor; i < s.used; i, rotor = i+1, rotor*s.step {
+		r := l.rowAt(i, rotor)
+		rows += l.addRow(all, &r, s.known+i, weight)
+	}
+	return rows
+}
+
+// addRow adds a row of which so many earlier symbols are known, if it is usable. It returns the weight that it had.
+func (l *learner) addRow(all sums, r *row, known int, weight float64) float64 {
+	v, energy := l.row[:len(l.columns)+1], 0.0
+	for k, c := range l.columns {
+		if v[k] = c.of(r); c.sample() {
+			energy += dense.Power(v[k])
+		}
+	}
+	if v[len(l.columns)] = r.target(); !(energy < link.Absurd) || known < min(leastPast, l.e.reach) {
+		return 0
+	}
+	all.add(weight, v)
+	return weight
+}
+
+// teach learns from the open block.
+func (l *learner) teach(weight float64) {
+	e, s := l.e, &l.survey
+	searching := !e.rule.trained || l.lock.State() == lock.Lost
+	if !(weight > 0) {
+		return
+	}
+	if !searching {
+		l.follow(weight)
+	}
+	if s.rest -= float64(e.stream.used); s.rest > 0 && l.lock.UsualLevel() < worseLevel*s.level {
+		return
+	}
+	if s.rest = 0; !searching && l.follower.memory < l.limit {
+		keep := math.Exp(-weight * float64(e.stream.used) / (2 * l.follower.memory))
+		s.fade(keep)
+		s.rows *= keep
+	}
+	rows := l.gather(s.sums, weight)
+	if s.rows, s.gathered = s.rows+rows, s.gathered+rows; s.gathered < s.due {
+		return
+	}
+	structure, found := l.choose(s.sums, s.rows)
+	if found {
+		if searching && e.rule.active {
+			l.plain.Restarts++
+		}
+		l.adopt(structure, s.sums, s.rows, searching)
+	}
+	switch s.due = growth * s.gathered; {
+	case !found && searching && s.gathered > searchRows:
+		s.restart()
+	case s.due > growth*min(fullRows, 2*l.follower.memory) && !searching:
+		s.wait(l.follower.memory, surveyRest)
+	}
+}
+
+// adopt makes the columns just chosen, from sums of so many rows, the rule. If it is fresh, all else starts again.
+func (l *learner) adopt(structure Structure, all sums, rows float64, fresh bool) {
+	e, r := l.e, &l.e.rule
+	squaredError := l.regression.expected(rows)
+	if fresh {
+		l.follower.memory = l.limit
+	}
+	l.follower.start(&l.regression, all, rows)
+	l.setResponse(all)
+	l.solve()
+	memory := e.memoryFor(squaredError)
+	if fresh || memory != r.memory {
+		l.patterns.fade(0)
+		clear(r.bends)
+	}
+	r.trained, r.structure, r.memory = true, structure, memory
+	e.publish()
+	if structure != None {
+		r.structure = Linear + Structure(min(r.length, 1)+min(memory, 1))
+	}
+	l.survey.level = squaredError / (e.parts() * r.power())
+	if l.pilots = uint64(rows); fresh {
+		l.lock.Start(lock.Settled, l.survey.level, rows)
+		l.carrier.Regain(dense.Reciprocal(l.rotor()), l.survey.level/rows, carrier.Course{})
+		l.calibrator.Restart()
+	}
+}
+
+// setResponse keeps the samples' correlation with the symbol, which is the channel's impulse response.
+func (l *learner) setResponse(all sums) {
+	e, target := l.e, len(l.columns)
+	mean := all.at(target, 0) / all.at(0, 0)
+	spread := all.at(target, target) - mean*all.at(0, target)
+	clear(e.rule.response)
+	for k, c := range l.columns {
+		switch tap := (all.at(k, target) - all.at(k, 0)*cmplx.Conj(mean)) / spread; {
+		case c.source == single && e.IQ:
+			e.rule.response[c.at/2] += tap * [2]complex128{1, 1i}[c.at%2]
+		case c.source == single:
+			e.rule.response[c.at] = tap
+		case c.source == straight:
+			e.rule.response[c.at/2] = tap
+		}
+	}
+}
