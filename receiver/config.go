@@ -10,6 +10,7 @@ import (
 
 	"github.com/marginrx/marginrx/receiver/codebook"
 	"github.com/marginrx/marginrx/receiver/internal/density"
+	"github.com/marginrx/marginrx/receiver/internal/equalize"
 	"github.com/marginrx/marginrx/receiver/internal/learn"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/paper"
@@ -40,7 +41,8 @@ type Config struct {
 	// 0 means the codebook's.
 	Dim int
 	// Before and After are the window: how many neighbouring vectors on each
-	// side a symbol is decoded from.
+	// side a symbol is decoded from. With an Equalizer they bound its filter, and
+	// 0, 0 means 32, 32, or as much as MaxTaps allows.
 	Before, After int
 	// Real says that the vectors are not I,Q pairs, so that they have no phase.
 	// An odd Dim implies it.
@@ -63,6 +65,15 @@ type Config struct {
 	// rule, with no memory for a mixture, and 0 lets Auto choose. Vectors of over 2 reals get
 	// at most 4. Those of over 16 reals, windows and the other learners get 1.
 	Components int
+
+	// Equalizer learns the channel's memory, for Auto and codewords of 1 or 2 reals. Calls then
+	// continue one stream, each with the overlap of the window; see [Receiver.Gap].
+	Equalizer Equalizer
+	// States is the most that its trellis may have, and 64 if 0.
+	States int
+	// Delay is how many of the vectors in After an equaliser's decisions wait for, beyond its
+	// filter. Leave it 0: New sets it to 64, and adds that to After.
+	Delay int
 }
 
 // A Learner is a way to learn the means and the precision.
@@ -169,7 +180,7 @@ func (c Config) resolve() (_ Config, engine learn.Config, err error) {
 	}
 	c.Dim = cmp.Or(c.Dim, c.Codebook.Dim())
 	c.Real = c.Real || c.Dim%2 != 0
-	if err := c.geometry().check(); err != nil {
+	if err := c.resolveEqualizer(); err != nil {
 		return c, engine, err
 	}
 	switch {
@@ -183,8 +194,9 @@ func (c Config) resolve() (_ Config, engine learn.Config, err error) {
 		return c, engine, fmt.Errorf("%w: the int8 scale %v is not a positive number", ErrSetting, c.Soft.Int8Scale)
 	}
 	points := c.Codebook.AppendPoints(make([]float64, 0, c.Codebook.Len()*c.Codebook.Dim()))
+	g := c.demapped()
 	engine = learn.Config{
-		Geometry: link.NewGeometry(points, c.Codebook.Dim(), c.geometry().width(), c.Before+c.After+1, !c.Real),
+		Geometry: link.NewGeometry(points, c.Codebook.Dim(), g.width(), g.before+g.after+1, !c.Real),
 		Memory:   cmp.Or(c.Memory, defaultMemory), PhaseLoop: !c.NoPhaseLoop, Seed: c.Seed,
 	}
 	if peak := max(slices.Max(engine.Codebook), -slices.Min(engine.Codebook)); peak < minAmplitude || peak > maxAmplitude {
@@ -240,9 +252,12 @@ func (c *Config) resolveNamed(engine *learn.Config) error {
 // Footprint returns the bytes that a receiver with this configuration holds,
 // without building it.
 func Footprint(c Config) (int, error) {
-	_, engine, err := c.resolve()
+	c, engine, err := c.resolve()
 	if err != nil {
 		return 0, err
+	}
+	if c.Equalizer != NoEqualizer {
+		return footprint(engine) + int(unsafe.Sizeof(equalizerWire{})) + equalize.Footprint(c.equalizer(engine.Geometry)), nil
 	}
 	return footprint(engine), nil
 }

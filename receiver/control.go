@@ -11,15 +11,23 @@ import (
 func (r *Receiver) Reset() {
 	if r.built() {
 		r.engine.Reset()
+		if r.configure(); r.decoder.equalizer != nil {
+			r.decoder.equalizer.Reset()
+		}
 	}
 }
 
 // SetFrozen stops or resumes learning. While frozen, Observe only measures,
 // Track only decodes, and Train and Align return ErrFrozen.
 func (r *Receiver) SetFrozen(frozen bool) {
-	if r.built() {
-		r.engine.SetFrozen(frozen)
+	if !r.built() || frozen == r.Frozen() {
+		return
 	}
+	if e := r.decoder.equalizer; e != nil {
+		e.EndBlock()
+	}
+	r.engine.SetFrozen(frozen)
+	r.configure()
 }
 
 // Frozen reports whether learning is stopped.
@@ -35,6 +43,7 @@ func (r *Receiver) SetMemory(symbols int) error {
 	}
 	r.config.Memory = symbols
 	r.engine.SetMemory(symbols)
+	r.configure()
 	return nil
 }
 
@@ -43,6 +52,7 @@ func (r *Receiver) SetPhaseLoop(on bool) {
 	if r.built() && r.config.Learner == Auto {
 		r.config.NoPhaseLoop = !on
 		r.engine.SetPhaseLoop(on)
+		r.configure()
 	}
 }
 
@@ -57,8 +67,10 @@ func (r *Receiver) SetSoftFormat(f SoftFormat) error {
 }
 
 // Trained reports whether the receiver has learned a model. Until it has, it
-// decodes by Euclidean distance if the dimensions agree.
-func (r *Receiver) Trained() bool { return r.built() && r.engine.Trained() }
+// decodes by Euclidean distance if the dimensions agree and no particular equaliser was asked for.
+func (r *Receiver) Trained() bool {
+	return r.built() && (r.engine.Trained() || r.decoder.equalizer.Active())
+}
 
 // Health is the state of the link. Its figures are always finite.
 type Health struct {
@@ -88,6 +100,9 @@ func (r *Receiver) Health() Health {
 	}
 	e := r.engine
 	status, frequency := e.Health()
+	if r.decoder.equalizer.Active() {
+		status, frequency = r.decoder.equalizer.Health()
+	}
 	return Health{
 		MER: status.MER, PilotErrorRate: status.PilotErrorRate, Locked: status.Locked, Frequency: frequency,
 		Symbols: e.Symbols, Pilots: e.Pilots, Skipped: e.Skipped, Clipped: e.Clipped, Restarts: e.Restarts,
@@ -114,6 +129,12 @@ type Choice struct {
 	// "clusters" or "codeword". Components is how many that has, or 1.
 	Noise      string
 	Components int
+	// Equalizer is the structure in use: "none", "linear", "dfe" or "mlse". It is "" if none was
+	// asked for. Taps counts those in use in its filter, Feedback the earlier symbols that it
+	// cancels or holds in the trellis, and States that trellis's. Means is then "gain", or
+	// "patterns" if they are not linear, and Precision is "identity".
+	Equalizer              string
+	Taps, Feedback, States int
 }
 
 // The names are part of the model file.
@@ -142,6 +163,18 @@ func (r *Receiver) Choice() Choice {
 	}
 	if d := r.engine.Density(); d != nil {
 		c.Noise, c.Components = noiseNames[d.Form], d.Count
+	}
+	if e := r.decoder.equalizer; e.Active() {
+		s := e.Saved()
+		c = Choice{
+			Means: meansNames[channel.Gain], Precision: precisionNames[noise.White], Pilots: int(min(s.Pilots, uint64(maxInt))), ErrorRate: s.ErrorRate,
+			Noise: noiseNames[density.None], Components: 1, Equalizer: structureName(s.Structure), Taps: s.Taps, Feedback: len(s.Feedback), States: s.States,
+		}
+		if s.Bent() {
+			c.Means = "patterns"
+		}
+	} else if e != nil {
+		c.Equalizer = NoEqualizer.String()
 	}
 	if c.Learner != Auto && r.Trained() {
 		c.Means, c.Precision = c.Learner.String(), c.Learner.String()

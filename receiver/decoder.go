@@ -5,11 +5,12 @@ import (
 	"math/bits"
 
 	"github.com/marginrx/marginrx/receiver/internal/demap"
+	"github.com/marginrx/marginrx/receiver/internal/equalize"
 	"github.com/marginrx/marginrx/receiver/internal/score"
 )
 
 // stageBits is how many soft bits wait as float32 on their way to int8.
-const stageBits = 512
+const stageBits = 480
 
 // A Decoder decodes with a fixed model, and never learns. One goroutine can use
 // it while another goes on teaching the Receiver that it came from.
@@ -17,9 +18,11 @@ type Decoder struct {
 	geometry
 	tables      demap.Tables
 	room        *score.MixtureTable // a snapshot's own, for when the receiver has a mixture
+	equalizer   *equalize.Equalizer // decodes in the tables' place while it is active
 	codewords   int
 	bits        int // in a symbol; 0 if the codebook's size is no power of two
 	ready       bool
+	tracks      bool // the equaliser learns from this call
 	scale, clip float32
 	format      SoftFormat
 	stage       [stageBits]float32
@@ -37,7 +40,9 @@ func (d *Decoder) init(g geometry, codewords int, format SoftFormat) {
 
 // setRule takes the tables, and the scale and clip of the nearest-neighbour rule's soft bits.
 func (d *Decoder) setRule(tables demap.Tables, scale, clip float64) {
-	if d.tables = tables; tables.Mixture != nil {
+	if d.tables = tables; d.equalizer.Active() {
+		clip = d.equalizer.Clip()
+	} else if tables.Mixture != nil {
 		clip = demap.MixtureClip
 	}
 	d.scale, d.clip = float32(min(scale, math.MaxFloat32)), float32(clip)
@@ -51,6 +56,14 @@ func (d *Decoder) SetSoftFormat(f SoftFormat) error {
 	}
 	d.format = f
 	return nil
+}
+
+// centred returns the samples for the tables, which see no window of an equaliser's.
+func (d *Decoder) centred(samples []float32) []float32 {
+	if d.equalizer != nil && !d.equalizer.Active() {
+		return samples[d.before*d.dim:]
+	}
+	return samples
 }
 
 // prepare checks a call whose dst has the given length, and returns the number of symbols.
@@ -75,8 +88,12 @@ func (d *Decoder) prepare(room int, samples []float32, soft bool) (int, error) {
 // Decode writes the likeliest symbol for each vector, and returns
 // their number. A tie goes to the lower symbol.
 func (d *Decoder) Decode(dst []uint16, samples []float32) (symbols int, err error) {
-	if symbols, err = d.prepare(len(dst), samples, false); symbols > 0 {
-		d.skipped = d.tables.Hard(dst[:symbols], samples, d.dim)
+	switch symbols, err = d.prepare(len(dst), samples, false); {
+	case symbols == 0:
+	case d.equalizer.Active():
+		d.skipped = d.equalizer.Decode(&equalize.Output{Hard: dst}, samples, symbols, d.tracks)
+	default:
+		d.skipped = d.tables.Hard(dst[:symbols], d.centred(samples), d.dim)
 	}
 	return symbols, err
 }
@@ -85,23 +102,26 @@ func (d *Decoder) Decode(dst []uint16, samples []float32) (symbols int, err erro
 // significant first. It returns the number of symbols, not of bits.
 func (d *Decoder) Soft(dst, samples []float32) (symbols int, err error) {
 	if symbols, err = d.prepare(len(dst), samples, true); symbols > 0 {
-		d.skipped = d.soft(dst[:symbols*d.bits], samples, d.dim, d.clip)
+		d.skipped = d.soft(dst[:symbols*d.bits], d.centred(samples), d.dim, d.clip)
 	}
 	return symbols, err
 }
 
 func (d *Decoder) soft(dst, samples []float32, stride int, clip float32) (skipped int) {
-	scale := d.scale
+	sign := float32(1)
 	if d.format.Invert {
-		scale = -scale
+		sign = -1
 	}
-	return d.tables.Soft(dst, samples, stride, scale, clip)
+	if d.equalizer.Active() {
+		return d.equalizer.Decode(&equalize.Output{Soft: dst, Sign: sign, Unclipped: clip == math.MaxFloat32}, samples, len(dst)/d.bits, d.tracks)
+	}
+	return d.tables.Soft(dst, samples, stride, sign*d.scale, clip)
 }
 
 // SoftInt8 is Soft, multiplied by SoftFormat.Int8Scale and rounded into ±127.
 func (d *Decoder) SoftInt8(dst []int8, samples []float32) (symbols int, err error) {
 	if symbols, err = d.prepare(len(dst), samples, true); symbols > 0 {
-		d.softInt8(dst[:symbols*d.bits], samples, d.dim)
+		d.softInt8(dst[:symbols*d.bits], d.centred(samples), d.dim)
 	}
 	return symbols, err
 }
@@ -127,7 +147,7 @@ func (d *Decoder) SoftWeighted(dst, samples, weights []float32) (symbols int, er
 		return 0, ErrLength
 	}
 	if symbols > 0 {
-		d.skipped = d.soft(dst[:symbols*d.bits], samples, d.dim, math.MaxFloat32)
+		d.skipped = d.soft(dst[:symbols*d.bits], d.centred(samples), d.dim, math.MaxFloat32)
 	}
 	for i, weight := range weights {
 		if !(weight > 0 && weight <= math.MaxFloat32) {

@@ -74,7 +74,12 @@ func load(body []byte, version int) (*Receiver, error) {
 		return nil, errors.New("its matrices do not fit its codebook and dimension")
 	}
 	if w.Trained || w.Mixture != nil {
-		if err := w.adopt(r.engine); err != nil {
+		if err := w.adopt(r.engine, config.demapped()); err != nil {
+			return nil, err
+		}
+	}
+	if w.Equalizer != nil {
+		if err := w.Equalizer.adopt(r.decoder.equalizer); err != nil {
 			return nil, err
 		}
 	}
@@ -84,14 +89,20 @@ func load(body []byte, version int) (*Receiver, error) {
 		}
 		return r, nil
 	}
-	if err := r.engine.LoadState(state, version); err != nil {
+	if w.Equalizer != nil {
+		state, err = r.decoder.equalizer.LoadState(state)
+	}
+	if err == nil {
+		err = r.engine.LoadState(state, version)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the learner's state: %w", err)
 	}
-	if r.Trained() != w.Trained {
+	if r.configure(); r.engine.Trained() != w.Trained || w.Equalizer != nil && r.decoder.equalizer.Active() != (w.Equalizer.Structure != "") {
 		return nil, errors.New("the learner's state does not belong to the model")
 	}
 	if w.Trained {
-		if err := r.NewModel().check(); err != nil {
+		if err := r.demapperModel().check(); err != nil {
 			return nil, fmt.Errorf("the learner's state: %w", err)
 		}
 	}
@@ -110,16 +121,23 @@ func (w *modelWire) config() (Config, error) {
 		book = named
 	}
 	learner, err := ParseLearner(w.Learner)
-	return Config{
+	c := Config{
 		Codebook: book, Dim: w.Dim, Before: w.Before, After: w.After, Real: w.Real,
 		Learner: learner, Margin: MarginConfig(w.Margin), Kernel: KernelConfig(w.Kernel),
 		Memory: w.Memory, NoPhaseLoop: w.NoPhaseLoop, Seed: w.Seed, Components: w.Components,
 		Soft: SoftFormat{Invert: w.Invert, Int8Scale: w.Int8Scale},
-	}, err
+	}
+	if e := w.Equalizer; e != nil {
+		if c.Equalizer, _ = ParseEqualizer(e.Kind); c.Equalizer == NoEqualizer || e.Delay == 0 {
+			return c, errors.New("its equaliser is unknown")
+		}
+		c.States, c.Delay = e.States, e.Delay
+	}
+	return c, err
 }
 
-func (w *modelWire) adopt(e *learn.Engine) error {
-	model := Model{w.Dim, w.Before, w.After, w.Means, w.Precision, w.SoftScale, w.SoftClip}
+func (w *modelWire) adopt(e *learn.Engine, g geometry) error {
+	model := Model{g.dim, g.before, g.after, w.Means, w.Precision, w.SoftScale, w.SoftClip}
 	if err := model.check(); err != nil {
 		return err
 	}

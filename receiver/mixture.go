@@ -31,11 +31,11 @@ type Mixture struct {
 // NewMixture returns the mixture that the receiver decodes by now, in the samples' units, or
 // nil if it decodes by its Model alone.
 func (r *Receiver) NewMixture() *Mixture {
-	if !r.built() || r.engine.Mixture() == nil {
+	if !r.built() || r.engine.Mixture() == nil || r.decoder.equalizer.Active() {
 		return nil
 	}
 	var d density.Density
-	g, means, p := r.geometry, r.NewModel().Means, r.engine.Mixture()
+	g, means, p := r.geometry, r.demapperModel().Means, r.engine.Mixture()
 	new(store.Store).Build(func(st *store.Store) { d.Layout(st, g, p.Count, "") })
 	d.Set(p)
 	d.Prepare(means)

@@ -39,16 +39,29 @@ func (r *Receiver) NewModel() *Model {
 	if !r.built() {
 		return &Model{}
 	}
-	m := &Model{
-		Dim: r.config.Dim, Before: r.config.Before, After: r.config.After,
-		Means: make([]float64, len(r.saved.Means)), Precision: make([]float64, len(r.saved.Precision)),
-	}
+	m := r.emptyModel()
 	_ = r.FillModel(m) // it stays zero if there is nothing to decode with
 	return m
 }
 
-// FillModel writes the present model to one that NewModel made.
+func (r *Receiver) emptyModel() *Model {
+	g := r.config.demapped()
+	return &Model{Dim: g.dim, Before: g.before, After: g.after, Means: make([]float64, len(r.saved.Means)), Precision: make([]float64, len(r.saved.Precision))}
+}
+
+// demapperModel returns the plain demapper's, even beside an equaliser.
+func (r *Receiver) demapperModel() *Model {
+	m := r.emptyModel()
+	r.fillModel(m)
+	return m
+}
+
+// FillModel writes the present model to one that NewModel made. With an equaliser it returns
+// ErrUnsupported.
 func (r *Receiver) FillModel(m *Model) error {
+	if r.built() && r.decoder.equalizer != nil {
+		return ErrUnsupported
+	}
 	if !r.built() || !r.engine.Usable() {
 		return ErrUntrained
 	}
@@ -56,9 +69,13 @@ func (r *Receiver) FillModel(m *Model) error {
 		return ErrShape
 	}
 	m.Dim, m.Before, m.After = r.config.Dim, r.config.Before, r.config.After
+	r.fillModel(m)
+	return nil
+}
+
+func (r *Receiver) fillModel(m *Model) {
 	m.SoftScale, m.SoftClip = r.engine.Soft()
 	r.engine.Model(m.Means, m.Precision)
-	return nil
 }
 
 // check returns what makes m impossible to decode with, if anything.
@@ -138,7 +155,10 @@ func (r *Receiver) NewDecoder() *Decoder {
 	if !r.built() {
 		return &Decoder{}
 	}
-	d := newDecoder(r.decoder.geometry, r.decoder.codewords, r.config.Soft)
+	d := newDecoder(r.config.demapped(), r.decoder.codewords, r.config.Soft)
+	if d.geometry = r.decoder.geometry; r.decoder.equalizer != nil {
+		d.equalizer = r.decoder.equalizer.NewSnapshot()
+	}
 	if r.FillDecoder(d) == nil {
 		d.tables.Nearest.Index()
 	}
@@ -146,19 +166,23 @@ func (r *Receiver) NewDecoder() *Decoder {
 }
 
 // FillDecoder makes an idle decoder of the same dimensions decode exactly as
-// the receiver does now, soft format included.
+// the receiver does now, soft format included. With an equaliser it goes on from the same place in
+// the stream, and must have room for as many states.
 func (r *Receiver) FillDecoder(d *Decoder) error {
 	own := r.current()
 	switch {
 	case own == nil || !own.ready:
 		return ErrUntrained
-	case d == nil || d.geometry != own.geometry || d.codewords != own.codewords:
+	case d == nil || d.geometry != own.geometry || d.codewords != own.codewords || own.equalizer != nil && !d.equalizer.Suits(own.equalizer):
 		return ErrShape
 	}
 	d.tables = demap.Tables{Nearest: d.tables.Nearest, Curved: own.tables.Curved}
 	if d.tables.Nearest.CopyFrom(own.tables.Nearest); own.tables.Mixture != nil {
 		d.tables.Mixture = d.room
 		d.room.CopyFrom(own.tables.Mixture)
+	}
+	if own.equalizer != nil {
+		d.equalizer.CopyFrom(own.equalizer)
 	}
 	d.ready, d.scale, d.clip, d.format = true, own.scale, own.clip, own.format
 	return nil

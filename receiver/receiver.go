@@ -15,6 +15,9 @@
 // count that a call returns. A vector with a NaN or an infinity decodes as
 // symbol 0 with zero soft bits, is counted, and teaches nothing.
 //
+// With an [Equalizer], the calls that take samples continue one stream, Decode and Soft too.
+// Give each symbol to one of them, once.
+//
 // # Memory and errors
 //
 // After [New] or [Load], only [Receiver.MarshalBinary] and the methods whose
@@ -28,6 +31,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/marginrx/marginrx/receiver/internal/equalize"
 	"github.com/marginrx/marginrx/receiver/internal/learn"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 )
@@ -60,6 +64,11 @@ func New(c Config) (*Receiver, error) {
 	if settings.Room > 0 {
 		r.mixture = new(mixtureWire)
 	}
+	if c.Equalizer != NoEqualizer {
+		r.decoder.equalizer, r.saved.Equalizer = equalize.New(c.equalizer(settings.Geometry), engine), new(equalizerWire)
+		r.configure()
+		r.decoder.equalizer.Reset()
+	}
 	r.saved.Points = settings.Codebook
 	r.saved.Means = make([]float64, c.Codebook.Len()*settings.Dim)
 	r.saved.Precision = make([]float64, settings.Dim*settings.Dim)
@@ -85,7 +94,7 @@ func (r *Receiver) Config() Config {
 // vector i. It discards earlier learning, but only if it succeeds.
 func (r *Receiver) Train(samples []float32, sent []uint16) error {
 	p, err := r.symbolPilots(samples, sent)
-	return r.train(&p, err)
+	return r.train(samples, &p, err)
 }
 
 // TrainPoints is Train for pilots that need not be codewords. points holds what
@@ -94,7 +103,7 @@ func (r *Receiver) Train(samples []float32, sent []uint16) error {
 // codewords.
 func (r *Receiver) TrainPoints(samples, points []float32) error {
 	p, err := r.pointPilots(samples, points)
-	return r.train(&p, err)
+	return r.train(samples, &p, err)
 }
 
 // TrainNoise learns afresh from samples with no signal in them, for a channel
@@ -102,15 +111,17 @@ func (r *Receiver) TrainPoints(samples, points []float32) error {
 // window.
 func (r *Receiver) TrainNoise(samples []float32) error {
 	p, err := r.silence(samples, false)
-	return r.train(&p, err)
+	return r.train(samples, &p, err)
 }
 
-func (r *Receiver) train(p *link.Pilots, err error) error {
+func (r *Receiver) train(samples []float32, p *link.Pilots, err error) error {
 	switch {
 	case err != nil:
 		return err
 	case r.engine.Frozen():
 		return ErrFrozen
+	case r.decoder.equalizer != nil:
+		return r.decoder.equalizer.Train(samples, p)
 	}
 	return r.engine.Train(p)
 }
@@ -123,31 +134,38 @@ func (r *Receiver) train(p *link.Pilots, err error) error {
 // the link has changed beyond that.
 func (r *Receiver) Observe(samples []float32, sent []uint16) error {
 	p, err := r.symbolPilots(samples, sent)
-	return r.observe(&p, err)
+	return r.observe(samples, &p, err)
 }
 
 // ObservePoints is Observe for pilots that need not be codewords. Pilots that
 // are all alike move the gain, and leave the rest alone.
 func (r *Receiver) ObservePoints(samples, points []float32) error {
 	p, err := r.pointPilots(samples, points)
-	return r.observe(&p, err)
+	return r.observe(samples, &p, err)
 }
 
 // ObserveNoise is Observe for samples with no signal in them, which teach the
 // precision. It takes no window, whose interference comes from the signal.
 func (r *Receiver) ObserveNoise(samples []float32) error {
 	p, err := r.silence(samples, r.Trained())
-	return r.observe(&p, err)
+	return r.observe(samples, &p, err)
 }
 
-func (r *Receiver) observe(p *link.Pilots, err error) error {
+func (r *Receiver) observe(samples []float32, p *link.Pilots, err error) error {
 	if err != nil {
 		return err
+	}
+	if e := r.decoder.equalizer; e != nil {
+		if p.Len > 0 {
+			e.Observe(samples, p)
+		}
+		return nil
 	}
 	return r.engine.Observe(p)
 }
 
-// Align refits one complex gain to a short preamble, and keeps all else.
+// Align refits one complex gain to a short preamble, and keeps all else. With an
+// equaliser it returns ErrUnsupported: Observe refits the gain.
 func (r *Receiver) Align(samples []float32, sent []uint16) error {
 	p, err := r.symbolPilots(samples, sent)
 	return r.align(&p, err)
@@ -163,6 +181,8 @@ func (r *Receiver) align(p *link.Pilots, err error) error {
 	switch {
 	case err != nil:
 		return err
+	case r.decoder.equalizer != nil:
+		return ErrUnsupported
 	case r.config.Real:
 		return ErrNotIQ
 	case r.engine.Frozen():
@@ -178,6 +198,9 @@ func (r *Receiver) vectors(samples []float32) (link.Pilots, error) {
 		return link.Pilots{}, ErrUntrained
 	}
 	n, err := r.decoder.symbols(samples)
+	if n > 0 && r.decoder.equalizer != nil {
+		samples = samples[r.config.Before*r.config.Dim:]
+	}
 	return link.Pilots{Geometry: r.geometry, Len: n, Samples: samples, Stride: r.config.Dim}, err
 }
 

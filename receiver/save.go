@@ -13,13 +13,13 @@ import (
 // CRC-32 of all that. docs/model-file.md has the layout.
 const (
 	magic         = "\x89MRX\r\n\x1a\n"
-	formatVersion = 2 // for a model with a mixture; any other is of format 1, which earlier releases open
+	formatVersion = 2 // for a model with a mixture or an equaliser; any other is of format 1, which earlier releases open
 	stateVersion  = 2
 
 	headerSize   = len(magic) + 2 + 2 + 4 // the two versions and the file's length
 	checksumSize = 4
 
-	namesSize = 64 // room for the names that change between saves
+	namesSize = 96 // room for the names that change between saves
 )
 
 // MarshalBinary returns the model and the learner's state, from which Load
@@ -45,8 +45,12 @@ func (r *Receiver) MaxSavedSize() int {
 	unnamed.Codebook, unnamed.Learner, unnamed.MeansKind, unnamed.PrecisionKind = r.config.Codebook.Name(), "", "", ""
 	unnamed.Mixture = &mixtureWire{}
 	dim := r.geometry.Dim
-	mixture := msgp.Float64Size * density.Room(r.geometry, MaxComponents) * (1 + dim + dim*dim)
-	return headerSize + unnamed.Msgsize() + mixture + namesSize + r.engine.MaxStateSize() + checksumSize
+	optional := msgp.Float64Size * density.Room(r.geometry, MaxComponents) * (1 + dim + dim*dim)
+	if e := r.decoder.equalizer; e != nil {
+		unnamed.Equalizer = &equalizerWire{}
+		optional += 2*msgp.Float64Size*e.MaxRuleSize() + e.MaxStateSize()
+	}
+	return headerSize + unnamed.Msgsize() + optional + namesSize + r.engine.MaxStateSize() + checksumSize
 }
 
 func (r *Receiver) appendFile(b []byte, state uint16) (_ []byte, err error) {
@@ -55,14 +59,17 @@ func (r *Receiver) appendFile(b []byte, state uint16) (_ []byte, err error) {
 		return before, ErrUntrained
 	}
 	format := uint16(1)
-	if r.fillWire(); r.saved.Mixture != nil {
+	if r.fillWire(); r.saved.Mixture != nil || r.saved.Equalizer != nil {
 		format = formatVersion
 	}
 	b = append(b, magic...)
 	b = binary.LittleEndian.AppendUint16(b, format)
 	b = binary.LittleEndian.AppendUint16(b, state)
 	b = binary.LittleEndian.AppendUint32(b, 0)
-	if b, err = r.saved.MarshalMsg(b); err == nil && state != 0 {
+	if b, err = r.saved.MarshalMsg(b); err == nil && state != 0 && r.decoder.equalizer != nil {
+		b, err = r.decoder.equalizer.AppendState(b)
+	}
+	if err == nil && state != 0 {
 		b, err = r.engine.AppendState(b)
 	}
 	if err != nil {
@@ -92,7 +99,9 @@ func (r *Receiver) fillWire() {
 	w.Trained = e.Trained()
 	w.SoftScale, w.SoftClip = e.Soft()
 	e.Model(w.Means, w.Precision)
-	w.Mixture = nil
+	if w.Mixture = nil; w.Equalizer != nil {
+		r.fillEqualizerWire()
+	}
 	if d := e.Mixture(); d != nil {
 		w.Mixture = r.mixture
 		w.Mixture.fill(d, r.geometry.Dim)

@@ -5,7 +5,7 @@ package receiver
 //msgp:limit arrays:262144 maps:64
 
 // modelWire is the model section of a file, whose keys are for good. It is of format 2 if it
-// has a mixture, and else of format 1.
+// has a mixture or an equaliser, and else of format 1.
 type modelWire struct {
 	Codebook    string    `msg:"codebook"` // its name, if it has one
 	CodeDim     int       `msg:"code_dim"`
@@ -35,8 +35,31 @@ type modelWire struct {
 	ErrorRate     float64   `msg:"error_rate"`
 	TrainSNR      float64   `msg:"train_snr"`
 
-	Components int          `msg:"components,omitempty"`
-	Mixture    *mixtureWire `msg:"mixture,omitempty"`
+	Components int            `msg:"components,omitempty"`
+	Mixture    *mixtureWire   `msg:"mixture,omitempty"`
+	Equalizer  *equalizerWire `msg:"equalizer,omitempty"`
+}
+
+// equalizerWire holds complex numbers as two floats each. It has no structure while the plain
+// demapper decodes.
+type equalizerWire struct {
+	Kind   string `msg:"kind"`
+	States int    `msg:"states"`
+	Delay  int    `msg:"delay"`
+
+	Structure string     `msg:"structure"`
+	Filter    []float64  `msg:"filter"`
+	Bias      [2]float64 `msg:"bias"`
+	Gain      float64    `msg:"gain"`
+	Feedback  []float64  `msg:"feedback"`
+	Memory    int        `msg:"memory"`
+	Bends     []float64  `msg:"bends"`
+	Response  []float64  `msg:"response"`
+	Noise     float64    `msg:"noise"`
+	SoftScale float64    `msg:"soft_scale"`
+	SoftClip  float64    `msg:"soft_clip"`
+	Pilots    uint64     `msg:"pilots"`
+	ErrorRate float64    `msg:"error_rate"`
 }
 
 type mixtureWire struct {

@@ -13,6 +13,292 @@ const (
 )
 
 // MarshalMsg implements msgp.Marshaler
+func (z *equalizerWire) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 16
+	// string "kind"
+	o = append(o, 0xde, 0x0, 0x10, 0xa4, 0x6b, 0x69, 0x6e, 0x64)
+	o = msgp.AppendString(o, z.Kind)
+	// string "states"
+	o = append(o, 0xa6, 0x73, 0x74, 0x61, 0x74, 0x65, 0x73)
+	o = msgp.AppendInt(o, z.States)
+	// string "delay"
+	o = append(o, 0xa5, 0x64, 0x65, 0x6c, 0x61, 0x79)
+	o = msgp.AppendInt(o, z.Delay)
+	// string "structure"
+	o = append(o, 0xa9, 0x73, 0x74, 0x72, 0x75, 0x63, 0x74, 0x75, 0x72, 0x65)
+	o = msgp.AppendString(o, z.Structure)
+	// string "filter"
+	o = append(o, 0xa6, 0x66, 0x69, 0x6c, 0x74, 0x65, 0x72)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Filter)))
+	for za0001 := range z.Filter {
+		o = msgp.AppendFloat64(o, z.Filter[za0001])
+	}
+	// string "bias"
+	o = append(o, 0xa4, 0x62, 0x69, 0x61, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(2))
+	for za0002 := range z.Bias {
+		o = msgp.AppendFloat64(o, z.Bias[za0002])
+	}
+	// string "gain"
+	o = append(o, 0xa4, 0x67, 0x61, 0x69, 0x6e)
+	o = msgp.AppendFloat64(o, z.Gain)
+	// string "feedback"
+	o = append(o, 0xa8, 0x66, 0x65, 0x65, 0x64, 0x62, 0x61, 0x63, 0x6b)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Feedback)))
+	for za0003 := range z.Feedback {
+		o = msgp.AppendFloat64(o, z.Feedback[za0003])
+	}
+	// string "memory"
+	o = append(o, 0xa6, 0x6d, 0x65, 0x6d, 0x6f, 0x72, 0x79)
+	o = msgp.AppendInt(o, z.Memory)
+	// string "bends"
+	o = append(o, 0xa5, 0x62, 0x65, 0x6e, 0x64, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Bends)))
+	for za0004 := range z.Bends {
+		o = msgp.AppendFloat64(o, z.Bends[za0004])
+	}
+	// string "response"
+	o = append(o, 0xa8, 0x72, 0x65, 0x73, 0x70, 0x6f, 0x6e, 0x73, 0x65)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Response)))
+	for za0005 := range z.Response {
+		o = msgp.AppendFloat64(o, z.Response[za0005])
+	}
+	// string "noise"
+	o = append(o, 0xa5, 0x6e, 0x6f, 0x69, 0x73, 0x65)
+	o = msgp.AppendFloat64(o, z.Noise)
+	// string "soft_scale"
+	o = append(o, 0xaa, 0x73, 0x6f, 0x66, 0x74, 0x5f, 0x73, 0x63, 0x61, 0x6c, 0x65)
+	o = msgp.AppendFloat64(o, z.SoftScale)
+	// string "soft_clip"
+	o = append(o, 0xa9, 0x73, 0x6f, 0x66, 0x74, 0x5f, 0x63, 0x6c, 0x69, 0x70)
+	o = msgp.AppendFloat64(o, z.SoftClip)
+	// string "pilots"
+	o = append(o, 0xa6, 0x70, 0x69, 0x6c, 0x6f, 0x74, 0x73)
+	o = msgp.AppendUint64(o, z.Pilots)
+	// string "error_rate"
+	o = append(o, 0xaa, 0x65, 0x72, 0x72, 0x6f, 0x72, 0x5f, 0x72, 0x61, 0x74, 0x65)
+	o = msgp.AppendFloat64(o, z.ErrorRate)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *equalizerWire) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "kind":
+			z.Kind, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Kind")
+				return
+			}
+		case "states":
+			z.States, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "States")
+				return
+			}
+		case "delay":
+			z.Delay, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Delay")
+				return
+			}
+		case "structure":
+			z.Structure, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Structure")
+				return
+			}
+		case "filter":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Filter")
+				return
+			}
+			if zb0002 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Filter) >= int(zb0002) {
+				z.Filter = (z.Filter)[:zb0002]
+			} else {
+				z.Filter = make([]float64, zb0002)
+			}
+			for za0001 := range z.Filter {
+				z.Filter[za0001], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Filter", za0001)
+					return
+				}
+			}
+		case "bias":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Bias")
+				return
+			}
+			if zb0003 != uint32(2) {
+				err = msgp.ArrayError{Wanted: uint32(2), Got: zb0003}
+				return
+			}
+			for za0002 := range z.Bias {
+				z.Bias[za0002], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Bias", za0002)
+					return
+				}
+			}
+		case "gain":
+			z.Gain, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Gain")
+				return
+			}
+		case "feedback":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Feedback")
+				return
+			}
+			if zb0004 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Feedback) >= int(zb0004) {
+				z.Feedback = (z.Feedback)[:zb0004]
+			} else {
+				z.Feedback = make([]float64, zb0004)
+			}
+			for za0003 := range z.Feedback {
+				z.Feedback[za0003], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Feedback", za0003)
+					return
+				}
+			}
+		case "memory":
+			z.Memory, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Memory")
+				return
+			}
+		case "bends":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Bends")
+				return
+			}
+			if zb0005 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Bends) >= int(zb0005) {
+				z.Bends = (z.Bends)[:zb0005]
+			} else {
+				z.Bends = make([]float64, zb0005)
+			}
+			for za0004 := range z.Bends {
+				z.Bends[za0004], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Bends", za0004)
+					return
+				}
+			}
+		case "response":
+			var zb0006 uint32
+			zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Response")
+				return
+			}
+			if zb0006 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Response) >= int(zb0006) {
+				z.Response = (z.Response)[:zb0006]
+			} else {
+				z.Response = make([]float64, zb0006)
+			}
+			for za0005 := range z.Response {
+				z.Response[za0005], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Response", za0005)
+					return
+				}
+			}
+		case "noise":
+			z.Noise, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Noise")
+				return
+			}
+		case "soft_scale":
+			z.SoftScale, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SoftScale")
+				return
+			}
+		case "soft_clip":
+			z.SoftClip, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SoftClip")
+				return
+			}
+		case "pilots":
+			z.Pilots, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Pilots")
+				return
+			}
+		case "error_rate":
+			z.ErrorRate, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ErrorRate")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *equalizerWire) Msgsize() (s int) {
+	s = 3 + 5 + msgp.StringPrefixSize + len(z.Kind) + 7 + msgp.IntSize + 6 + msgp.IntSize + 10 + msgp.StringPrefixSize + len(z.Structure) + 7 + msgp.ArrayHeaderSize + (len(z.Filter) * (msgp.Float64Size)) + 5 + msgp.ArrayHeaderSize + (2 * (msgp.Float64Size)) + 5 + msgp.Float64Size + 9 + msgp.ArrayHeaderSize + (len(z.Feedback) * (msgp.Float64Size)) + 7 + msgp.IntSize + 6 + msgp.ArrayHeaderSize + (len(z.Bends) * (msgp.Float64Size)) + 9 + msgp.ArrayHeaderSize + (len(z.Response) * (msgp.Float64Size)) + 6 + msgp.Float64Size + 11 + msgp.Float64Size + 10 + msgp.Float64Size + 7 + msgp.Uint64Size + 11 + msgp.Float64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *kernelWire) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 7
@@ -472,8 +758,8 @@ func (z *mixtureWire) Msgsize() (s int) {
 func (z *modelWire) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(27)
-	var zb0001Mask uint32 /* 27 bits */
+	zb0001Len := uint32(28)
+	var zb0001Mask uint32 /* 28 bits */
 	_ = zb0001Mask
 	if z.Components == 0 {
 		zb0001Len--
@@ -482,6 +768,10 @@ func (z *modelWire) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Mixture == nil {
 		zb0001Len--
 		zb0001Mask |= 0x4000000
+	}
+	if z.Equalizer == nil {
+		zb0001Len--
+		zb0001Mask |= 0x8000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -594,6 +884,19 @@ func (z *modelWire) MarshalMsg(b []byte) (o []byte, err error) {
 				o, err = z.Mixture.MarshalMsg(o)
 				if err != nil {
 					err = msgp.WrapError(err, "Mixture")
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x8000000) == 0 { // if not omitted
+			// string "equalizer"
+			o = append(o, 0xa9, 0x65, 0x71, 0x75, 0x61, 0x6c, 0x69, 0x7a, 0x65, 0x72)
+			if z.Equalizer == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Equalizer.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Equalizer")
 					return
 				}
 			}
@@ -848,6 +1151,23 @@ func (z *modelWire) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "equalizer":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Equalizer = nil
+			} else {
+				if z.Equalizer == nil {
+					z.Equalizer = new(equalizerWire)
+				}
+				bts, err = z.Equalizer.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Equalizer")
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -867,6 +1187,12 @@ func (z *modelWire) Msgsize() (s int) {
 		s += msgp.NilSize
 	} else {
 		s += z.Mixture.Msgsize()
+	}
+	s += 10
+	if z.Equalizer == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Equalizer.Msgsize()
 	}
 	return
 }

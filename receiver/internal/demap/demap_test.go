@@ -272,8 +272,8 @@ func TestCalibrationFitsTheScaleAndTheClip(t *testing.T) {
 		before, _ := b.SoftScale(b.level)
 		b.Calibrate(c.heavyTails, 1)
 		scale, clip := b.SoftScale(b.level)
-		if scale /= before; !(scale > c.Scale[0] && scale < c.Scale[1] && clip > c.Clip[0] && clip < c.Clip[1]) {
-			t.Errorf("%s: the scale is %.2f and the clip %.1f, want %g and %g", name, scale, clip, c.Scale, c.Clip)
+		if scale /= before; !(scale > c.scale[0] && scale < c.scale[1] && clip > c.clip[0] && clip < c.clip[1]) {
+			t.Errorf("%s: the scale is %.2f and the clip %.1f, want %g and %g", name, scale, clip, c.scale, c.clip)
 		}
 	}
 }

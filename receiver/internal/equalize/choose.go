@@ -62,7 +62,6 @@ func (l *learner) choose(survey sums, rows float64) (s Structure, found bool) {
 	return s, found
 }
 
-
 // period returns that with which the pilots repeat, or a long one. A fit that reached as far would
 // take one pilot from another, as it cannot in the payload.
 func (l *learner) period(rows float64) int {

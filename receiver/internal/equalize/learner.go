@@ -106,9 +106,6 @@ func (l *learner) start(frame link.Frame, variance float64) {
 // Configure takes the settings that may change.
 func (e *Equalizer) Configure(memory int, phaseLoop, frozen bool) {
 	l := e.learner
-	if frozen != l.frozen && e.stream.used > 0 {
-		e.close()
-	}
 	l.limit, l.frozen = float64(memory), frozen
 	l.carrier.SetLoops(phaseLoop)
 }
@@ -170,7 +167,7 @@ func (l *learner) watchPower() {
 }
 
 // Observe takes pilots. p has the centres of their windows, whose samples begin with window.
-func (e *Equalizer) Observe(window []float32, p *link.Pilots) (skipped int) {
+func (e *Equalizer) Observe(window []float32, p *link.Pilots) {
 	l, s := e.learner, &e.stream
 	e.begin(window, p.Len, pilots)
 	for done, count := 0, 0; done < p.Len; done += count {
@@ -185,14 +182,18 @@ func (e *Equalizer) Observe(window []float32, p *link.Pilots) (skipped int) {
 		if e.Structure == None && e.rule.structure == None {
 			_ = l.plain.Observe(&part) // the default learner refuses nothing
 		} else {
-			usable, _, _ := part.Census()
-			l.plain.Pilots, skipped = l.plain.Pilots+uint64(count), skipped+count-usable
+			l.count(&part)
 		}
 		if s.used += count; s.used == block {
 			e.close()
 		}
 	}
-	return skipped
+}
+
+// count adds pilots that the plain demapper does not get to its counters, which are the receiver's.
+func (l *learner) count(p *link.Pilots) {
+	usable, _, _ := p.Census()
+	l.plain.Pilots, l.plain.Skipped = l.plain.Pilots+uint64(p.Len), l.plain.Skipped+uint64(p.Len-usable)
 }
 
 // name makes pilot i of p the symbol at a place in the block.
@@ -220,6 +221,13 @@ func (s *shape) pilot(p *link.Pilots, i int) (x complex128, label int) {
 func (e *Equalizer) EndPilots() {
 	if e.stream.mode == pilots {
 		e.change(fixed)
+	}
+}
+
+// EndBlock lets all symbols so far take effect.
+func (e *Equalizer) EndBlock() {
+	if e.stream.used > 0 {
+		e.close()
 	}
 }
 

@@ -17,18 +17,28 @@ const maxValue = 1e12
 
 // Saved is a rule as a file holds it. Its filter takes samples as they arrive.
 type Saved struct {
-	Structure              Structure
-	Filter                 []complex128 // for each real of the window
-	Bias                   complex128
-	Gain                   float64
-	Feedback               []complex128
-	Memory                 int
-	Bends, Response        []complex128
-	Noise                  float64 // the variance in each real of the output
-	SoftScale, SoftClip    float64
-	Pilots                 uint64
-	ErrorRate              float64
-	Taps, States           int // that are in use
+	Structure           Structure
+	Filter              []complex128 // for each real of the window
+	Bias                complex128
+	Gain                float64
+	Feedback            []complex128
+	Memory              int
+	Bends, Response     []complex128
+	Noise               float64 // the variance in each real of the output
+	SoftScale, SoftClip float64
+	Pilots              uint64
+	ErrorRate           float64
+	Taps, States        int // that are in use
+}
+
+// Bent reports whether the means are non-linear by enough to matter beside the noise.
+func (s *Saved) Bent() bool {
+	const share = 0.1
+	energy := 0.0
+	for _, bend := range s.Bends {
+		energy += dense.Power(bend)
+	}
+	return energy > share*s.Noise*float64(len(s.Bends))
 }
 
 // Saved returns the rule of an active equaliser. The next call overwrites it.
@@ -93,6 +103,9 @@ func (e *Equalizer) Adopt(s *Saved) error {
 	e.stream.detector.Open()
 	return nil
 }
+
+// MaxRuleSize returns the most numbers that the slices of a Saved hold.
+func (e *Equalizer) MaxRuleSize() int { return 2*e.width() + e.reach + e.branches }
 
 // MaxStateSize returns the spare capacity with which AppendState does not allocate.
 func (e *Equalizer) MaxStateSize() int { return e.state.MaxSize() }

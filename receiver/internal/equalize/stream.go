@@ -84,9 +84,7 @@ func (e *Equalizer) begin(samples []float32, n int, m mode) {
 // change ends a block of another mode.
 func (e *Equalizer) change(m mode) {
 	if s := &e.stream; s.mode != m {
-		if s.used > 0 {
-			e.close()
-		}
+		e.EndBlock()
 		s.mode = m
 	}
 }
@@ -94,9 +92,7 @@ func (e *Equalizer) change(m mode) {
 // Gap says that the next symbol does not follow the last.
 func (e *Equalizer) Gap() {
 	s := &e.stream
-	if s.used > 0 {
-		e.close()
-	}
+	e.EndBlock()
 	clear(s.labels)
 	clear(s.sent)
 	s.known, s.next = 0, 0

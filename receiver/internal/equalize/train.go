@@ -22,9 +22,8 @@ func (e *Equalizer) Train(window []float32, p *link.Pilots) error {
 	case !found:
 		return learn.ErrNoSignal
 	default:
-		usable, _, _ := p.Census()
 		l.plain.Forget()
-		l.plain.Pilots, l.plain.Skipped = l.plain.Pilots+uint64(p.Len), l.plain.Skipped+uint64(p.Len-usable)
+		l.count(p)
 	}
 	if e.Reset(); !found {
 		return nil

@@ -2,7 +2,7 @@ package store
 
 //go:generate go run github.com/tinylib/msgp@v1.6.5 -io=false -tests=false -unexported
 
-//msgp:limit arrays:262144 maps:8
+//msgp:limit arrays:524288 maps:8
 //msgp:tuple floatsWire samplesWire symbolsWire countWire
 
 // stateWire is a store as it is saved. Every value carries its name, so that a

@@ -8,7 +8,7 @@ import (
 
 // Size limits for msgp deserialization
 const (
-	z5817a858limitArrays = 262144
+	z5817a858limitArrays = 524288
 	z5817a858limitMaps   = 8
 )
 
