@@ -16,13 +16,14 @@ import (
 
 // linkFlags describe a new receiver: its codebook, its window and its learner.
 type linkFlags struct {
-	flags    *pflag.FlagSet
-	book     string
-	learner  string
-	config   receiver.Config
-	lambda   float64
-	degree   int
-	settings []setting
+	flags     *pflag.FlagSet
+	book      string
+	learner   string
+	equalizer string
+	config    receiver.Config
+	lambda    float64
+	degree    int
+	settings  []setting
 }
 
 // A setting is a flag that only some learners use.
@@ -43,6 +44,7 @@ func addLinkFlags(flags *pflag.FlagSet) *linkFlags {
 	const margin, twoBlocks, kernel = "additive nonlinear general", "nonlinear general", "kernel"
 	boundedFlag(flags, &c.Components, f.only("components", "auto"), 1, receiver.MaxComponents,
 		"model the noise by at most `N` Gaussians; 1 is the nearest-neighbour rule (default: as many as help)")
+	choiceFlag(flags, &f.equalizer, f.only("equalizer", "auto"), "undo echoes with this `KIND` of equaliser", "none", "auto", "linear", "dfe", "mlse")
 	positiveFlag(flags, &f.lambda, f.only("lambda", margin+" kernel"), "the regulariser's weight λ (λ_H where there are two) is `X`")
 	positiveFlag(flags, &c.Margin.LambdaK, f.only("lambda-k", twoBlocks), "the weight λ_K is `X`")
 	flags.BoolVar(&c.Margin.SharedStep, f.only("shared-step", twoBlocks), false, "step H and K alike, by 1/(t·min λ)")
@@ -111,6 +113,9 @@ func (f *linkFlags) newReceiver(book *codebook.Codebook, dim int) (*receiver.Rec
 	c.Codebook, c.Dim = book, dim
 	var err error
 	if c.Learner, err = receiver.ParseLearner(f.learner); err != nil {
+		return nil, err
+	}
+	if c.Equalizer, err = receiver.ParseEqualizer(f.equalizer); err != nil {
 		return nil, err
 	}
 	if c.Learner == receiver.Kernel {
