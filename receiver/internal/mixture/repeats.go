@@ -10,11 +10,11 @@ import (
 const repeatBits, repeatRun = 2048, 192
 
 // repeats notices samples that have been given before, on which a component would collapse. It
-// looks at two in a row, since a converter repeats single ones by chance.
+// looks at three in a row, since a converter repeats single ones by chance.
 type repeats struct {
 	bits  []uint16
 	count int
-	last  uint64
+	last  uint64 // the last key, and above it a 1 if that had followed the same one before
 }
 
 func (r *repeats) layout(st *store.Store) {
@@ -28,14 +28,16 @@ func (r *repeats) forget() {
 	r.count, r.last = 0, 0
 }
 
-// seen takes a sample's key, and reports whether it has lately followed the same one.
+// seen takes a sample's key, and reports whether it has lately followed the same two.
 func (r *repeats) seen(key uint32) bool {
 	const mixer = 0x9e3779b97f4a7c15
 	bit := (r.last<<32 | uint64(key)) * mixer
 	bit = (bit ^ bit>>32) * mixer >> 32 * repeatBits >> 32
 	word, mask := &r.bits[bit/16], uint16(1)<<(bit%16)
+	again := r.last>>32 != 0
 	if r.last = uint64(key); *word&mask != 0 {
-		return true
+		r.last |= 1 << 32
+		return again
 	}
 	if r.count++; r.count > repeatRun {
 		clear(r.bits)
