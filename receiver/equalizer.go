@@ -144,7 +144,7 @@ func (r *Receiver) NewResponse() *Response {
 	s := r.decoder.equalizer.Saved()
 	response := &Response{Channel: slices.Clone(s.Response), Feedback: slices.Clone(s.Feedback)}
 	for k := range response.Feedback {
-		response.Feedback[k] /= complex(s.Gain, 0)
+		response.Feedback[k] /= s.Aim
 	}
 	return response
 }

@@ -15,7 +15,8 @@ func (r *Receiver) fillEqualizerWire() {
 		return
 	}
 	s := e.Saved()
-	w.Structure, w.Filter, w.Bias, w.Gain = structureName(s.Structure), reals(s.Filter), [2]float64{real(s.Bias), imag(s.Bias)}, s.Gain
+	w.Structure, w.Filter, w.Shrink = structureName(s.Structure), reals(s.Filter), s.Shrink
+	w.Bias, w.Aim = [2]float64{real(s.Bias), imag(s.Bias)}, [2]float64{real(s.Aim), imag(s.Aim)}
 	w.Feedback, w.Memory, w.Bends, w.Response = reals(s.Feedback), s.Memory, reals(s.Bends), reals(s.Response)
 	w.Noise, w.SoftScale, w.SoftClip, w.Pilots, w.ErrorRate = s.Noise, s.SoftScale, s.SoftClip, s.Pilots, s.ErrorRate
 }
@@ -38,7 +39,8 @@ func (w *equalizerWire) adopt(e *equalize.Equalizer) error {
 	}
 	structure, _ := ParseEqualizer(w.Structure)
 	saved := equalize.Saved{
-		Structure: equalize.Structure(structure - AutoEqualizer), Filter: pairs(w.Filter), Bias: complex(w.Bias[0], w.Bias[1]), Gain: w.Gain,
+		Structure: equalize.Structure(structure - AutoEqualizer), Filter: pairs(w.Filter), Bias: complex(w.Bias[0], w.Bias[1]),
+		Aim: complex(w.Aim[0], w.Aim[1]), Shrink: w.Shrink,
 		Feedback: pairs(w.Feedback), Memory: w.Memory, Bends: pairs(w.Bends), Response: pairs(w.Response),
 		Noise: w.Noise, SoftScale: w.SoftScale, SoftClip: w.SoftClip, Pilots: w.Pilots, ErrorRate: w.ErrorRate,
 	}

@@ -50,7 +50,8 @@ type equalizerWire struct {
 	Structure string     `msg:"structure"`
 	Filter    []float64  `msg:"filter"`
 	Bias      [2]float64 `msg:"bias"`
-	Gain      float64    `msg:"gain"`
+	Aim       [2]float64 `msg:"aim"`
+	Shrink    float64    `msg:"shrink"`
 	Feedback  []float64  `msg:"feedback"`
 	Memory    int        `msg:"memory"`
 	Bends     []float64  `msg:"bends"`

@@ -15,9 +15,9 @@ const (
 // MarshalMsg implements msgp.Marshaler
 func (z *equalizerWire) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 16
+	// map header, size 17
 	// string "kind"
-	o = append(o, 0xde, 0x0, 0x10, 0xa4, 0x6b, 0x69, 0x6e, 0x64)
+	o = append(o, 0xde, 0x0, 0x11, 0xa4, 0x6b, 0x69, 0x6e, 0x64)
 	o = msgp.AppendString(o, z.Kind)
 	// string "states"
 	o = append(o, 0xa6, 0x73, 0x74, 0x61, 0x74, 0x65, 0x73)
@@ -40,14 +40,20 @@ func (z *equalizerWire) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0002 := range z.Bias {
 		o = msgp.AppendFloat64(o, z.Bias[za0002])
 	}
-	// string "gain"
-	o = append(o, 0xa4, 0x67, 0x61, 0x69, 0x6e)
-	o = msgp.AppendFloat64(o, z.Gain)
+	// string "aim"
+	o = append(o, 0xa3, 0x61, 0x69, 0x6d)
+	o = msgp.AppendArrayHeader(o, uint32(2))
+	for za0003 := range z.Aim {
+		o = msgp.AppendFloat64(o, z.Aim[za0003])
+	}
+	// string "shrink"
+	o = append(o, 0xa6, 0x73, 0x68, 0x72, 0x69, 0x6e, 0x6b)
+	o = msgp.AppendFloat64(o, z.Shrink)
 	// string "feedback"
 	o = append(o, 0xa8, 0x66, 0x65, 0x65, 0x64, 0x62, 0x61, 0x63, 0x6b)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Feedback)))
-	for za0003 := range z.Feedback {
-		o = msgp.AppendFloat64(o, z.Feedback[za0003])
+	for za0004 := range z.Feedback {
+		o = msgp.AppendFloat64(o, z.Feedback[za0004])
 	}
 	// string "memory"
 	o = append(o, 0xa6, 0x6d, 0x65, 0x6d, 0x6f, 0x72, 0x79)
@@ -55,14 +61,14 @@ func (z *equalizerWire) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "bends"
 	o = append(o, 0xa5, 0x62, 0x65, 0x6e, 0x64, 0x73)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Bends)))
-	for za0004 := range z.Bends {
-		o = msgp.AppendFloat64(o, z.Bends[za0004])
+	for za0005 := range z.Bends {
+		o = msgp.AppendFloat64(o, z.Bends[za0005])
 	}
 	// string "response"
 	o = append(o, 0xa8, 0x72, 0x65, 0x73, 0x70, 0x6f, 0x6e, 0x73, 0x65)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Response)))
-	for za0005 := range z.Response {
-		o = msgp.AppendFloat64(o, z.Response[za0005])
+	for za0006 := range z.Response {
+		o = msgp.AppendFloat64(o, z.Response[za0006])
 	}
 	// string "noise"
 	o = append(o, 0xa5, 0x6e, 0x6f, 0x69, 0x73, 0x65)
@@ -169,32 +175,50 @@ func (z *equalizerWire) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
-		case "gain":
-			z.Gain, bts, err = msgp.ReadFloat64Bytes(bts)
+		case "aim":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Gain")
+				err = msgp.WrapError(err, "Aim")
+				return
+			}
+			if zb0004 != uint32(2) {
+				err = msgp.ArrayError{Wanted: uint32(2), Got: zb0004}
+				return
+			}
+			for za0003 := range z.Aim {
+				z.Aim[za0003], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Aim", za0003)
+					return
+				}
+			}
+		case "shrink":
+			z.Shrink, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Shrink")
 				return
 			}
 		case "feedback":
-			var zb0004 uint32
-			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Feedback")
 				return
 			}
-			if zb0004 > z5817a858limitArrays {
+			if zb0005 > z5817a858limitArrays {
 				err = msgp.ErrLimitExceeded
 				return
 			}
-			if cap(z.Feedback) >= int(zb0004) {
-				z.Feedback = (z.Feedback)[:zb0004]
+			if cap(z.Feedback) >= int(zb0005) {
+				z.Feedback = (z.Feedback)[:zb0005]
 			} else {
-				z.Feedback = make([]float64, zb0004)
+				z.Feedback = make([]float64, zb0005)
 			}
-			for za0003 := range z.Feedback {
-				z.Feedback[za0003], bts, err = msgp.ReadFloat64Bytes(bts)
+			for za0004 := range z.Feedback {
+				z.Feedback[za0004], bts, err = msgp.ReadFloat64Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Feedback", za0003)
+					err = msgp.WrapError(err, "Feedback", za0004)
 					return
 				}
 			}
@@ -205,48 +229,48 @@ func (z *equalizerWire) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "bends":
-			var zb0005 uint32
-			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Bends")
-				return
-			}
-			if zb0005 > z5817a858limitArrays {
-				err = msgp.ErrLimitExceeded
-				return
-			}
-			if cap(z.Bends) >= int(zb0005) {
-				z.Bends = (z.Bends)[:zb0005]
-			} else {
-				z.Bends = make([]float64, zb0005)
-			}
-			for za0004 := range z.Bends {
-				z.Bends[za0004], bts, err = msgp.ReadFloat64Bytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Bends", za0004)
-					return
-				}
-			}
-		case "response":
 			var zb0006 uint32
 			zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Response")
+				err = msgp.WrapError(err, "Bends")
 				return
 			}
 			if zb0006 > z5817a858limitArrays {
 				err = msgp.ErrLimitExceeded
 				return
 			}
-			if cap(z.Response) >= int(zb0006) {
-				z.Response = (z.Response)[:zb0006]
+			if cap(z.Bends) >= int(zb0006) {
+				z.Bends = (z.Bends)[:zb0006]
 			} else {
-				z.Response = make([]float64, zb0006)
+				z.Bends = make([]float64, zb0006)
 			}
-			for za0005 := range z.Response {
-				z.Response[za0005], bts, err = msgp.ReadFloat64Bytes(bts)
+			for za0005 := range z.Bends {
+				z.Bends[za0005], bts, err = msgp.ReadFloat64Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Response", za0005)
+					err = msgp.WrapError(err, "Bends", za0005)
+					return
+				}
+			}
+		case "response":
+			var zb0007 uint32
+			zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Response")
+				return
+			}
+			if zb0007 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Response) >= int(zb0007) {
+				z.Response = (z.Response)[:zb0007]
+			} else {
+				z.Response = make([]float64, zb0007)
+			}
+			for za0006 := range z.Response {
+				z.Response[za0006], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Response", za0006)
 					return
 				}
 			}
@@ -294,7 +318,7 @@ func (z *equalizerWire) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *equalizerWire) Msgsize() (s int) {
-	s = 3 + 5 + msgp.StringPrefixSize + len(z.Kind) + 7 + msgp.IntSize + 6 + msgp.IntSize + 10 + msgp.StringPrefixSize + len(z.Structure) + 7 + msgp.ArrayHeaderSize + (len(z.Filter) * (msgp.Float64Size)) + 5 + msgp.ArrayHeaderSize + (2 * (msgp.Float64Size)) + 5 + msgp.Float64Size + 9 + msgp.ArrayHeaderSize + (len(z.Feedback) * (msgp.Float64Size)) + 7 + msgp.IntSize + 6 + msgp.ArrayHeaderSize + (len(z.Bends) * (msgp.Float64Size)) + 9 + msgp.ArrayHeaderSize + (len(z.Response) * (msgp.Float64Size)) + 6 + msgp.Float64Size + 11 + msgp.Float64Size + 10 + msgp.Float64Size + 7 + msgp.Uint64Size + 11 + msgp.Float64Size
+	s = 3 + 5 + msgp.StringPrefixSize + len(z.Kind) + 7 + msgp.IntSize + 6 + msgp.IntSize + 10 + msgp.StringPrefixSize + len(z.Structure) + 7 + msgp.ArrayHeaderSize + (len(z.Filter) * (msgp.Float64Size)) + 5 + msgp.ArrayHeaderSize + (2 * (msgp.Float64Size)) + 4 + msgp.ArrayHeaderSize + (2 * (msgp.Float64Size)) + 7 + msgp.Float64Size + 9 + msgp.ArrayHeaderSize + (len(z.Feedback) * (msgp.Float64Size)) + 7 + msgp.IntSize + 6 + msgp.ArrayHeaderSize + (len(z.Bends) * (msgp.Float64Size)) + 9 + msgp.ArrayHeaderSize + (len(z.Response) * (msgp.Float64Size)) + 6 + msgp.Float64Size + 11 + msgp.Float64Size + 10 + msgp.Float64Size + 7 + msgp.Uint64Size + 11 + msgp.Float64Size
 	return
 }
 

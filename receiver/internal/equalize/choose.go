@@ -8,13 +8,12 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 )
 
-// Costs are in nats. A complex coefficient earns 1 by chance, and a real one half.
 const (
-	// A column within nearLag of one that is in costs tapCost times that. Any other costs
-	// lonelyCost more, and ln of the number of columns: it is the best of that many.
+	// A column within nearLag of one that is in costs tapCost times what it earns by chance. Any other
+	// costs lonelyCost nats more, and ln of the number of columns: it is the best of that many.
 	tapCost, nearLag, lonelyCost = 2.2, 2, 1.5
 
-	// A signal must earn signalCost beyond its columns' costs, and echoes echoCost.
+	// A signal must earn signalCost nats beyond its columns' costs, and echoes echoCost.
 	signalCost, echoCost = 14, 8
 	// A richer structure must also lower the squared error by this share.
 	richerGain = 0.025
@@ -31,9 +30,8 @@ const (
 // choose finds the columns that a survey of so many rows supports, which it leaves in the
 // regression. It returns the cheapest structure that is as good as any, if there is a signal.
 func (l *learner) choose(survey sums, rows float64) (s Structure, found bool) {
-	r, target := &l.regression, len(l.columns)
-	copy(r.sums, survey)
-	r.start(target)
+	r, size := &l.regression, len(l.columns)
+	r.start(survey, size, size-1)
 	reach := l.period(rows) - 1
 	r.include(0)
 	blind := r.expected(rows)
@@ -52,12 +50,12 @@ func (l *learner) choose(survey sums, rows float64) (s Structure, found bool) {
 			break
 		}
 	}
-	if s != last { // back from the start, as dropping columns need not lead to the same fit
-		copy(r.sums, survey)
-		r.start(target)
-		for richer := range s + 1 {
-			l.fit(richer, rows, reach)
-		}
+	if found && s == DFE && l.worthATrellis(errors[s]) && l.fitDirect(survey, rows, reach) {
+		return s, found
+	}
+	r.start(survey, size, size-1) // dropping columns need not lead back to the same fit
+	for richer := range s + 1 {
+		l.fit(richer, rows, reach)
 	}
 	return s, found
 }
@@ -70,7 +68,7 @@ func (l *learner) period(rows float64) int {
 		// The mean is taken out, so that pilots which use few codewords pass.
 		means := r.at(r.target, 0) * cmplx.Conj(r.at(k, 0)) / complex(rows, 0)
 		spread := r.diagonal(r.target) - dense.Power(r.at(r.target, 0))/rows
-		if c.source == earlier && dense.Power(r.at(r.target, k)-means) > periodic*periodic*spread*spread {
+		if c.source == earlier && c.lag > 0 && dense.Power(r.at(r.target, k)-means) > periodic*periodic*spread*spread {
 			return int(c.lag)
 		}
 	}
@@ -85,38 +83,51 @@ func (l *learner) fit(s Structure, rows float64, reach int) {
 			r.include(k)
 		}
 	}
-	least := tapCost
-	lonely := least + (lonelyCost+math.Log(float64(len(l.columns))))*2/l.e.parts()
-	r.stepwise(rows, least, func(k int) float64 {
-		c := l.columns[k]
+	l.stepwise(rows, func(c column) bool {
 		distance := int(max(c.lag, -c.lag))
-		if s == None && c.lag != 0 || s < DFE && c.source == earlier || distance > reach || c.sample() && 2*distance > reach {
+		return (s > None || c.lag == 0) && (s == DFE || c.source != earlier) && distance <= reach && (!c.sample() || 2*distance <= reach)
+	})
+}
+
+// lonelyCost returns what a column with none beside it costs more, in units of what it earns by chance.
+func (l *learner) lonelyCost() float64 {
+	return (lonelyCost + math.Log(float64(len(l.columns)))) * 2 / l.e.parts()
+}
+
+// stepwise goes on with the regression, by the columns that are allowed.
+func (l *learner) stepwise(rows float64, allowed func(c column) bool) {
+	r, lonely := &l.regression, tapCost+l.lonelyCost()
+	r.stepwise(rows, tapCost, func(k int) float64 {
+		c := l.columns[k]
+		if !allowed(c) {
 			return math.Inf(1)
 		}
-		if c.source == earlier && c.lag <= nearLag {
-			return least
-		}
-		for other, in := range r.chosen[:r.target] {
-			if o := l.columns[other]; in && o.source == c.source && max(o.lag-c.lag, c.lag-o.lag) <= nearLag {
-				return least
+		for other, o := range l.columns {
+			if (r.chosen[other] || other == r.target && c.source == earlier) && o.source == c.source && max(o.lag-c.lag, c.lag-o.lag) <= nearLag {
+				return tapCost
 			}
 		}
 		return lonely
 	})
 }
 
-// memoryFor returns how many earlier symbols the trellis should hold, given the squared error.
-func (e *Equalizer) memoryFor(squaredError float64) (memory int) {
-	r, head, tail := &e.rule, 1.0, 0.0
+// worthATrellis reports whether a DFE with this squared error may err, or a trellis was asked for.
+func (l *learner) worthATrellis(squaredError float64) bool {
+	e := l.e
+	return e.Structure == MLSE || e.spacing/4 < safeDeviations*safeDeviations*squaredError/e.parts()
+}
+
+// memoryFor returns how many earlier symbols the trellis should hold, for a fit with this squared error.
+func (l *learner) memoryFor(squaredError float64) (memory int) {
+	e, r, tail := l.e, &l.e.rule, 0.0
 	for _, tap := range r.feedback {
 		tail += dense.Power(tap)
 	}
-	if e.Structure == None && e.spacing/4 > safeDeviations*safeDeviations*squaredError/e.parts() {
+	if !r.direct() && !l.worthATrellis(squaredError) {
 		return 0
 	}
-	for memory < e.maxMemory && (tail > tailShare*head || memory == 0 && tail > 0 && e.Structure == MLSE) {
+	for head := dense.Power(r.aim); memory < e.maxMemory && (tail > tailShare*head || memory == 0 && tail > 0 && e.Structure == MLSE); memory++ {
 		head, tail = head+dense.Power(r.feedback[memory]), tail-dense.Power(r.feedback[memory])
-		memory++
 	}
 	return memory
 }

@@ -29,7 +29,7 @@ type column struct {
 	lag    int16 // vectors after the symbol; for a symbol, how many before it
 }
 
-// columns lists all the candidates.
+// columns lists all the candidates. The constant is first, and the symbol itself last.
 func (s *shape) columns(st *store.Store) (all []column, count int) {
 	add := func(c source, at, lag int) {
 		if count < len(all) {
@@ -58,6 +58,7 @@ func (s *shape) columns(st *store.Store) (all []column, count int) {
 		for lag := 1; lag <= s.reach; lag++ {
 			add(earlier, 0, lag)
 		}
+		add(earlier, 0, 0)
 	}
 	return all, count
 }
@@ -68,8 +69,6 @@ type row struct {
 	rotor  complex128
 	sent   []complex128 // the symbols before it, and then its own
 }
-
-func (r *row) target() complex128 { return r.sent[len(r.sent)-1] }
 
 func (c column) of(r *row) complex128 {
 	switch c.source {
@@ -87,7 +86,7 @@ func (c column) of(r *row) complex128 {
 	return r.sent[len(r.sent)-1-int(c.lag)]
 }
 
-// apply adds a column's coefficient to a rule.
+// apply adds to a rule a column's coefficient in the output's error.
 func (c column) apply(r *rule, coefficient complex128) {
 	switch c.source {
 	case constant:
@@ -95,7 +94,11 @@ func (c column) apply(r *rule, coefficient complex128) {
 	case rotorPart:
 		r.dc[c.at] = coefficient
 	case earlier:
-		r.feedback[c.lag-1] = -coefficient
+		if c.lag == 0 {
+			r.aim = -coefficient
+		} else {
+			r.feedback[c.lag-1] = -coefficient
+		}
 	case straight:
 		r.weights[c.at+1] += 1i * coefficient
 		r.weights[c.at] += coefficient
@@ -103,7 +106,7 @@ func (c column) apply(r *rule, coefficient complex128) {
 		r.weights[c.at+1] -= 1i * coefficient
 		r.weights[c.at] += coefficient
 	default:
-		r.weights[c.at] = coefficient
+		r.weights[c.at] += coefficient
 	}
 }
 

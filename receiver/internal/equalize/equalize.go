@@ -58,6 +58,7 @@ type shape struct {
 	centre    complex128   // that, in the codebook's units
 	turn      complex128   // and the factor from there
 	line      bool         // the points are real
+	round     bool         // they all have one amplitude
 	spacing   float64      // the least squared distance between two
 	reach     int          // earlier symbols that may be fed back
 	maxMemory int          // ν
@@ -87,8 +88,10 @@ func (s *shape) layout(st *store.Store) {
 	}
 	s.turn /= complex(math.Sqrt(real(power)/float64(s.M)), 0)
 	s.points, s.spacing = store.Make[complex128](st, s.M), math.MaxFloat64
+	s.round = true
 	for j := range s.points {
 		s.points[j] = s.enter(pair(s.Codeword(j)))
+		s.round = s.round && math.Abs(dense.Power(s.points[j])-1) < 1e-6
 		for _, other := range s.points[:j] {
 			s.spacing = min(s.spacing, dense.Power(s.points[j]-other))
 		}

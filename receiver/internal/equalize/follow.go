@@ -22,13 +22,15 @@ const (
 
 	// At the longest memory, one block of decisions in steadyStride teaches.
 	steadyStride = 3
+
+	maxShrink = 0.99
 )
 
 // A follower keeps the chosen columns' fit up, as recursive least squares (RLS) would, and finds
 // the memory that suits the channel's drift.
 type follower struct {
 	sums
-	chosen       []uint16
+	chosen       []uint16 // the columns, and then the target's
 	count        int
 	rows, memory float64
 
@@ -40,8 +42,8 @@ type follower struct {
 
 func (f *follower) layout(st *store.Store, columns int) {
 	st.Part("follower")
-	f.sums, f.chosen = st.Pairs("sums", packed(columns+1)), st.Symbols("chosen", columns, columns-1)
-	st.Int("count", &f.count, columns)
+	f.sums, f.chosen = st.Pairs("sums", packed(columns)), st.Symbols("chosen", columns, columns-1)
+	st.Int("count", &f.count, columns-1)
 	st.Float("rows", &f.rows)
 	st.Float("memory", &f.memory)
 	f.coefficients, f.trend = st.Pairs("coefficients", columns), st.Pairs("trend", columns)
@@ -59,21 +61,16 @@ func (f *follower) start(r *regression, all sums, rows float64) {
 	clear(f.sums)
 	clear(f.trend)
 	clear(f.coefficients)
-	for k, in := range r.chosen[:r.target] {
+	for k, in := range r.chosen[:r.size] {
 		if in {
 			f.chosen[f.count], f.coefficients[f.count] = uint16(k), r.coefficient(k)
 			f.count++
 		}
 	}
-	column := func(i int) int {
-		if i == f.count {
-			return r.target
-		}
-		return int(f.chosen[i])
-	}
+	f.chosen[f.count] = uint16(r.target)
 	for i := range f.count + 1 {
 		for j := range i + 1 {
-			f.sums[packed(i)+j] = all.at(column(i), column(j))
+			f.sums[packed(i)+j] = all.at(int(f.chosen[i]), int(f.chosen[j]))
 		}
 	}
 }
@@ -87,17 +84,17 @@ func (l *learner) follow(weight float64) {
 	v, reach := l.row[:f.count+1], outlier*l.lock.Level()*e.parts()*e.rule.power()
 	for i, rotor := 0, s.rotor; i < s.used; i, rotor = i+1, rotor*s.step {
 		m, r := &l.measured[i], l.rowAt(i, rotor)
-		var trend complex128
-		for k, column := range f.chosen[:f.count] {
+		var trend, fitted complex128
+		for k, column := range f.chosen[:len(v)] {
 			v[k] = l.columns[column].of(&r)
-			trend += f.trend[k] * v[k]
+			trend, fitted = trend+f.trend[k]*v[k], fitted+f.coefficients[k]*v[k]
 		}
-		if v[f.count] = r.target(); !l.usable(i) || !(dense.Power(trend) < link.Absurd) {
+		if !l.usable(i) || !(dense.Power(trend) < link.Absurd) {
 			continue
 		}
-		own := weight * min(1, reach/dense.Power(m.output-m.mean))
+		own, miss := weight*min(1, reach/dense.Power(m.output-m.mean)), v[f.count]-fitted
 		f.add(own, v)
-		f.lag, f.swing = f.lag+own*real(cmplx.Conj(trend)*(m.target-m.output)), f.swing+own*dense.Power(trend)
+		f.lag, f.swing = f.lag+own*real(cmplx.Conj(trend)*miss), f.swing+own*dense.Power(trend)
 		f.rows, f.unsolved = f.rows+own, f.unsolved+own
 		l.addPattern(m, own)
 	}
@@ -107,8 +104,8 @@ func (l *learner) follow(weight float64) {
 }
 
 func (l *learner) addPattern(m *measurement, weight float64) {
-	if !l.strange {
-		l.patterns.add(m.pattern, m.output-m.mean+l.e.rule.bends[m.pattern], weight)
+	if e := l.e; !l.strange {
+		l.patterns.add(m.pattern, m.output-m.mean+e.rule.bends[m.pattern]+(e.deciding()-e.rule.gain())*e.points[m.pattern%e.M], weight)
 	}
 }
 
@@ -135,19 +132,23 @@ func (l *learner) refresh() {
 // solve writes the follower's fit to the rule.
 func (l *learner) solve() {
 	f, fit, r := &l.follower, &l.regression, &l.e.rule
-	copy(fit.sums, f.sums[:packed(f.count+1)])
-	fit.start(f.count)
+	fit.start(f.sums, f.count+1, f.count)
 	for k := range f.count {
 		fit.include(k)
 	}
 	clear(r.weights)
 	clear(r.feedback)
-	r.bias, r.dc = 0, [2]complex128{}
+	// The error is the fit less its target, or the other way round, so that the samples count as positive.
+	target, sign := l.columns[f.chosen[f.count]], complex(1, 0)
+	if r.bias, r.dc, r.aim, r.shrink = 0, [2]complex128{}, 0, 0; target.sample() {
+		sign = -1
+	} else { // the symbol shrinks by the share of it that is error
+		r.shrink = dense.Clamp(fit.residual()/f.rows, dense.Tiny, maxShrink)
+	}
+	target.apply(r, -sign)
 	for k, column := range f.chosen[:f.count] {
 		coefficient := fit.coefficient(k)
 		f.trend[k], f.coefficients[k] = trendKeep*f.trend[k]+coefficient-f.coefficients[k], coefficient
-		l.columns[column].apply(r, coefficient)
+		l.columns[column].apply(r, sign*coefficient)
 	}
-	// Least squares shrinks the symbol by the share of it that is error.
-	r.gain = dense.Clamp(1-fit.residual()/f.rows, 0.01, 1)
 }

@@ -75,8 +75,8 @@ func (l *learner) layout(st *store.Store, e *Equalizer) {
 	l.survey.layout(st, count)
 	l.follower.layout(st, count)
 
-	l.spare, l.spareSent, l.spareWindow = store.Make[complex128](st, packed(count+1)), store.Make[complex128](st, e.reach+1), store.Make[float32](st, e.width())
-	count = max(count, bendFeatures) + 1
+	l.spare, l.spareSent, l.spareWindow = store.Make[complex128](st, packed(count)), store.Make[complex128](st, e.reach+1), store.Make[float32](st, e.width())
+	count = max(count, bendFeatures+1)
 	l.regression = regression{
 		sums: store.Make[complex128](st, packed(count)), chosen: store.Make[bool](st, count),
 		energy: store.Make[float64](st, count), column: store.Make[complex128](st, count),

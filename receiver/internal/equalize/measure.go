@@ -42,7 +42,7 @@ func (l *learner) measure() []measurement {
 	rotor := s.rotor
 	for i := range measured {
 		m, now := &measured[i], e.reach+i
-		*m = measurement{output: complex128(s.z[i]) - r.bias, target: s.sent[now] - r.bias}
+		*m = measurement{output: complex128(s.z[i]) - r.bias, target: r.aim*s.sent[now] - r.bias}
 		if e.IQ {
 			m.turned, rotor = complex128(l.turned[i])+r.offset(1i*rotor)-r.bias, rotor*s.step
 		}
@@ -52,7 +52,7 @@ func (l *learner) measure() []measurement {
 		for _, label := range s.labels[now-r.memory : now+1] {
 			m.pattern = m.pattern*e.M + int(label)
 		}
-		if m.mean = m.target + complex(r.gain-1, 0)*s.sent[now]; !l.strange {
+		if m.mean = m.target + (e.deciding()-r.aim)*s.sent[now]; !l.strange {
 			m.mean += r.bends[m.pattern]
 		}
 	}
@@ -65,18 +65,22 @@ func (l *learner) usable(i int) bool {
 	return dense.Power(m.output)+dense.Power(m.turned) < link.Absurd && l.e.stream.known+i >= l.e.rule.length
 }
 
-// read returns what the measurements say of gain and noise. At the least-squares fit the output's
-// error is uncorrelated with the output, and with that in quadrature.
+// read returns what the measurements say of gain and noise. The output's error is uncorrelated
+// with the side of the fit that it was not taken from, and with that in quadrature.
 func (l *learner) read(measured []measurement, level float64) (r link.Reading) {
-	unit, parts, gain := 1/l.e.rule.power(), l.e.parts(), l.e.rule.gain
+	unit, parts := 1/l.e.rule.power(), l.e.parts()
 	for i := range measured {
 		if m := &measured[i]; l.usable(i) {
 			energy, miss := dense.Power(m.output-m.mean), cmplx.Conj(m.output-m.target)
 			weight := r.AddNoise(unit*energy, parts, outlier*level*parts)
 			r.Symbols++
-			r.Amplitude.Add(weight, unit*real(m.output*miss), 0, weight*unit*dense.Power(m.output))
-			r.Phase.Add(weight, unit*real(m.turned*miss), 0, weight*unit*dense.Power(m.turned))
-			r.Error += dense.Clamp(energy/(gain*gain), 0, errorCap)
+			along, across := m.output, m.turned
+			if l.e.rule.direct() { // which is never a line of I,Q pairs
+				along, across, miss = m.mean, 1i*m.mean, cmplx.Conj(m.output-m.mean)
+			}
+			r.Amplitude.Add(weight, unit*real(along*miss), 0, weight*unit*dense.Power(along))
+			r.Phase.Add(weight, unit*real(across*miss), 0, weight*unit*dense.Power(across))
+			r.Error += dense.Clamp(unit*energy, 0, errorCap)
 		}
 	}
 	return r

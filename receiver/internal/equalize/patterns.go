@@ -44,7 +44,7 @@ func (p *patterns) fade(keep float64) {
 
 // features returns those of a pattern, whose linear mean is u, with room for the target.
 func (l *learner) features(pattern int) [bendFeatures + 1]complex128 {
-	u, x := l.e.rule.linear(l.e.points, pattern), l.e.points[pattern%l.e.M]
+	u, x := l.e.linear(pattern), l.e.points[pattern%l.e.M]
 	power := complex(dense.Power(u), 0)
 	return [...]complex128{1, x, u, power, u * power, u * power * power, u * u, x * complex(dense.Power(x), 0), 0}
 }
@@ -65,8 +65,8 @@ func (l *learner) bend() {
 		}
 	}
 	between, r.sums[packed(bendFeatures+1)-1] = r.diagonal(bendFeatures), complex(p.energy, 0)
-	r.start(bendFeatures)
-	// The linear terms are in from the start, as the others only show beside them.
+	r.start(r.sums, bendFeatures+1, bendFeatures)
+	// The linear terms are in from the start, as the others may only show beside them.
 	for k := range 3 {
 		r.include(k)
 	}

@@ -17,7 +17,8 @@ type rule struct {
 	dc       [2]complex128 // of the rotor's parts, which undo the radio's own DC
 	unit     float64       // the factor on the rotor there, which makes it about 1
 	bias     complex128
-	gain     float64      // of the present symbol in the output
+	aim      complex128   // the present symbol's part in the output, as the fit wants it
+	shrink   float64      // the share of that which least squares gives up
 	feedback []complex128 // of the earlier ones, the latest first
 	memory   int          // ν
 	bends    []complex128 // what each pattern's mean has beyond those
@@ -40,15 +41,16 @@ func (r *rule) layout(st *store.Store, s *shape) {
 	store.Struct(st, "dc", &r.dc)
 	store.Struct(st, "bias", &r.bias)
 	st.Float("unit", &r.unit)
-	st.Float("gain", &r.gain)
+	store.Struct(st, "aim", &r.aim)
+	st.Float("shrink", &r.shrink)
 	st.Int("memory", &r.memory, s.maxMemory)
 	r.filter.Layout(st, s.width())
 	r.channel = trellis.Channel{Means: store.Make[complex64](st, s.branches), Points: store.Make[complex64](st, s.M), Tail: store.Make[complex64](st, s.reach)}
 }
 
 func (r *rule) copyFrom(o *rule) {
-	r.trained, r.active, r.structure, r.dc, r.bias, r.gain, r.memory = o.trained, o.active, o.structure, o.dc, o.bias, o.gain, o.memory
-	r.unit = o.unit
+	r.trained, r.active, r.structure, r.dc, r.bias, r.memory = o.trained, o.active, o.structure, o.dc, o.bias, o.memory
+	r.unit, r.aim, r.shrink = o.unit, o.aim, o.shrink
 	copy(r.weights, o.weights)
 	copy(r.feedback, o.feedback)
 	copy(r.bends, o.bends)
@@ -63,20 +65,34 @@ func (r *rule) patterns(m int) int {
 	return count
 }
 
+// direct reports whether the samples were fitted to the symbols, and not the symbol to the samples.
+func (r *rule) direct() bool { return r.shrink == 0 }
+
+// gain returns the present symbol's part in the output, on average.
+func (r *rule) gain() complex128 { return r.aim * complex(1-r.shrink, 0) }
+
+// deciding returns the part that the trellis takes it to have. The exact likelihood is the distance
+// from the aim less a term in the symbol's energy, which the gain stands in for where that varies.
+func (e *Equalizer) deciding() complex128 {
+	if e.round {
+		return e.rule.aim
+	}
+	return e.rule.gain()
+}
+
 // linear returns a pattern's mean without its bend.
-func (r *rule) linear(points []complex128, pattern int) complex128 {
-	m := len(points)
-	mean := complex(r.gain, 0) * points[pattern%m]
-	for _, tap := range r.feedback[:r.memory] {
-		pattern /= m
-		mean += tap * points[pattern%m]
+func (e *Equalizer) linear(pattern int) complex128 {
+	mean := e.deciding() * e.points[pattern%e.M]
+	for _, tap := range e.rule.feedback[:e.rule.memory] {
+		pattern /= e.M
+		mean += tap * e.points[pattern%e.M]
 	}
 	return mean
 }
 
 // power returns that of the filter's output.
 func (r *rule) power() float64 {
-	sum := r.gain
+	sum := dense.Power(r.aim) * (1 - r.shrink)
 	for _, tap := range r.feedback[:r.length] {
 		sum += dense.Power(tap)
 	}
@@ -109,7 +125,7 @@ func (e *Equalizer) publish() {
 		c.Points[j] = complex64(point)
 	}
 	for pattern := range c.Means {
-		c.Means[pattern] = complex64(r.linear(e.points, pattern) + r.bends[pattern])
+		c.Means[pattern] = complex64(e.linear(pattern) + r.bends[pattern])
 	}
 	for k := range c.Tail {
 		c.Tail[k] = complex64(r.feedback[r.memory+k])

@@ -20,7 +20,8 @@ type Saved struct {
 	Structure           Structure
 	Filter              []complex128 // for each real of the window
 	Bias                complex128
-	Gain                float64
+	Aim                 complex128
+	Shrink              float64
 	Feedback            []complex128
 	Memory              int
 	Bends, Response     []complex128
@@ -54,7 +55,7 @@ func (e *Equalizer) Saved() Saved {
 		}
 	}
 	return Saved{
-		Structure: max(r.structure, Linear), Filter: l.weights, Bias: r.offset(rotor), Gain: r.gain, Feedback: r.feedback[:r.length], Memory: r.memory,
+		Structure: max(r.structure, Linear), Filter: l.weights, Bias: r.offset(rotor), Aim: r.aim, Shrink: r.shrink, Feedback: r.feedback[:r.length], Memory: r.memory,
 		Bends: r.bends[:r.patterns(e.M)], Response: r.response, Noise: l.lock.Level() * r.power(), SoftScale: l.scale(), SoftClip: l.calibrator.Clip,
 		Pilots: l.pilots, ErrorRate: l.errorRate, Taps: taps, States: r.patterns(e.M) / e.M,
 	}
@@ -66,7 +67,7 @@ func within(limit float64, values ...complex128) bool {
 
 func (r *rule) possible() bool {
 	return within(maxValue, r.weights...) && within(maxValue, r.feedback...) && within(maxValue, r.bends...) &&
-		within(maxValue, r.bias, r.dc[0], r.dc[1]) && within(math.MaxFloat64, r.response...) && (!r.trained && !r.active || r.trained && r.gain > 0 && r.gain <= 1)
+		within(maxValue, r.aim, r.bias, r.dc[0], r.dc[1]) && within(math.MaxFloat64, r.response...) && r.shrink >= 0 && r.shrink <= maxShrink && (r.trained || !r.active)
 }
 
 // Adopt makes a new equaliser continue from a saved rule.
@@ -86,10 +87,10 @@ func (e *Equalizer) Adopt(s *Saved) error {
 	copy(r.feedback, s.Feedback)
 	copy(r.bends, s.Bends)
 	copy(r.response, s.Response)
-	r.trained, r.active, r.structure, r.bias, r.gain = true, true, s.Structure, s.Bias, s.Gain
+	r.trained, r.active, r.structure, r.bias, r.aim, r.shrink = true, true, s.Structure, s.Bias, s.Aim, s.Shrink
 	frame := link.Frame{Offset: l.origin, Gain: complex(1/size, 0)}
 	positive := func(v float64) bool { return v > 0 && v < math.MaxFloat32 }
-	if !r.possible() || !frame.Loadable() || !positive(s.Noise) || !positive(s.SoftScale) || !positive(s.SoftClip) || !(s.ErrorRate >= 0 && s.ErrorRate <= 1) {
+	if !r.possible() || r.aim == 0 || !frame.Loadable() || !positive(s.Noise) || !positive(s.SoftScale) || !positive(s.SoftClip) || !(s.ErrorRate >= 0 && s.ErrorRate <= 1) {
 		return errors.New("its equaliser is not finite, or is out of range")
 	}
 	e.publish()

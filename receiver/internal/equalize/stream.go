@@ -271,7 +271,7 @@ func (e *Equalizer) write(out *Output, at, count int) (skipped int) {
 // CopyFrom makes a snapshot decode as o would, from where o's stream stands.
 func (e *Equalizer) CopyFrom(o *Equalizer) {
 	s, from := &e.stream, &o.stream
-	e.line, e.Geometry = o.line, o.Geometry
+	e.round, e.Geometry = o.round, o.Geometry
 	copy(e.points, o.points)
 	if e.rule.copyFrom(&o.rule); !e.Active() {
 		return

@@ -10,7 +10,7 @@ import (
 // dependent is the share of a column's energy that must be its own, beyond rounding.
 const dependent = 1e-11
 
-// sums holds Σ v·vᴴ over rows v of regressors with their target last, as a packed lower triangle.
+// sums holds Σ v·vᴴ over rows v, as a packed lower triangle.
 type sums []complex128
 
 func packed(columns int) int { return columns * (columns + 1) / 2 }
@@ -46,18 +46,19 @@ func (s sums) fade(keep float64) {
 // The target's row then holds the coefficients, and its diagonal the energy that they leave.
 type regression struct {
 	sums
-	target int
-	chosen []bool
-	count  int
-	energy []float64 // of each column, at the start
-	column []complex128
+	size, target int
+	chosen       []bool
+	count        int
+	energy       []float64 // of each column, at the start
+	column       []complex128
 }
 
-// start follows the filling of the sums, for so many regressors.
-func (r *regression) start(columns int) {
-	r.target, r.count = columns, 0
+// start begins from a copy of sums of so many columns, one of which is the target.
+func (r *regression) start(from sums, size, target int) {
+	copy(r.sums, from[:packed(size)])
+	r.size, r.target, r.count = size, target, 0
 	clear(r.chosen)
-	for k := range columns + 1 {
+	for k := range size {
 		r.energy[k] = r.diagonal(k)
 	}
 }
@@ -68,11 +69,11 @@ func (r *regression) residual() float64 {
 }
 
 // free reports whether a column that is not in the fit adds anything to it.
-func (r *regression) free(k int) bool { return r.diagonal(k) > dependent*r.energy[k] }
+func (r *regression) free(k int) bool { return k != r.target && r.diagonal(k) > dependent*r.energy[k] }
 
 // toggle takes a column in or out.
 func (r *regression) toggle(k int) {
-	sign, pivot, column := 1.0, r.diagonal(k), r.column[:r.target+1]
+	sign, pivot, column := 1.0, r.diagonal(k), r.column[:r.size]
 	if r.chosen[k] = !r.chosen[k]; !r.chosen[k] {
 		sign = -1
 	}
@@ -115,9 +116,9 @@ func (r *regression) worth(k int) float64 {
 // longer worth the least cost, until nothing changes. The cost is over so many rows.
 func (r *regression) stepwise(rows, least float64, cost func(k int) float64) {
 	const rowsAColumn = 3
-	for range 4 * r.target {
+	for range 4 * r.size {
 		freedom, best, margin := rows-float64(r.count), -1, 0.0
-		for k := range r.target {
+		for k := range r.size {
 			var own float64
 			switch {
 			case r.chosen[k]:

@@ -34,7 +34,7 @@ type survey struct {
 
 func (s *survey) layout(st *store.Store, columns int) {
 	st.Part("survey")
-	s.sums = st.Pairs("sums", packed(columns+1))
+	s.sums = st.Pairs("sums", packed(columns))
 	st.Float("rows", &s.rows)
 	st.Float("gathered", &s.gathered)
 	st.Float("due", &s.due)
@@ -71,13 +71,13 @@ func (l *learner) gather(all sums, weight float64) (rows float64) {
 
 // addRow adds a row of which so many earlier symbols are known, if it is usable. It returns the weight that it had.
 func (l *learner) addRow(all sums, r *row, known int, weight float64) float64 {
-	v, energy := l.row[:len(l.columns)+1], 0.0
+	v, energy := l.row[:len(l.columns)], 0.0
 	for k, c := range l.columns {
 		if v[k] = c.of(r); c.sample() {
 			energy += dense.Power(v[k])
 		}
 	}
-	if v[len(l.columns)] = r.target(); !(energy < link.Absurd) || known < min(leastPast, l.e.reach) {
+	if !(energy < link.Absurd) || known < min(leastPast, l.e.reach) {
 		return 0
 	}
 	all.add(weight, v)
@@ -131,7 +131,7 @@ func (l *learner) adopt(structure Structure, all sums, rows float64, fresh bool)
 	l.follower.start(&l.regression, all, rows)
 	l.setResponse(all)
 	l.solve()
-	memory := e.memoryFor(squaredError)
+	memory := l.memoryFor(squaredError)
 	if fresh || memory != r.memory {
 		l.patterns.fade(0)
 		clear(r.bends)
@@ -151,7 +151,7 @@ func (l *learner) adopt(structure Structure, all sums, rows float64, fresh bool)
 
 // setResponse keeps the samples' correlation with the symbol, which is the channel's impulse response.
 func (l *learner) setResponse(all sums) {
-	e, target := l.e, len(l.columns)
+	e, target := l.e, len(l.columns)-1
 	mean := all.at(target, 0) / all.at(0, 0)
 	spread := all.at(target, target) - mean*all.at(0, target)
 	clear(e.rule.response)
