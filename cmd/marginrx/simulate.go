@@ -31,16 +31,21 @@ type simulation struct {
 	sweep             *sweep
 }
 
+func simulatedChannels() []fixture.Channel {
+	return append(fixture.AllChannels(), fixture.DispersiveChannels()...)
+}
+
 func simulateCommand() command {
 	about := `Writes NAME.sigmf-meta and NAME.sigmf-data with one complex sample a symbol, and the sent
 symbols as NAME.tx.u8 (NAME.tx.u16 above 256 codewords). A real codebook is sent on I; the
-optical channel then records one real a symbol.
+optical and band-limited channels then record one real a symbol. Unless --codebook is given,
+multipath sends qpsk and band-limited sends pam4.
 
 With --sweep it trains the receivers of compare at each SNR, and writes their error rates
 and GMI.
 
 Channels:`
-	for _, channel := range fixture.AllChannels() {
+	for _, channel := range simulatedChannels() {
 		about += fmt.Sprintf("\n  %-19s %s", channel.Name, channel.Summary)
 	}
 	return command{
@@ -105,7 +110,7 @@ func (s *simulation) check() error {
 
 // link sends the chosen codebook through the chosen channel.
 func (s *simulation) link(e *env) (*codebook.Codebook, fixture.Link, error) {
-	channels := fixture.AllChannels()
+	channels := simulatedChannels()
 	names := make([]string, len(channels))
 	for i, channel := range channels {
 		names[i] = channel.Name
@@ -113,6 +118,14 @@ func (s *simulation) link(e *env) (*codebook.Codebook, fixture.Link, error) {
 	chosen := slices.Index(names, strings.ToLower(s.channel))
 	if chosen < 0 {
 		return nil, fixture.Link{}, usagef("unknown channel %q; choose from %s", s.channel, strings.Join(names, ", "))
+	}
+	if !s.flags.Changed("codebook") {
+		switch names[chosen] {
+		case "multipath":
+			s.codebook = "qpsk"
+		case "band-limited":
+			s.codebook = "pam4"
+		}
 	}
 	book, err := input.Codebook(e.files, s.codebook)
 	if err != nil {

@@ -171,3 +171,24 @@ func TestSimulateRefuses(t *testing.T) {
 	refuse(t, exitFailed, "simulate -o a.csv --sweep -70:-60:10", "nothing was learned")
 	wantFiles(t, 1)
 }
+
+func TestSimulateRecordsDispersiveChannels(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, c := range []struct {
+		flags, book string
+		dim         int
+	}{
+		{"multipath", "qpsk", 2},
+		{"multipath --codebook bpsk --snr 20", "bpsk", 2},
+		{"band-limited", "pam4", 1},
+		{"band-limited --codebook qam16", "qam16", 2},
+	} {
+		said := succeed(t, "simulate --symbols 100 -o link --channel "+c.flags).stderr
+		if reals := len(fixture.Float32s(readFile(t, "link.sigmf-data"))); reals != 100*c.dim || !strings.Contains(said, c.book) {
+			t.Errorf("%s: %d reals, and %q", c.flags, reals, said)
+		}
+	}
+	if csv := succeed(t, "simulate --channel band-limited --sweep 20:20:1 --trials 1 --symbols 500").stdout; !strings.Contains(csv, "\n20,0.") {
+		t.Errorf("the sweep has no error rate:\n%s", csv)
+	}
+}
