@@ -110,12 +110,12 @@ test-install: dist ## go install, go get and the archive, outside the checkout
 PEERS      := $(BUILD)/peers
 PEERS_CODE := $(wildcard fixture/peers/native/*.cpp)
 
-$(PEERS)/%.o: fixture/peers/native/%.cpp fixture/peers/native/job.h
+$(PEERS)/%.o: fixture/peers/native/%.cpp $(wildcard fixture/peers/native/*.h)
 	mkdir -p $(PEERS)
 	$(CXX) -std=c++17 -O2 -DNDEBUG -Wall -Wextra $$(pkg-config --cflags eigen3 | sed 's/-I/-isystem /') -c -o $@ $<
 
 $(PEERS)/native: $(PEERS_CODE:fixture/peers/native/%.cpp=$(PEERS)/%.o)
-	$(CXX) -o $@ $^ -lliquid $$(pkg-config --libs gnuradio-digital)
+	$(CXX) -o $@ $^ -lliquid $$(pkg-config --libs gnuradio-digital gnuradio-trellis volk spdlog)
 
 bench-peers: build $(PEERS)/native ## time the library beside liquid-dsp, GNU Radio, Eigen and gonum
 	$(GO) build -o $(PEERS)/peers ./fixture/peers
