@@ -69,7 +69,7 @@ type Config struct {
 	// Equalizer learns the channel's memory, for Auto and codewords of 1 or 2 reals. Calls then
 	// continue one stream, each with the overlap of the window; see [Receiver.Gap].
 	Equalizer Equalizer
-	// States is the most that its trellis may have, and 64 if 0.
+	// States is the most that its trellis may have, and MaxStates if 0.
 	States int
 	// Delay is how many of the vectors in After an equaliser's decisions wait for, beyond its
 	// filter. Leave it 0: New sets it to 64, and adds that to After.

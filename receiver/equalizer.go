@@ -17,7 +17,7 @@ const (
 	MaxStates = trellis.MaxStates // in its trellis
 )
 
-const defaultReach, defaultStates = 32, 64
+const defaultReach = 32
 
 // An Equalizer is a way to undo intersymbol interference (ISI).
 type Equalizer int
@@ -80,7 +80,7 @@ func (c *Config) resolveEqualizer() error {
 	if max(c.Before, after) > MaxTaps || channels*(c.Before+after+1) > MaxTaps {
 		return fmt.Errorf("%w of %d taps for an equaliser: %d for each symbol with the window %d,%d", ErrLimit, MaxTaps, channels, c.Before, after)
 	}
-	c.States, c.After, c.Delay = cmp.Or(c.States, defaultStates), after+equalize.Delay, equalize.Delay
+	c.States, c.After, c.Delay = cmp.Or(c.States, MaxStates), after+equalize.Delay, equalize.Delay
 	return nil
 }
 

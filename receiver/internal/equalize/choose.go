@@ -19,7 +19,8 @@ const (
 	richerGain = 0.025
 
 	// The trellis takes in symbols until the later ones hold under tailShare of the energy.
-	tailShare = 0.015
+	// Beyond cheapBranches that is dearShare, if a filter has brought the energy forward.
+	tailShare, cheapBranches, dearShare = 0.015, 256, 0.08
 	// It is not needed if half the spacing is safeDeviations of the noise.
 	safeDeviations = 7
 
@@ -83,7 +84,7 @@ func (l *learner) fit(s Structure, rows float64, reach int) {
 			r.include(k)
 		}
 	}
-	l.stepwise(rows, func(c column) bool {
+	l.stepwise(rows, func(_ int, c column) bool {
 		distance := int(max(c.lag, -c.lag))
 		return (s > None || c.lag == 0) && (s == DFE || c.source != earlier) && distance <= reach && (!c.sample() || 2*distance <= reach)
 	})
@@ -95,11 +96,11 @@ func (l *learner) lonelyCost() float64 {
 }
 
 // stepwise goes on with the regression, by the columns that are allowed.
-func (l *learner) stepwise(rows float64, allowed func(c column) bool) {
+func (l *learner) stepwise(rows float64, allowed func(k int, c column) bool) {
 	r, lonely := &l.regression, tapCost+l.lonelyCost()
 	r.stepwise(rows, tapCost, func(k int) float64 {
 		c := l.columns[k]
-		if !allowed(c) {
+		if !allowed(k, c) {
 			return math.Inf(1)
 		}
 		for other, o := range l.columns {
@@ -126,7 +127,15 @@ func (l *learner) memoryFor(squaredError float64) (memory int) {
 	if !r.direct() && !l.worthATrellis(squaredError) {
 		return 0
 	}
-	for head := dense.Power(r.aim); memory < e.maxMemory && (tail > tailShare*head || memory == 0 && tail > 0 && e.Structure == MLSE); memory++ {
+	head, branches := dense.Power(r.aim), e.M
+	for ; memory < e.maxMemory; memory++ {
+		share := tailShare
+		if branches *= e.M; branches > cheapBranches && !r.direct() {
+			share = dearShare
+		}
+		if !(tail > share*head || memory == 0 && tail > 0 && e.Structure == MLSE) {
+			break
+		}
 		head, tail = head+dense.Power(r.feedback[memory]), tail-dense.Power(r.feedback[memory])
 	}
 	return memory

@@ -8,8 +8,16 @@ import (
 // then fitted to the symbols, and to earlier samples if its noise is not white. That is the exact
 // likelihood, with the fewest taps, and no filter mixes what a non-linearity has bent.
 
-// directTail is the share of the energy that such a channel may have beyond the trellis.
-const directTail = 0.03
+const (
+	// directTail is the share of the energy that such a channel may have beyond the trellis.
+	directTail = 0.03
+	// A symbol reaches a sample if it makes up faintShare of the noise there. A fainter one is
+	// not worth the states.
+	faintShare = 0.015
+	// An earlier sample must take whiteningShare off the error. Less may be a non-linearity, which
+	// it would spread over more symbols than the patterns hold.
+	whiteningShare = 0.05
+)
 
 // onset returns the column of the first sample that a symbol reaches, or −1 if a trellis cannot
 // start from there.
@@ -26,11 +34,7 @@ func (l *learner) onset(survey sums, rows float64, reach int) (first int) {
 	}
 	for k, c := range l.columns {
 		own := c.sample() && c.source != mirrored && c.lag <= 0 && 2*int(-c.lag) <= reach && r.free(k)
-		cost := l.lonelyCost() + tapCost
-		if int(-c.lag) <= e.maxMemory { // there are few of these, and one that is missed stays as ISI
-			cost = 2 * tapCost
-		}
-		if own && (rows-float64(r.count))*r.worth(k) > cost {
+		if own && r.worth(k) > faintShare && (rows-float64(r.count))*r.worth(k) > l.lonelyCost() {
 			if int(-c.lag) > e.maxMemory {
 				return -1
 			}
@@ -49,13 +53,14 @@ func (l *learner) fitDirect(survey sums, rows float64, reach int) bool {
 	own := len(l.columns) - 1
 	r.start(survey, len(l.columns), target)
 	for k, c := range l.columns {
-		if c.source < single || k == own {
+		if c.source < single || c.source == earlier && int(c.lag) <= min(l.e.maxMemory, reach) {
 			r.include(k)
 		}
 	}
 	onset := l.columns[target].lag
-	l.stepwise(rows, func(c column) bool {
-		return c.source == earlier && int(c.lag) <= reach || c.sample() && c.lag <= onset && 2*int(-c.lag) <= reach
+	l.stepwise(rows, func(k int, c column) bool {
+		whitens := c.lag == onset || r.worth(k) > whiteningShare
+		return c.source == earlier && int(c.lag) <= reach || c.sample() && c.lag <= onset && 2*int(-c.lag) <= reach && whitens
 	})
 	var head, tail float64
 	for k, c := range l.columns {

@@ -78,7 +78,7 @@ func (f *follower) start(r *regression, all sums, rows float64) {
 // follow learns from the open block, which has been measured.
 func (l *learner) follow(weight float64) {
 	e, f, s := l.e, &l.follower, &l.e.stream
-	if f.turn = (f.turn + 1) % steadyStride; f.count == 0 || s.mode == tracked && f.turn != 0 && f.memory >= l.limit && f.rows > l.limit/2 {
+	if f.turn = (f.turn + 1) % steadyStride; f.count == 0 || s.mode == tracked && f.turn != 0 && f.memory >= l.limit && l.patterns.rows > l.limit/2 {
 		return
 	}
 	v, reach := l.row[:f.count+1], outlier*l.lock.Level()*e.parts()*e.rule.power()
@@ -115,7 +115,7 @@ func (l *learner) refresh() {
 	deviations := dense.Clamp(f.lag/math.Sqrt(f.swing*l.lock.Level()*l.e.rule.power()+dense.Tiny*dense.Tiny), -3, 3)
 	f.memory = dense.Clamp(f.memory*math.Exp(-lagRate*(deviations-lagAllowance)), min(rowsATap*float64(f.count), l.limit), l.limit)
 	l.solve()
-	if f.unbent += f.unsolved; f.unbent >= min(bendRows, f.rows/2) {
+	if f.unbent += f.unsolved; f.unbent >= min(bendRows, l.patterns.rows/2) {
 		keep := math.Exp(-f.unbent / l.limit)
 		l.bend()
 		l.patterns.fade(keep)

@@ -18,21 +18,23 @@ type patterns struct {
 	weights []float64
 	errors  []complex128
 	energy  float64
+	rows    float64
 }
 
 func (p *patterns) layout(st *store.Store, count int) {
 	p.weights, p.errors = st.Floats("pattern weights", count), st.Pairs("pattern errors", count)
+	st.Float("pattern rows", &p.rows)
 	st.Float("pattern energy", &p.energy)
 }
 
 func (p *patterns) add(pattern int, err complex128, weight float64) {
 	p.weights[pattern] += weight
 	p.errors[pattern] += complex(weight, 0) * err
-	p.energy += weight * dense.Power(err)
+	p.energy, p.rows = p.energy+weight*dense.Power(err), p.rows+weight
 }
 
 func (p *patterns) fade(keep float64) {
-	p.energy *= keep
+	p.energy, p.rows = keep*p.energy, keep*p.rows
 	for i, weight := range p.weights {
 		if weight < dense.Tiny {
 			p.weights[i], p.errors[i] = 0, 0

@@ -128,11 +128,12 @@ func (l *learner) adopt(structure Structure, all sums, rows float64, fresh bool)
 	if fresh {
 		l.follower.memory = l.limit
 	}
+	other := int(l.follower.chosen[l.follower.count]) != l.regression.target
 	l.follower.start(&l.regression, all, rows)
 	l.setResponse(all)
 	l.solve()
 	memory := l.memoryFor(squaredError)
-	if fresh || memory != r.memory {
+	if fresh || other || memory != r.memory {
 		l.patterns.fade(0)
 		clear(r.bends)
 	}
