@@ -16,12 +16,13 @@ import (
 
 // air is a 16-QAM link on which anything may happen between two calls.
 type air struct {
-	rng      *rand.Rand
-	config   receiver.Config
-	means    []float64
-	noise    fixture.Noise
-	gain, dc complex128
-	turn     float64 // radians a symbol
+	rng        *rand.Rand
+	config     receiver.Config
+	means      []float64
+	noise      fixture.Noise
+	gain, dc   complex128
+	turn       float64 // radians a symbol
+	echo, last complex128
 }
 
 func (a *air) change() {
@@ -66,7 +67,8 @@ func (a *air) send(n int, silent bool) (b burst) {
 		a.gain *= cmplx.Rect(1, a.turn)
 		z, spoiled := complex(noise[0], noise[1]), i >= from && i < to
 		if outage := spoiled && fault == 0; !silent && !outage {
-			z += complex(a.means[2*symbol], a.means[2*symbol+1])
+			mean := complex(a.means[2*symbol], a.means[2*symbol+1])
+			z, a.last = z+mean+a.echo*a.last, mean
 		}
 		if z = z*a.gain + a.dc; spoiled && fault > 0 && fault <= 4 {
 			z = []complex128{cmplx.NaN(), cmplx.Inf(), a.dc, 1e30 * z}[fault-1]
@@ -291,7 +293,7 @@ func TestRandomCallsKeepBothRules(t *testing.T) {
 	if testing.Short() {
 		sequences, steps = 2, 20
 	}
-	all := configs()
+	all := withEqualizers(configs())
 	all["diverging"] = receiver.Config{ // at this λ some steps overflow, in the middle of a call
 		Codebook: all["auto"].Codebook, Learner: receiver.General, Margin: receiver.MarginConfig{Lambda: 1e-40, Steps: 20},
 	}
@@ -301,7 +303,9 @@ func TestRandomCallsKeepBothRules(t *testing.T) {
 			for seed := range sequences {
 				w := twins{t: t, seen: seen, whole: must(receiver.New(c)), pieces: must(receiver.New(c))}
 				w.air = air{rng: random(seed), config: c, means: fixture.QAM(16), noise: whiteAt(22), gain: 1}
-				w.state = saved(w.whole)
+				if w.state = saved(w.whole); c.Equalizer != receiver.NoEqualizer && seed != 1 {
+					w.air.echo = 0.7i
+				}
 
 				dead := w.air.send(20, true)
 				clear(dead.samples)

@@ -30,6 +30,14 @@ func configs() map[string]receiver.Config {
 	return all
 }
 
+// withEqualizers adds short equalisers to configs.
+func withEqualizers(all map[string]receiver.Config) map[string]receiver.Config {
+	for name, kind := range map[string]receiver.Equalizer{"equalizer": receiver.AutoEqualizer, "mlse": receiver.MLSEEqualizer} {
+		all[name] = must(receiver.New(receiver.Config{Codebook: all["auto"].Codebook, Equalizer: kind, Before: 2, After: 2, States: 16})).Config()
+	}
+	return all
+}
+
 func overlap(c receiver.Config) int { return c.Before + c.After }
 
 // pilotsFor returns n symbols of a link, and their samples with the window's.
@@ -68,7 +76,7 @@ func profiled() (count, bytes int64) {
 
 func TestNothingAllocatesOrStartsAGoroutine(t *testing.T) {
 	const n = 400
-	all, links := configs(), map[string]fixture.Link{
+	all, links := withEqualizers(configs()), map[string]fixture.Link{
 		"impulses":  qamLink(16, fixture.Mixture(fixture.White(0.1), 0.1, fixture.White(1))),
 		"neighbour": qamLink(16, plus(0.05, fixture.QAM(4), 0.5)),
 	}
@@ -80,6 +88,9 @@ func TestNothingAllocatesOrStartsAGoroutine(t *testing.T) {
 			link = fixture.NamedLink("coloured")
 		}
 		samples, sent := pilotsFor(c, link, 1, n)
+		for i := len(samples) - 1; i >= 2 && c.Equalizer != receiver.NoEqualizer; i-- {
+			samples[i] += samples[i-2] / 2
+		}
 		points := make([]float32, 0, 2*n)
 		for _, symbol := range sent {
 			point := c.Codebook.AppendPoints(nil)[2*symbol:]
@@ -101,7 +112,9 @@ func TestNothingAllocatesOrStartsAGoroutine(t *testing.T) {
 			_, errs[7] = r.TrackSoft(llr, samples)
 			_, errs[8] = r.TrackSoftInt8(llr8, samples)
 			_, errs[9] = r.AppendBinary(file)
-			errs[10], errs[11] = r.FillModel(model), r.FillDecoder(decoder)
+			if errs[10], errs[11] = r.FillModel(model), r.FillDecoder(decoder); r.Choice().States > 1 {
+				errs[10] = nil // an equaliser has no Model
+			}
 			if mixed && r.Choice().Components == 1 {
 				t.Errorf("%s: no mixture was tried", name)
 			}
@@ -132,7 +145,9 @@ func liveHeap() uint64 {
 }
 
 func TestFootprintMatchesTheHeap(t *testing.T) {
-	all := configs()
+	all := withEqualizers(configs())
+	all["default equalizer"] = receiver.Config{Codebook: all["auto"].Codebook, Equalizer: receiver.AutoEqualizer}
+	all["largest equalizer"] = receiver.Config{Codebook: must(codebook.Named("bpsk")), Equalizer: receiver.AutoEqualizer, Before: 127, After: 128}
 	all["one component"] = receiver.Config{Codebook: all["auto"].Codebook, Components: 1}
 	all["qpsk"] = receiver.Config{Codebook: must(codebook.Named("qpsk"))}
 	all["qam256 window"] = receiver.Config{Codebook: must(codebook.Named("qam256")), Before: 5, After: 2}
@@ -274,7 +289,7 @@ func TestAnyInputLeavesAWorkingReceiver(t *testing.T) {
 	if testing.Short() {
 		rounds = 40
 	}
-	for name, c := range configs() {
+	for name, c := range withEqualizers(configs()) {
 		rng, r := random(1), must(receiver.New(c))
 		for range rounds {
 			n := rng.IntN(60)

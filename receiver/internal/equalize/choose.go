@@ -3,7 +3,6 @@ package equalize
 import (
 	"cmp"
 	"math"
-	"math/cmplx"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 )
@@ -24,8 +23,8 @@ const (
 	// It is not needed if half the spacing is safeDeviations of the noise.
 	safeDeviations = 7
 
-	// Pilots whose correlation at a lag is above this repeat at that period.
-	periodic = 0.7
+	// Earlier pilots must leave this share of a pilot's variance.
+	unforeseen = 0.7
 )
 
 // choose finds the columns that a survey of so many rows supports, which it leaves in the
@@ -33,9 +32,10 @@ const (
 func (l *learner) choose(survey sums, rows float64) (s Structure, found bool) {
 	r, size := &l.regression, len(l.columns)
 	r.start(survey, size, size-1)
-	reach := l.period(rows) - 1
 	r.include(0)
 	blind := r.expected(rows)
+	reach := l.reach(rows, blind)
+	r.start(survey, size, size-1)
 
 	var errors [DFE + 1]float64
 	last := min(cmp.Or(l.e.Structure, DFE), DFE)
@@ -61,16 +61,15 @@ func (l *learner) choose(survey sums, rows float64) (s Structure, found bool) {
 	return s, found
 }
 
-// period returns that with which the pilots repeat, or a long one. A fit that reached as far would
-// take one pilot from another, as it cannot in the payload.
-func (l *learner) period(rows float64) int {
+// reach returns how many symbols a fit may span, given the symbol's variance. Pilots that repeat
+// foretell one another from there on, as the payload does not.
+func (l *learner) reach(rows, variance float64) int {
 	r := &l.regression
-	for k, c := range l.columns {
-		// The mean is taken out, so that pilots which use few codewords pass.
-		means := r.at(r.target, 0) * cmplx.Conj(r.at(k, 0)) / complex(rows, 0)
-		spread := r.diagonal(r.target) - dense.Power(r.at(r.target, 0))/rows
-		if c.source == earlier && c.lag > 0 && dense.Power(r.at(r.target, k)-means) > periodic*periodic*spread*spread {
-			return int(c.lag)
+	for k, c := range l.columns[:r.target] {
+		if c.source == earlier {
+			if r.include(k); r.expected(rows) < unforeseen*variance {
+				return int(c.lag) - 1
+			}
 		}
 	}
 	return math.MaxInt16

@@ -20,6 +20,8 @@ const (
 	absentPower = 0.2
 	// Decisions teach nothing from poorLevel times the usual noise.
 	poorLevel = 4
+	// strongestPilot bounds the amplitude of one that is no codeword, over the codewords'.
+	strongestPilot = 100
 )
 
 // A learner is the part of an Equalizer that a snapshot lacks.
@@ -214,7 +216,7 @@ func (s *shape) pilot(p *link.Pilots, i int) (x complex128, label int) {
 		return s.points[label], label
 	}
 	x = s.enter(pair(point))
-	return x * complex(min(1, math.Sqrt(link.Absurd)/cmplx.Abs(x)), 0), label
+	return x * complex(min(1, strongestPilot/cmplx.Abs(x)), 0), label
 }
 
 // EndPilots lets pilots that wait for their block to fill take effect, since other symbols follow.

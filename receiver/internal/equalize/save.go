@@ -91,6 +91,7 @@ func (e *Equalizer) Adopt(s *Saved) error {
 	frame := link.Frame{Offset: l.origin, Gain: complex(1/size, 0)}
 	positive := func(v float64) bool { return v > 0 && v < math.MaxFloat32 }
 	if !r.possible() || r.aim == 0 || !frame.Loadable() || !positive(s.Noise) || !positive(s.SoftScale) || !positive(s.SoftClip) || !(s.ErrorRate >= 0 && s.ErrorRate <= 1) {
+		println(r.possible(), r.aim, size, s.Noise, s.SoftScale, s.SoftClip, s.ErrorRate, within(maxValue, r.bends...), r.bias)
 		return errors.New("its equaliser is not finite, or is out of range")
 	}
 	e.publish()

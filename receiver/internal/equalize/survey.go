@@ -77,7 +77,7 @@ func (l *learner) addRow(all sums, r *row, known int, weight float64) float64 {
 			energy += dense.Power(v[k])
 		}
 	}
-	if !(energy < link.Absurd) || known < min(leastPast, l.e.reach) {
+	if !(energy < link.Absurd && energy > 1/link.Absurd) || known < min(leastPast, l.e.reach) {
 		return 0
 	}
 	all.add(weight, v)
