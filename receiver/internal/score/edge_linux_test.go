@@ -54,3 +54,15 @@ func TestMixtureReadsNothingBeyondTheSamples(t *testing.T) {
 		}
 	})
 }
+
+func TestFilterReadsNothingBeyondTheSamples(t *testing.T) {
+	room := fenced(t)
+	eachFilter(t, func(c *filterTrial) error {
+		for _, n := range []int{1, tile, tile + 1} {
+			size := (n-1)*c.stride + len(c.weights)
+			c.Run(make([]complex64, n), room[:size], c.stride)
+			c.Run(make([]complex64, n), room[len(room)-size:], c.stride)
+		}
+		return nil
+	})
+}

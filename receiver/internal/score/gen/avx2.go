@@ -39,7 +39,8 @@ func (m *avx2) do(o op, d, a, b vec) {
 		m.three(map[op]string{
 			add: "VADDPS", sub: "VSUBPS", mul: "VMULPS", mulAdd: "VFMADD231PS", maximum: "VMAXPS", minimum: "VMINPS",
 			greater: "VCMPPS $0x1e,", equal: "VCMPPS $0,", and: "VPAND", or: "VPOR",
-			addInt: "VPADDD", subInt: "VPSUBD", mulInt: "VPMULLD", maxInt: "VPMAXSD", greaterInt: "VPCMPGTD",
+			addInt: "VPADDD", subInt: "VPSUBD", mulInt: "VPMULLD", maxInt: "VPMAXSD", minInt: "VPMINSD",
+			greaterInt: "VPCMPGTD",
 		}[o], d, a, b)
 	}
 }
@@ -145,6 +146,25 @@ func (m *avx2) storeInt8s(p reg, a vec) {
 	m.emit("VPACKSSDW X0, X%d, X0", a)
 	m.emit("VPACKSSWB X0, X0, X0")
 	m.emit("VMOVQ X0, (%s)", m.regs[p])
+}
+
+func (m *avx2) index(d, base, p reg, offset int) {
+	m.emit("MOVL %d(%s), %s", offset, m.regs[p], m.regs[d])
+	m.emit("LEAQ (%s)(%s*4), %[2]s", m.regs[base], m.regs[d])
+}
+
+func (m *avx2) spread(d vec, p reg, repeat int) {
+	if repeat == 2 {
+		m.emit("VPMOVZXDQ (%s), Y%d", m.regs[p], d)
+		m.emit("VMOVSLDUP Y%d, Y%[1]d", d)
+		return
+	}
+	m.useQuad(p, 0)
+	m.splat(d, 0)
+	if repeat == 4 {
+		m.splat(0, 1)
+		m.three("VBLENDPS $0xf0,", d, d, 0)
+	}
 }
 
 func (m *avx2) useQuad(p reg, offset int) { m.quad, m.quadOffset = p, offset }

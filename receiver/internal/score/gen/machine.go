@@ -26,6 +26,7 @@ const (
 	subInt
 	mulInt
 	maxInt
+	minInt
 	greaterInt
 )
 
@@ -51,8 +52,13 @@ type machine interface {
 	storeUint16s(p reg, a vec)            // narrowed
 	storeInt8s(p reg, a vec)              // narrowed
 
+	// index sets d to the address of the lane of base that the 32 bits at p name.
+	index(d, base, p reg, offset int)
+	// spread loads floats into 2, 4 or all the lanes each.
+	spread(d vec, p reg, repeat int)
+
 	// useQuad chooses the four floats that splat and mulAddQuad index, until
-	// the next transpose, scatter or narrowed store.
+	// the next spread, transpose, scatter or narrowed store.
 	useQuad(p reg, offset int)
 	splat(d vec, i int)
 	mulAddQuad(d, a vec, i int) // d += a·quad[i]

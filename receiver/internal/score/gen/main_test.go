@@ -12,13 +12,13 @@ import (
 )
 
 func TestFilesAreCurrent(t *testing.T) {
-	for arch, newMachine := range machines() {
-		file, err := os.ReadFile("../kernel_" + arch + ".s")
+	for path, want := range files() {
+		file, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !bytes.Equal(file, generate(newMachine)) {
-			t.Errorf("kernel_%s.s is not what the generator writes; run go generate", arch)
+		if !bytes.Equal(file, want) {
+			t.Errorf("%s is not what the generator writes; run go generate", path)
 		}
 	}
 }
@@ -33,7 +33,7 @@ func TestWordsMatchMnemonics(t *testing.T) {
 			if _, err := exec.LookPath(c.tools + "as"); err != nil && os.Getenv("CI") != "true" {
 				t.Skip(err)
 			}
-			lines := regexp.MustCompile(`WORD \$(\S+) // (.*\n)`).FindAllSubmatch(generate(machines()[c.arch]), -1)
+			lines := regexp.MustCompile(`WORD \$(\S+) // (.*\n)`).FindAllSubmatch(generate(machines()[c.arch], kernels.score, kernels.trellis), -1)
 			source := []byte(c.preamble)
 			for _, line := range lines {
 				source = append(source, line[2]...)

@@ -32,7 +32,7 @@ func (m *neon32) do(o op, d, a, b vec) {
 		greater: {"vcgt.f32", 0xf3200e40}, equal: {"vceq.f32", 0xf2000e40},
 		and: {"vand", 0xf2000150}, or: {"vorr", 0xf2200150}, insert: {"vbit", 0xf3200150},
 		addInt: {"vadd.i32", 0xf2200840}, subInt: {"vsub.i32", 0xf3200840}, mulInt: {"vmul.i32", 0xf2200950},
-		maxInt: {"vmax.s32", 0xf2200640}, greaterInt: {"vcgt.s32", 0xf2200340},
+		maxInt: {"vmax.s32", 0xf2200640}, minInt: {"vmin.s32", 0xf2200650}, greaterInt: {"vcgt.s32", 0xf2200340},
 	}[o]
 	m.encode(e.word|fieldD(2*d)|fieldN(2*a)|fieldM(2*b), "%s q%d, q%d, q%d", e.name, d, a, b)
 }
@@ -116,6 +116,19 @@ func (m *neon32) storeInt8s(p reg, a vec) {
 	m.narrow(a)
 	m.encode(0xf3b20200, "vmovn.i16 d0, q0")
 	m.encode(0xf480080f|int(p)<<16, "vst1.32 {d0[0]}, [r%d]", p)
+}
+
+func (m *neon32) index(d, base, p reg, offset int) {
+	m.emit("MOVW %d(%s), %s", offset, m.regs[p], m.regs[d])
+	m.emit("ADD %s<<2, %s, %[1]s", m.regs[d], m.regs[base])
+}
+
+func (m *neon32) spread(d vec, p reg, repeat int) {
+	if repeat == 2 {
+		m.encode(0xf4a00d8f|fieldD(2*d)|int(p)<<16, "vld2.32 {d%d[], d%d[]}, [r%d]", 2*d, 2*d+1, p)
+	} else {
+		m.encode(0xf4a00caf|fieldD(2*d)|int(p)<<16, "vld1.32 {d%d[], d%d[]}, [r%d]", 2*d, 2*d+1, p)
+	}
 }
 
 func (m *neon32) useQuad(p reg, offset int) { m.load(0, p, offset) }

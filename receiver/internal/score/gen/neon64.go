@@ -30,7 +30,7 @@ func (m neon64) do(o op, d, a, b vec) {
 		greater: {"fcmgt", 0x6ea0e400}, equal: {"fcmeq", 0x4e20e400},
 		and: {"and", 0x4e201c00}, or: {"orr", 0x4ea01c00}, insert: {"bit", 0x6ea01c00},
 		addInt: {"add", 0x4ea08400}, subInt: {"sub", 0x6ea08400}, mulInt: {"mul", 0x4ea09c00},
-		maxInt: {"smax", 0x4ea06400}, greaterInt: {"cmgt", 0x4ea03400},
+		maxInt: {"smax", 0x4ea06400}, minInt: {"smin", 0x4ea06c00}, greaterInt: {"cmgt", 0x4ea03400},
 	}[o], lanes, d, a, b)
 }
 
@@ -100,6 +100,20 @@ func (m neon64) storeInt8s(p reg, a vec) {
 	m.narrow(a)
 	m.encode(0x0e212800, "xtn v0.8b, v0.8h")
 	m.encode(0xbd000000|fields(0, p, 0), "str s0, [x%d]", p)
+}
+
+func (m neon64) index(d, base, p reg, offset int) {
+	m.emit("MOVWU %d(%s), %s", offset, m.regs[p], m.regs[d])
+	m.emit("ADD %s<<2, %s, %[1]s", m.regs[d], m.regs[base])
+}
+
+func (m neon64) spread(d vec, p reg, repeat int) {
+	if repeat == 2 {
+		m.encode(0xfd400000|fields(d, p, 0), "ldr d%d, [x%d]", d, p)
+		m.three(encoding{"zip1", 0x4e803800}, "4s", d, d, d)
+	} else {
+		m.encode(0x4d40c800|fields(d, p, 0), "ld1r {v%d.4s}, [x%d]", d, p)
+	}
 }
 
 func (m neon64) useQuad(p reg, offset int) { m.load(0, p, offset) }
