@@ -70,8 +70,9 @@ func (d *Detector) Advance() {
 	}
 }
 
-// extend returns a history after more symbols, which come in the order sent.
-func (d *Detector) extend(history uint64, symbols []uint16) uint64 {
+// pack returns the history of symbols in the order sent. A block has enough
+// for any tail.
+func (d *Detector) pack(symbols []uint16) (history uint64) {
 	shift := d.bits & 63
 	for _, symbol := range symbols {
 		history = history<<shift | uint64(symbol)

@@ -35,7 +35,7 @@ func (d *Detector) feedBack() {
 		d.samples[t] = z
 		var symbol uint16
 		switch {
-		case d.levels[t] == erased:
+		case d.erased.has(t):
 		case d.wide():
 			symbol = d.nearestWide(t)
 		case d.real:
@@ -45,7 +45,7 @@ func (d *Detector) feedBack() {
 		}
 		d.path[t], sent[Block-1-t] = symbol, points[symbol]
 	}
-	d.histories[0], d.followed = d.extend(history, d.path[:]), true
+	d.histories[0], d.followed = d.pack(d.path[:]), true
 }
 
 // nearest returns the first of the means nearest to z. Inlined where its result

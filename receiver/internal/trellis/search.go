@@ -17,22 +17,8 @@ func (d *Detector) search(count int) {
 	d.followed = len(d.tail.taps) > 0
 	if d.followed {
 		d.searchWithTail(count)
-		return
-	}
-	for t := 0; t < count; {
-		if d.levels[t] == erased {
-			s.skip(d.row(t+1), d.row(t))
-			t++
-			continue
-		}
-		last := t
-		for last+1 < count && d.levels[last] == usual && d.levels[last+1] != erased {
-			last++
-		}
-		s.steps(d.row(t+1), d.row(t), d.samples[t:last+1], d.real)
-		if t = last + 1; d.levels[last] == loud {
-			s.level(d.row(t), d.row(t))
-		}
+	} else {
+		s.sweep(d.planes, d.samples[:count], d.loud, d.erased, d.real)
 	}
 }
 
@@ -44,15 +30,15 @@ func (d *Detector) searchWithTail(count int) {
 	for n := range now {
 		now[n] = d.entry.history(n)
 	}
-	for t, level := range d.levels[:count] {
+	for t := range count {
 		from, to := d.row(t), d.row(t+1)
-		if level == erased {
+		if d.erased.has(t) {
 			s.skip(to, from)
 		} else {
 			d.tail.cancel(from[gap:], from[2*gap:], d.samples[t], now)
 			s.stepFrom(to, from, gap)
 		}
-		if level == loud {
+		if d.loud.has(t) {
 			s.level(to, to)
 		}
 		d.follow(next, now, to)
@@ -83,13 +69,11 @@ func (d *Detector) traceBack(count int) {
 	for t := count; t > Block; t-- {
 		state = keyOf(planes[t*pitch+int(state)]) & mask
 	}
-	var left [Block]uint16 // the symbol that left the state at each step
 	for t := Block; t > 0; t-- {
 		d.path[t-1] = uint16(digits[state].latest)
 		state = keyOf(planes[t*pitch+int(state)]) & mask
-		left[t-1] = uint16(digits[state].oldest)
 	}
 	if !d.followed {
-		d.histories[0] = d.extend(d.entry.history(int(state)), left[:])
+		d.histories[0] = d.pack(d.path[:Block-d.memory])
 	}
 }

@@ -71,6 +71,30 @@ func (s *section) setInto(state int, means []complex64, stride int) {
 	}
 }
 
+// open makes all the states of a row alike.
+func (s *section) open(row []float32) {
+	for n := range s.states {
+		row[n] = floor
+	}
+}
+
+// sweep makes a step for each sample, from the first of the rows to those after it.
+func (s *section) sweep(rows []float32, samples []complex64, loud, erased marks, isReal bool) {
+	for t := 0; t < len(samples); {
+		from, to := rows[t*s.pitch:], rows[(t+1)*s.pitch:]
+		if erased.has(t) {
+			s.skip(to, from)
+			t++
+			continue
+		}
+		end := min(t+bits.TrailingZeros64(uint64(loud>>t<<1|erased>>t)), len(samples))
+		s.steps(to, from, samples[t:end], isReal)
+		if t = end; loud.has(t - 1) {
+			s.level(rows[t*s.pitch:], rows[t*s.pitch:])
+		}
+	}
+}
+
 // skip is the step for an erasure, on which no branch costs anything.
 func (s *section) skip(to, from []float32) {
 	for n := range s.states {
@@ -84,14 +108,14 @@ func (s *section) skip(to, from []float32) {
 }
 
 // level sets to[n] to from[n] less the least of them, between floor and far,
-// and keeps its source. from may be any finite values.
+// and keeps its source. from may be any finite values, as in a loaded entry.
 func (s *section) level(to, from []float32) {
-	from = from[:s.states]
-	least := from[0]
+	from, to = from[:s.states], to[:s.states]
+	least, mask := key(math.MaxUint32), s.sourceMask
 	for _, v := range from {
-		least = min(least, v)
+		least = min(least, keyOf(v))
 	}
 	for n, v := range from {
-		to[n] = metricOf(min(keyOf(v-least+floor), keyOf(far))&^s.sourceMask | keyOf(v)&s.sourceMask)
+		to[n] = metricOf(min(keyOf(v-metricOf(least)+floor), keyOf(far))&^mask | keyOf(v)&mask)
 	}
 }

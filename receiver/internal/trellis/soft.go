@@ -1,6 +1,9 @@
 package trellis
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // Soft writes Block·log2(m) max-log values of the last Run, most significant bit
 // first: the least metric of a path with the bit clear, less that of one with it
@@ -12,17 +15,49 @@ func (d *Detector) Soft(dst []float32) {
 		return
 	}
 	d.mirror()
-	pitch := d.backward.pitch
-	after, before := d.future[:pitch], d.future[pitch:2*pitch]
-	for n := range after {
-		after[n] = floor
+	if count := Block + d.Ahead(); d.followed {
+		d.softWithTail(dst, count)
+	} else {
+		d.softSweep(dst, count)
 	}
-	for t := Block + d.Ahead() - 1; t >= 0; t-- {
+}
+
+// softSweep keeps the backward metrics where a tail's residuals would be.
+func (d *Detector) softSweep(dst []float32, count int) {
+	s, rows := &d.backward, d.planes[d.gap():]
+	for t, z := range d.samples[:count] {
+		d.reversed[count-1-t] = z
+	}
+	reverse := func(m marks) marks { return marks(bits.Reverse64(uint64(m)) >> (64 - count)) }
+	s.open(rows)
+	s.sweep(rows, d.reversed[:count-1], reverse(d.loud), reverse(d.erased), d.real)
+	for t := range Block {
+		d.join(dst[t*d.bits:][:d.bits], d.metrics(t+1), rows[(count-1-t)*s.pitch:])
+	}
+}
+
+// softWithTail takes the residuals of the forward pass, so that both search one
+// trellis and agree on its best path.
+func (d *Detector) softWithTail(dst []float32, count int) {
+	s := &d.backward
+	after, before := d.future[:s.pitch], d.future[s.pitch:2*s.pitch]
+	s.open(after)
+	for t := count - 1; t >= 0; t-- {
 		if t < Block {
-			d.join(d.metrics(t+1), after)
-			settle(dst[t*d.bits:][:d.bits], d.least)
+			d.join(dst[t*d.bits:][:d.bits], d.metrics(t+1), after)
 		}
-		d.stepBack(before, after, t)
+		if d.erased.has(t) {
+			s.skip(before, after)
+		} else {
+			re, im, residuals := d.row(t)[d.gap():], d.row(t)[2*d.gap():], d.reversed[:d.states]
+			for n, digits := range d.digits[:d.states] {
+				residuals[n] = complex(re[digits.reversed], im[digits.reversed])
+			}
+			s.stepInto(before, after, residuals)
+		}
+		if d.loud.has(t) {
+			s.level(before, before)
+		}
 		after, before = before, after
 	}
 }
@@ -32,7 +67,7 @@ func (d *Detector) softAlone(dst []float32) {
 	least := d.least[:len(d.means)]
 	for t, z := range d.samples[:Block] {
 		out := dst[t*d.bits:][:d.bits]
-		if d.levels[t] == erased {
+		if d.erased.has(t) {
 			clear(out)
 			continue
 		}
@@ -55,38 +90,18 @@ func (d *Detector) mirror() {
 	d.mirrored = true
 }
 
-// stepBack takes the backward metrics over sample t. Its residuals are those of
-// the forward pass, so both search one trellis and agree on its best path.
-func (d *Detector) stepBack(before, after []float32, t int) {
-	s := &d.backward
-	switch {
-	case d.levels[t] == erased:
-		s.skip(before, after)
-	case d.followed:
-		re, im := d.row(t)[d.gap():], d.row(t)[2*d.gap():]
-		for n, digits := range d.digits[:d.states] {
-			d.residuals[n] = complex(re[digits.reversed], im[digits.reversed])
-		}
-		s.stepInto(before, after, d.residuals)
-	default:
-		s.steps(before, after, d.samples[t:t+1], d.real)
-	}
-	if d.levels[t] == loud {
-		s.level(before, before)
-	}
-}
-
-// join sets least to the best metric of a whole path through each symbol, from
-// the forward and backward metrics just after it.
-func (d *Detector) join(forward, backward []float32) {
-	digits, m := d.digits[:len(forward)], d.m
-	for a := range d.least[:m] {
+// join writes the soft bits of a symbol, from the forward and backward metrics
+// just after it.
+func (d *Detector) join(dst, forward, backward []float32) {
+	digits, least := d.digits[:len(forward)], d.least
+	for a := range least {
 		best := key(math.MaxUint32)
-		for n := a; n < len(forward); n += m {
+		for n := a; uint(n) < uint(len(forward)); n += len(least) {
 			best = min(best, keyOf(forward[n]+backward[digits[n].reversed]))
 		}
-		d.least[a] = best
+		least[a] = best
 	}
+	settle(dst, least)
 }
 
 // settle turns the metric of each symbol into a value for each bit. It folds

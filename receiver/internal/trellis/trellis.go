@@ -60,17 +60,17 @@ type Detector struct {
 	mirrored          bool // backward has the present means
 
 	// From Run.
-	samples   []complex64 // with one state, less the tail
-	levels    [Block + Lag]level
-	planes    []float32 // the metrics, then the real and the imaginary residuals: a row for each step
-	histories []uint64  // of the survivors after Block samples, then two rows of scratch
-	followed  bool      // histories has every survivor's own
-	path      [Block]uint16
+	samples      []complex64 // with one state, less the tail
+	loud, erased marks
+	planes       []float32 // a row for each step of metrics, then of real and of imaginary residuals
+	histories    []uint64  // of the survivors after Block samples, then two rows of scratch
+	followed     bool      // histories has every survivor's own
+	path         [Block]uint16
 
 	// Scratch.
-	future    []float32 // two rows of backward metrics
-	residuals []complex64
-	least     []key // for each codeword
+	future   []float32   // two rows of backward metrics
+	reversed []complex64 // samples in time, or residuals by their states' digits
+	least    []key       // for each codeword
 }
 
 // digits holds what would take divisions to find from a state's number.
@@ -96,7 +96,7 @@ func (d *Detector) Layout(st *store.Store, m, states int) {
 		d.backward.layout(st, row*m)
 		d.planes = store.Make[float32](st, 3*((Block+Lag+1)*row+tile))
 		d.future = store.Make[float32](st, 2*row+tile)
-		d.residuals = store.Make[complex64](st, row)
+		d.reversed = store.Make[complex64](st, max(row, Block+Lag+1))
 	}
 	if d.means != nil {
 		d.Set(&Channel{Means: d.means[:m]})

@@ -62,6 +62,27 @@ func TestAgreesWithTextbookSurvivors(t *testing.T) {
 	})
 }
 
+func TestALoudSampleCostsEarlierOnesNoPrecision(t *testing.T) {
+	eachShape(t, func(t *testing.T, s shape, vector bool) {
+		if s.memory == 0 || s.tail > 3 {
+			return
+		}
+		const at = Block + 8
+		c := newTrial(s, vector, Block+Lag, 0.1, seed)
+		clear(c.Tail)
+		c.resend(0)
+		// Erasures part the block from the sample, so that it can say nothing.
+		for i := Block; i < len(c.z); i++ {
+			c.z[i] = nan
+		}
+		want := c.survive(Block + c.Ahead())
+		c.z[at] = 999
+		if err := want.check(decide(c.Detector, c.z), c.slack()); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 func TestALoudSampleCostsLaterOnesNoPrecision(t *testing.T) {
 	eachShape(t, func(t *testing.T, s shape, vector bool) {
 		if s.memory == 0 || s.tail > 3 {
