@@ -51,8 +51,8 @@ func (d *Detector) searchWithTail(count int) {
 // follow gives each state the history of its source, and the symbol that left.
 func (d *Detector) follow(next, now []uint64, metrics []float32) {
 	digits, mask, shift := d.digits[:len(now)], d.forward.sourceMask, d.bits&63
-	for n, metric := range metrics[:len(next)] {
-		source := keyOf(metric) & mask
+	for n, k := range keysOf(metrics)[:len(next)] {
+		source := k & mask
 		next[n] = now[source]<<shift | uint64(digits[source].oldest)
 	}
 }
@@ -62,16 +62,16 @@ func (d *Detector) follow(next, now []uint64, metrics []float32) {
 func (d *Detector) traceBack(count int) {
 	best := uint64(math.MaxUint64)
 	mask, pitch := d.forward.sourceMask, d.forward.pitch
-	for n, metric := range d.metrics(count) {
-		best = min(best, uint64(keyOf(metric)&^mask)<<32|uint64(n))
+	for n, k := range keysOf(d.metrics(count)) {
+		best = min(best, uint64(k&^mask)<<32|uint64(n))
 	}
-	state, planes, digits := uint32(best), d.planes, d.digits
+	state, keys, digits := int(uint32(best)), keysOf(d.planes), d.digits
 	for t := count; t > Block; t-- {
-		state = keyOf(planes[t*pitch+int(state)]) & mask
+		state = int(keys[t*pitch+state] & mask)
 	}
 	for t := Block; t > 0; t-- {
 		d.path[t-1] = uint16(digits[state].latest)
-		state = keyOf(planes[t*pitch+int(state)]) & mask
+		state = int(keys[t*pitch+state] & mask)
 	}
 	if !d.followed {
 		d.histories[0] = d.pack(d.path[:Block-d.memory])

@@ -3,6 +3,7 @@ package trellis
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
@@ -21,6 +22,11 @@ type key = uint32
 
 func keyOf(metric float32) key { return math.Float32bits(metric) }
 func metricOf(k key) float32   { return math.Float32frombits(k) }
+
+// keysOf views metrics as keys, which then load straight into integer registers.
+func keysOf(metrics []float32) []key {
+	return unsafe.Slice((*key)(unsafe.Pointer(unsafe.SliceData(metrics))), len(metrics))
+}
 
 // A section is the branches of one step of the trellis, in the order in which a
 // kernel reads them. For each width states, and each of the fan branches into
@@ -112,8 +118,8 @@ func (s *section) skip(to, from []float32) {
 func (s *section) level(to, from []float32) {
 	from, to = from[:s.states], to[:s.states]
 	least, mask := key(math.MaxUint32), s.sourceMask
-	for _, v := range from {
-		least = min(least, keyOf(v))
+	for _, k := range keysOf(from) {
+		least = min(least, k)
 	}
 	for n, v := range from {
 		to[n] = metricOf(min(keyOf(v-metricOf(least)+floor), keyOf(far))&^mask | keyOf(v)&mask)
