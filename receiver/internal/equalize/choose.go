@@ -33,8 +33,7 @@ func (l *learner) choose(survey sums, rows float64) (s Structure, found bool) {
 	r, size := &l.regression, len(l.columns)
 	r.start(survey, size, size-1)
 	r.include(0)
-	blind := r.expected(rows)
-	reach := l.reach(rows, blind)
+	reach, blind := l.reach(rows)
 	r.start(survey, size, size-1)
 
 	var errors [DFE + 1]float64
@@ -61,18 +60,21 @@ func (l *learner) choose(survey sums, rows float64) (s Structure, found bool) {
 	return s, found
 }
 
-// reach returns how many symbols a fit may span, given the symbol's variance. Pilots that repeat
+// reach returns how many symbols a fit may span, and the symbol's variance given those. Pilots that repeat
 // foretell one another from there on, as the payload does not.
-func (l *learner) reach(rows, variance float64) int {
+func (l *learner) reach(rows float64) (reach int, left float64) {
 	r := &l.regression
+	variance := r.expected(rows)
+	left = variance
 	for k, c := range l.columns[:r.target] {
 		if c.source == earlier {
 			if r.include(k); r.expected(rows) < unforeseen*variance {
-				return int(c.lag) - 1
+				return int(c.lag) - 1, left
 			}
+			left = min(left, r.expected(rows))
 		}
 	}
-	return math.MaxInt16
+	return math.MaxInt16, left
 }
 
 // fit goes on to the best columns of a structure, none of which spans more than reach symbols.

@@ -1,10 +1,6 @@
 package equalize
 
-import (
-	"math/cmplx"
-
-	"github.com/marginrx/marginrx/receiver/internal/store"
-)
+import "github.com/marginrx/marginrx/receiver/internal/store"
 
 // mirrorReach is how far from the symbol a sample's conjugate may be a regressor. That undoes
 // I/Q imbalance and a mirrored spectrum, at twice the parameters where it is used.
@@ -66,6 +62,7 @@ func (s *shape) columns(st *store.Store) (all []column, count int) {
 // A row is one symbol with all that it may be fitted to.
 type row struct {
 	window []float32
+	scale  float64 // on that
 	rotor  complex128
 	sent   []complex128 // the symbols before it, and then its own
 }
@@ -77,11 +74,11 @@ func (c column) of(r *row) complex128 {
 	case rotorPart:
 		return complex([2]float64{real(r.rotor), imag(r.rotor)}[c.at], 0)
 	case single:
-		return complex(float64(r.window[c.at]), 0)
+		return complex(r.scale*float64(r.window[c.at]), 0)
 	case straight:
-		return pair(r.window[c.at:][:2])
+		return complex(r.scale*float64(r.window[c.at]), r.scale*float64(r.window[c.at+1]))
 	case mirrored:
-		return cmplx.Conj(pair(r.window[c.at:][:2]))
+		return complex(r.scale*float64(r.window[c.at]), -r.scale*float64(r.window[c.at+1]))
 	}
 	return r.sent[len(r.sent)-1-int(c.lag)]
 }

@@ -76,10 +76,10 @@ func (f *follower) start(r *regression, all sums, rows float64) {
 }
 
 // follow learns from the open block, which has been measured.
-func (l *learner) follow(weight float64) {
+func (l *learner) follow(weight float64) (sound bool) {
 	e, f, s := l.e, &l.follower, &l.e.stream
 	if f.turn = (f.turn + 1) % steadyStride; f.count == 0 || s.mode == tracked && f.turn != 0 && f.memory >= l.limit && l.patterns.rows > l.limit/2 {
-		return
+		return true
 	}
 	v, reach := l.row[:f.count+1], outlier*l.lock.Level()*e.parts()*e.rule.power()
 	for i, rotor := 0, s.rotor; i < s.used; i, rotor = i+1, rotor*s.step {
@@ -98,9 +98,11 @@ func (l *learner) follow(weight float64) {
 		f.rows, f.unsolved = f.rows+own, f.unsolved+own
 		l.addPattern(m, own)
 	}
-	if f.unsolved >= min(f.memory, f.rows)/solvesAMemory {
-		l.refresh()
+	if f.unsolved < min(f.memory, f.rows)/solvesAMemory {
+		return true
 	}
+	l.refresh()
+	return l.sound()
 }
 
 func (l *learner) addPattern(m *measurement, weight float64) {

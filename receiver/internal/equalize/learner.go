@@ -55,9 +55,8 @@ type learner struct {
 	origin     []float64
 
 	// Train surveys in these, so that it can fail.
-	spare       sums
-	spareSent   []complex128
-	spareWindow []float32
+	spare     sums
+	spareSent []complex128
 }
 
 func (l *learner) layout(st *store.Store, e *Equalizer) {
@@ -77,7 +76,7 @@ func (l *learner) layout(st *store.Store, e *Equalizer) {
 	l.survey.layout(st, count)
 	l.follower.layout(st, count)
 
-	l.spare, l.spareSent, l.spareWindow = store.Make[complex128](st, packed(count)), store.Make[complex128](st, e.reach+1), store.Make[float32](st, e.width())
+	l.spare, l.spareSent = store.Make[complex128](st, packed(count)), store.Make[complex128](st, e.reach+1)
 	count = max(count, bendFeatures+1)
 	l.regression = regression{
 		sums: store.Make[complex128](st, packed(count)), chosen: store.Make[bool](st, count),

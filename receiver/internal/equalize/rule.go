@@ -1,6 +1,8 @@
 package equalize
 
 import (
+	"math"
+
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/score"
 	"github.com/marginrx/marginrx/receiver/internal/store"
@@ -97,6 +99,14 @@ func (r *rule) power() float64 {
 		sum += dense.Power(tap)
 	}
 	return max(sum, dense.Tiny)
+}
+
+// size returns that of the largest weight.
+func (r *rule) size() (size float64) {
+	for _, weight := range r.weights {
+		size = max(size, dense.Power(weight))
+	}
+	return math.Sqrt(size)
 }
 
 // offset returns the constant in the output, at a rotor.

@@ -3,7 +3,6 @@ package equalize
 import (
 	"errors"
 	"math"
-	"math/cmplx"
 	"slices"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -62,11 +61,11 @@ func (e *Equalizer) Saved() Saved {
 }
 
 func within(limit float64, values ...complex128) bool {
-	return !slices.ContainsFunc(values, func(v complex128) bool { return !(cmplx.Abs(v) < limit) })
+	return !slices.ContainsFunc(values, func(v complex128) bool { return !(max(math.Abs(real(v)), math.Abs(imag(v))) < limit) })
 }
 
 func (r *rule) possible() bool {
-	return within(maxValue, r.weights...) && within(maxValue, r.feedback...) && within(maxValue, r.bends...) &&
+	return within(maxValue, r.weights...) && within(maxValue, r.feedback...) && within(maxValue, r.bends[:len(r.channel.Means)]...) &&
 		within(maxValue, r.aim, r.bias, r.dc[0], r.dc[1]) && within(math.MaxFloat64, r.response...) && r.shrink >= 0 && r.shrink <= maxShrink && (r.trained || !r.active)
 }
 
@@ -77,12 +76,10 @@ func (e *Equalizer) Adopt(s *Saved) error {
 		len(s.Feedback) < s.Memory || len(s.Feedback) > e.reach || len(s.Bends) != r.patterns(e.M) {
 		return errors.New("its equaliser's sizes disagree")
 	}
-	size := 0.0
-	for _, weight := range s.Filter {
-		size = max(size, cmplx.Abs(weight))
-	}
-	for i, weight := range s.Filter {
-		r.weights[i] = weight / complex(size, 0)
+	copy(r.weights, s.Filter)
+	size := r.size()
+	for i := range r.weights {
+		r.weights[i] /= complex(size, 0)
 	}
 	copy(r.feedback, s.Feedback)
 	copy(r.bends, s.Bends)
@@ -91,7 +88,6 @@ func (e *Equalizer) Adopt(s *Saved) error {
 	frame := link.Frame{Offset: l.origin, Gain: complex(1/size, 0)}
 	positive := func(v float64) bool { return v > 0 && v < math.MaxFloat32 }
 	if !r.possible() || r.aim == 0 || !frame.Loadable() || !positive(s.Noise) || !positive(s.SoftScale) || !positive(s.SoftClip) || !(s.ErrorRate >= 0 && s.ErrorRate <= 1) {
-		println(r.possible(), r.aim, size, s.Noise, s.SoftScale, s.SoftClip, s.ErrorRate, within(maxValue, r.bends...), r.bias)
 		return errors.New("its equaliser is not finite, or is out of range")
 	}
 	e.publish()

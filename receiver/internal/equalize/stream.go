@@ -175,7 +175,9 @@ func (e *Equalizer) close() {
 		s.detector.Advance()
 	}
 	if e.learner != nil && s.mode != fixed {
+		m, next := s.mode, s.next
 		e.learner.close()
+		s.mode, s.next = m, next // though all else may have been reset
 	}
 	if e.shift(); !whole || memory != e.rule.memory {
 		e.pin()

@@ -20,6 +20,8 @@ const (
 	surveyRest, worseLevel = 16, 1.4
 	// After a gap, rows count once so many earlier symbols are known.
 	leastPast = 4
+	// A row counts for less if its samples have over loudestRow times the frame's power.
+	loudestRow = 10
 )
 
 // A survey sums all the columns, for a while, to choose among them.
@@ -29,7 +31,10 @@ type survey struct {
 	gathered float64 // the same, with none forgotten
 	due      float64 // what that must come to
 	rest     float64 // symbols until it gathers again
-	level    float64 // the noise-to-signal ratio after the last choice
+	// A search has a frame of its own, as the signal may have come back at any level. These are
+	// the factors on the samples and the rotor; 0 until the first block.
+	scale, unit float64
+	level       float64 // the noise-to-signal ratio after the last choice
 }
 
 func (s *survey) layout(st *store.Store, columns int) {
@@ -39,12 +44,14 @@ func (s *survey) layout(st *store.Store, columns int) {
 	st.Float("gathered", &s.gathered)
 	st.Float("due", &s.due)
 	st.Float("rest", &s.rest)
+	st.Float("scale", &s.scale)
+	st.Float("unit", &s.unit)
 	st.Float("level", &s.level)
 }
 
 func (s *survey) restart() {
 	clear(s.sums)
-	s.rows, s.gathered, s.due, s.rest = 0, 0, firstRows, 0
+	s.rows, s.gathered, s.due, s.rest, s.scale, s.unit = 0, 0, firstRows, 0, 0, 0
 }
 
 // wait makes the next choice on as much as a memory holds, after so many memories of rest.
@@ -56,15 +63,26 @@ func (s *survey) wait(memory, rest float64) {
 // rowAt returns that of a symbol of the open block.
 func (l *learner) rowAt(i int, rotor complex128) row {
 	e, s := l.e, &l.e.stream
-	return row{window: s.samples[i*e.Dim:][:e.width()], rotor: rotor * complex(e.rule.unit, 0), sent: s.sent[i : e.reach+i+1]}
+	return row{window: s.samples[i*e.Dim:][:e.width()], scale: 1, rotor: rotor * complex(e.rule.unit, 0), sent: s.sent[i : e.reach+i+1]}
 }
 
-// gather adds the symbols used of the open block to sums of all the columns, and returns their weight.
-func (l *learner) gather(all sums, weight float64) (rows float64) {
-	s := &l.e.stream
+// gather adds the symbols used of the open block to the survey, and returns their weight.
+func (l *learner) gather(weight float64, searching bool) (rows float64) {
+	e, s, own := l.e, &l.e.stream, &l.survey
+	if own.rows == 0 {
+		if own.scale, own.unit = 1, e.rule.unit; searching {
+			p := link.Pilots{Geometry: e.Geometry, Len: s.used, Samples: s.samples[e.Before*e.Dim:], Stride: e.Dim}
+			own.scale, own.unit = 1/math.Sqrt(p.Reach(0.75, l.origin)), 1/cmplx.Abs(s.rotor)
+		}
+		if !(link.Frame{Offset: l.origin, Gain: dense.Reciprocal(s.rotor * complex(own.scale, 0))}).Possible() {
+			own.scale = 0
+			return 0
+		}
+	}
 	for i, rotor := 0, s.rotor; i < s.used; i, rotor = i+1, rotor*s.step {
 		r := l.rowAt(i, rotor)
-		rows += l.addRow(all, &r, s.known+i, weight)
+		r.scale, r.rotor = own.scale, rotor*complex(own.unit, 0)
+		rows += l.addRow(own.sums, &r, s.known+i, weight)
 	}
 	return rows
 }
@@ -80,6 +98,7 @@ func (l *learner) addRow(all sums, r *row, known int, weight float64) float64 {
 	if !(energy < link.Absurd && energy > 1/link.Absurd) || known < min(leastPast, l.e.reach) {
 		return 0
 	}
+	weight *= min(1, loudestRow*float64(len(v))/energy)
 	all.add(weight, v)
 	return weight
 }
@@ -91,8 +110,8 @@ func (l *learner) teach(weight float64) {
 	if !(weight > 0) {
 		return
 	}
-	if !searching {
-		l.follow(weight)
+	if !searching && !l.follow(weight) {
+		return
 	}
 	if s.rest -= float64(e.stream.used); s.rest > 0 && l.lock.UsualLevel() < worseLevel*s.level {
 		return
@@ -102,7 +121,10 @@ func (l *learner) teach(weight float64) {
 		s.fade(keep)
 		s.rows *= keep
 	}
-	rows := l.gather(s.sums, weight)
+	rows := l.gather(weight, searching)
+	if searching && rows < 1 && e.stream.used > leastPast { // the level has changed beyond its frame
+		s.restart()
+	}
 	if s.rows, s.gathered = s.rows+rows, s.gathered+rows; s.gathered < s.due {
 		return
 	}
@@ -111,7 +133,12 @@ func (l *learner) teach(weight float64) {
 		if searching && e.rule.active {
 			l.plain.Restarts++
 		}
-		l.adopt(structure, s.sums, s.rows, searching)
+		l.carrier.SetGain(dense.Reciprocal(l.rotor() * complex(s.scale, 0)))
+		e.rule.unit = s.unit / s.scale
+		s.scale, s.unit = 1, e.rule.unit
+		if l.adopt(structure, s.sums, s.rows, searching); !l.sound() {
+			return
+		}
 	}
 	switch s.due = growth * s.gathered; {
 	case !found && searching && s.gathered > searchRows:
@@ -119,6 +146,17 @@ func (l *learner) teach(weight float64) {
 	case s.due > growth*min(fullRows, 2*l.follower.memory) && !searching:
 		s.wait(l.follower.memory, surveyRest)
 	}
+}
+
+// sound reports whether the rule can decode and be saved. If not, the search starts again.
+func (l *learner) sound() bool {
+	r := &l.e.rule
+	size := r.size()
+	if r.possible() && r.aim != 0 && (link.Frame{Offset: l.origin, Gain: dense.Reciprocal(l.rotor() * complex(size, 0))}).Possible() {
+		return true
+	}
+	l.e.Reset()
+	return false
 }
 
 // adopt makes the columns just chosen, from sums of so many rows, the rule. If it is fresh, all else starts again.

@@ -59,6 +59,9 @@ func (e *Equalizer) Train(window []float32, p *link.Pilots) error {
 		errors, marked = errors+wrong, marked+count
 	})
 	l.errorRate = errors / max(marked, 1)
+	if !l.sound() {
+		return nil
+	}
 	l.calibrator.Solve(true)
 	keep := min(1, l.limit/rows)
 	l.calibrator.Fade(keep)
@@ -75,10 +78,7 @@ func (l *learner) surveyAll(window []float32, p *link.Pilots, rotor float64) (ro
 	for i := range p.Len {
 		copy(l.spareSent, l.spareSent[1:])
 		l.spareSent[e.reach], _ = e.pilot(p, i)
-		for k, v := range window[i*e.Dim:][:e.width()] {
-			l.spareWindow[k] = float32(rotor * float64(v))
-		}
-		rows += l.addRow(l.spare, &row{l.spareWindow, 1, l.spareSent}, i, 1)
+		rows += l.addRow(l.spare, &row{window[i*e.Dim:][:e.width()], rotor, 1, l.spareSent}, i, 1)
 	}
 	return rows
 }
