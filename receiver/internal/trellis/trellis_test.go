@@ -164,7 +164,17 @@ func TestARealChannelIgnoresImaginaryParts(t *testing.T) {
 	})
 }
 
-// The copy has room for more states, and has been used on another memory.
+func TestOneImaginaryPartMakesAChannelComplex(t *testing.T) {
+	c := newTrial(shape{2, 1, 1, true}, true, 0, 0, seed)
+	for i, values := range [][]complex64{c.Means, c.Points, c.Tail} {
+		values[0] += 1i
+		if c.Set(&c.Channel); c.Detector.real {
+			t.Errorf("one in slice %d is missed", i)
+		}
+		values[0] -= 1i
+	}
+}
+
 func TestResultsDependOnChannelEntryAndSamplesAlone(t *testing.T) {
 	eachShape(t, func(t *testing.T, s shape, vector bool) {
 		roomy := shape{m: s.m, memory: s.memory + 1, tail: 1}
