@@ -24,11 +24,14 @@ import (
 )
 
 const (
-	// Block is the number of symbols that one Run decides, and Lag the most
-	// samples beyond them that it uses.
-	Block, Lag = 32, 32
-	// MaxStates and MaxBranches bound a trellis of more than one state.
-	MaxStates, MaxBranches = 256, 4096
+	// Block is the number of symbols that one Run decides.
+	Block = 32
+	// Lag is the most samples beyond them that it uses.
+	Lag = 32
+	// MaxStates is the most states in a trellis.
+	MaxStates = 256
+	// MaxBranches is the most branches in a step, if there is more than one state.
+	MaxBranches = 4096
 
 	// tile is the lane count of the widest kernel. A kernel may read so far
 	// past the end of a row.
