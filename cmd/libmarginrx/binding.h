@@ -18,7 +18,7 @@ typedef const void *const_data;
  *
  * Sizes tell releases apart, so each growth must pass that padding. A setting must
  * also start beyond it, since an older caller leaves it unset: marginrx_config has
- * 4 such bytes after `components` wherever uint64_t is aligned to 8.
+ * 4 such bytes after `equalizer` on 32-bit ARM.
  */
 #define SIZE_BEFORE(type, field) ((offsetof(type, field) + _Alignof(type) - 1) / _Alignof(type) * _Alignof(type))
 

@@ -42,8 +42,12 @@ func marginrx_get_info(rx C.marginrx_receiver, info *C.marginrx_info, n C.size_t
 			after:          C.int(config.After),
 			trained:        flag(r.Trained()),
 			components:     C.int(choice.Components),
+			taps:           C.int(choice.Taps),
+			feedback:       C.int(choice.Feedback),
+			states:         C.int(choice.States),
 		}
 		copy(bytesOf(&whole.noise)[:len(whole.noise)-1], choice.Noise)
+		copy(bytesOf(&whole.equalizer)[:len(whole.equalizer)-1], choice.Equalizer)
 		copy(out, bytesOf(&whole))
 		return nil
 	})

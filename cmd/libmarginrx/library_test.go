@@ -63,6 +63,19 @@ func TestBlockCallsAllocateNothingUnderAMixture(t *testing.T) {
 	checkAllocations(t, r, samples, sent)
 }
 
+func TestBlockCallsAllocateNothingWithAnEqualizer(t *testing.T) {
+	plain, samples, sent := trainedOn(t, "qpsk", 1000)
+	for i := len(samples) - 1; i >= 2; i-- {
+		samples[i] += samples[i-2]
+	}
+	r := must(receiver.New(receiver.Config{Codebook: plain.Config().Codebook, Equalizer: receiver.MLSEEqualizer}))
+	sent = sent[r.Config().Before : len(sent)-r.Config().After]
+	if err := r.Train(samples, sent); err != nil || r.Choice().Feedback == 0 {
+		t.Fatalf("no echo was found: %v", err)
+	}
+	checkAllocations(t, r, samples, sent)
+}
+
 func checkAllocations(t *testing.T, r *receiver.Receiver, samples []float32, sent []uint16) {
 	t.Helper()
 	n := len(sent)
@@ -80,10 +93,14 @@ func checkAllocations(t *testing.T, r *receiver.Receiver, samples []float32, sen
 		"track":           withBuffers(marginrx_track, rx, symbols, samples),
 		"track_soft":      withBuffers(marginrx_track_soft, rx, soft, samples),
 		"track_soft_int8": withBuffers(marginrx_track_soft_int8, rx, soft8, samples),
+		"gap":             func() int { return int(marginrx_gap(rx)) },
 		"get_health":      withStruct(marginrx_get_health, rx),
 		"get_info":        withStruct(marginrx_get_info, rx),
 		"save":            func() int { return int(marginrx_save(rx, unsafe.Pointer(&saved[0]), size(len(saved)), 1)) },
 	} {
+		if name == "align" && r.Config().Equalizer != receiver.NoEqualizer {
+			continue // unsupported
+		}
 		result := 0
 		if allocations := testing.AllocsPerRun(3, func() { result = f() }); allocations != 0 || result < 0 {
 			t.Errorf("%s: %v allocations, result %d", name, allocations, result)

@@ -27,6 +27,10 @@ func marginrx_create(rx *C.marginrx_receiver, given *C.const_config, configSize 
 		if err != nil {
 			return nil, err
 		}
+		equalizer, err := receiver.ParseEqualizer(cmp.Or(C.GoString(config.equalizer), receiver.NoEqualizer.String()))
+		if err != nil {
+			return nil, err
+		}
 		return receiver.New(receiver.Config{
 			Codebook:    book,
 			Dim:         int(config.dim),
@@ -38,6 +42,8 @@ func marginrx_create(rx *C.marginrx_receiver, given *C.const_config, configSize 
 			Seed:        uint64(config.seed),
 			Soft:        softFormat(config.soft_invert, config.int8_scale),
 			Components:  int(config.components),
+			Equalizer:   equalizer,
+			States:      int(config.states),
 		})
 	})
 }
@@ -140,6 +146,9 @@ func marginrx_save(rx C.marginrx_receiver, dst unsafe.Pointer, n C.size_t, withS
 
 //export marginrx_reset
 func marginrx_reset(rx C.marginrx_receiver) C.int { return do(rx, (*receiver.Receiver).Reset) }
+
+//export marginrx_gap
+func marginrx_gap(rx C.marginrx_receiver) C.int { return do(rx, (*receiver.Receiver).Gap) }
 
 //export marginrx_destroy
 func marginrx_destroy(rx C.marginrx_receiver) C.int {

@@ -19,8 +19,12 @@
  * Samples. One vector of `dim` floats for each symbol. A complex sample is two
  * floats, I then Q, so a `float complex *` may be cast; several antennas go side
  * by side in one vector. With a window, n vectors give n - before - after
- * symbols, and symbol i belongs to vector i + before. Calls keep no samples: to
- * stream, advance by the count returned.
+ * symbols, and symbol i belongs to vector i + before. To stream, advance by the
+ * count returned, so that each call overlaps the last by before + after vectors.
+ *
+ * Equalisers. With one, the window is longer than was asked for: read it from
+ * marginrx_get_info. All calls that take samples then continue one stream, decode
+ * and soft too, so give each symbol to one call, once, and in order.
  *
  * Buffers. Each pointer is followed by its length in elements of its own type.
  * It may be NULL if that length is 0. The library keeps no pointer. An output
@@ -96,7 +100,7 @@ typedef struct marginrx_config {
     int codewords;        /* how many `points` holds: 2 to 4096 */
     int code_dim;         /* floats in each of them: up to 32; 0 means 2 */
     int dim;              /* floats in a received vector; 0 means as in a codeword */
-    int before, after;    /* neighbours to decode from as well; 64 floats at most in all */
+    int before, after;    /* neighbours to decode from as well; 64 floats in all, or 256 equaliser taps */
     int real;             /* nonzero if vectors are not I,Q pairs */
     int memory;           /* how many symbols learned from are remembered */
     int no_phase_loop;    /* nonzero to leave carrier phase wholly to the host */
@@ -104,6 +108,8 @@ typedef struct marginrx_config {
     float int8_scale;     /* int8 counts for one unit of LLR; 0 means 8 */
     uint64_t seed;        /* of the learner's random draws */
     int components;       /* of the noise, at most: up to 16; 1 is the nearest-neighbour rule */
+    int states;           /* of an equaliser's trellis, at most: up to 256; 0 means 64 */
+    const char *equalizer; /* "auto", "linear", "dfe" or "mlse"; NULL, "" or "none" for none */
 } marginrx_config;
 
 /*
@@ -114,6 +120,12 @@ typedef struct marginrx_config {
  * Where one Gaussian does not describe the noise, the learner fits a mixture of
  * them, which every decoding call uses and marginrx_save keeps. Vectors of over 2
  * floats get at most 4 components. Those of over 16, and windows, get no mixture.
+ *
+ * An equaliser takes codewords of 1 or 2 floats, and chooses its taps from the
+ * pilots. `before` and `after` bound its filter, and 0, 0 means 32, 32, or as much
+ * as 256 taps allow. Its decisions wait for 64 more vectors, which marginrx_info
+ * counts in `after`. "linear", "dfe" and "mlse" decode only after 24 to 32 pilots,
+ * and give MARGINRX_ERR_UNTRAINED until then.
  */
 int marginrx_create(marginrx_receiver *rx, const marginrx_config *config, size_t config_size,
                     char *why, size_t why_size);
@@ -131,6 +143,13 @@ ptrdiff_t marginrx_save(marginrx_receiver rx, void *dst, size_t size, int with_s
 /* Forgets everything learned, and keeps the settings. */
 int marginrx_reset(marginrx_receiver rx);
 
+/*
+ * Says that the next symbol does not follow the last, so that an equaliser forgets
+ * the symbols before it. A call whose overlap differs from the end of the last
+ * call's samples implies a gap. Without an equaliser this does nothing.
+ */
+int marginrx_gap(marginrx_receiver rx);
+
 /* Frees the receiver, once any call in progress on it has ended. */
 int marginrx_destroy(marginrx_receiver rx);
 
@@ -139,7 +158,9 @@ int marginrx_destroy(marginrx_receiver rx);
  * `sent` holds the pilots' symbols. The _points forms take the sent points
  * instead, code_dim floats each in the codebook's units, for pilots that are not
  * codewords. The _noise forms take samples in which nothing was sent. With a
- * window, samples hold before + after more vectors than there are pilots.
+ * window, samples hold before + after more vectors than there are pilots. An
+ * equaliser learns from observed pilots in blocks of 32, and from the rest at the
+ * next call of another kind.
  */
 
 /* Fits afresh to a block of pilots. */
@@ -156,7 +177,7 @@ int marginrx_observe_points(marginrx_receiver rx, const float *samples, size_t f
                             const float *points, size_t point_floats);
 int marginrx_observe_noise(marginrx_receiver rx, const float *samples, size_t floats);
 
-/* Refits phase and gain to a short preamble, and keeps the rest. */
+/* Refits phase and gain to a short preamble, and keeps the rest. Unsupported with an equaliser. */
 int marginrx_align(marginrx_receiver rx, const float *samples, size_t floats,
                    const uint16_t *sent, size_t pilots);
 int marginrx_align_points(marginrx_receiver rx, const float *samples, size_t floats,
@@ -217,7 +238,7 @@ typedef struct marginrx_info {
     size_t max_saved_size; /* bytes that marginrx_save needs */
     int codewords, code_dim;
     int bits;              /* of a symbol; 0 unless codewords is a power of two */
-    int dim, before, after;
+    int dim, before, after; /* the window that calls take, with an equaliser's delay */
     int trained;           /* nonzero once something has been learned */
     int components;        /* of the noise, as it is decoded now */
     /*
@@ -226,6 +247,14 @@ typedef struct marginrx_info {
      * terminated. Later releases may add names.
      */
     char noise[16];
+    /*
+     * The equaliser in use: "linear", "dfe", "mlse", or "none" while the plain demapper
+     * decodes. It is "" if none was asked for, and terminated. Later releases may add names.
+     */
+    char equalizer[16];
+    int taps;              /* in use in its filter */
+    int feedback;          /* earlier symbols that it cancels, or holds in its trellis */
+    int states;            /* of that trellis */
 } marginrx_info;
 
 int marginrx_get_info(marginrx_receiver rx, marginrx_info *info, size_t size);

@@ -184,6 +184,89 @@ static void test_mixture(void)
     marginrx_destroy(rx);
 }
 
+enum { BEFORE = 32, AFTER = 96, PILOTS = 500, PAYLOAD = COUNT - BEFORE - PILOTS - AFTER };
+
+/* QPSK through taps of 0.407, 0.815j and -0.407, which put a null in its band. */
+static void make_echoes(float *received, uint16_t *wanted)
+{
+    for (int i = 0; i < COUNT; i++) {
+        const float *early = qpsk_points[sent[(i + 1) % COUNT] % 4], *late = qpsk_points[sent[(i + COUNT - 1) % COUNT] % 4];
+        const float *own = qpsk_points[wanted[i] = sent[i] % 4];
+        received[2 * i] = 0.407f * (early[0] - late[0]) - 0.815f * own[1] + noise[2 * i] / 2;
+        received[2 * i + 1] = 0.407f * (early[1] - late[1]) + 0.815f * own[0] + noise[2 * i + 1] / 2;
+    }
+}
+
+/* Whether the payload that follows the pilots comes out right, in calls of `step` symbols. */
+static int equalizes(marginrx_receiver rx, const float *received, const uint16_t *wanted, int step)
+{
+    for (int at = 0; at < PAYLOAD; at += step)
+        if (marginrx_decode(rx, symbols + at, step, received + 2 * (PILOTS + at), 2 * (BEFORE + step + AFTER)) != step)
+            return 0;
+    return memcmp(symbols, wanted + BEFORE + PILOTS, PAYLOAD * sizeof *symbols) == 0;
+}
+
+/* A false pilot predicts the wrong echoes, and misleads the next symbol unless a gap parts them. */
+static int errors_after_false_pilots(marginrx_receiver rx, const float *received, const uint16_t *wanted, int gap)
+{
+    const size_t one = 2 * (BEFORE + 1 + AFTER);
+    int errors = 0;
+    marginrx_set_frozen(rx, 1);
+    for (int at = PILOTS; at < PILOTS + PAYLOAD; at += 2) {
+        const uint16_t false_pilot = wanted[BEFORE + at] ^ 3;
+        marginrx_observe(rx, received + 2 * at, one, &false_pilot, 1);
+        if (gap)
+            marginrx_gap(rx);
+        errors += marginrx_decode(rx, symbols, 1, received + 2 * (at + 1), one) != 1 || *symbols != wanted[BEFORE + at + 1];
+    }
+    return errors;
+}
+
+static marginrx_receiver copy_of(marginrx_receiver rx, int with_state)
+{
+    marginrx_receiver copy;
+    size_t room = info_of(rx).max_saved_size;
+    char *saved = malloc(room);
+    CHECK(marginrx_load(&copy, saved, (size_t)marginrx_save(rx, saved, room, with_state), NULL, 0) == 0);
+    free(saved);
+    return copy;
+}
+
+static void test_equalizer(void)
+{
+    static float received[FLOATS];
+    static uint16_t wanted[COUNT];
+    const size_t pilot_floats = 2 * (BEFORE + PILOTS + AFTER);
+    make_echoes(received, wanted);
+    marginrx_config config = {.points = qpsk_points[0], .codewords = 4, .equalizer = "mlse", .states = 4};
+    marginrx_receiver rx;
+    CHECK(marginrx_create(&rx, &config, sizeof config, NULL, 0) == 0);
+    marginrx_info info = info_of(rx);
+    CHECK(info.before == BEFORE && info.after == AFTER && strcmp(info.equalizer, "none") == 0 && info.taps == 0);
+    CHECK(marginrx_decode(rx, symbols, COUNT, received, FLOATS) == MARGINRX_ERR_UNTRAINED);
+    CHECK(marginrx_observe(rx, received, pilot_floats, wanted + BEFORE, PILOTS) == 0);
+    CHECK(marginrx_align(rx, received, pilot_floats, wanted + BEFORE, PILOTS) == MARGINRX_ERR_UNSUPPORTED);
+
+    marginrx_receiver resumed = copy_of(rx, 1), broken = copy_of(rx, 1), whole = copy_of(rx, 1);
+    CHECK(equalizes(rx, received, wanted, PAYLOAD) && equalizes(resumed, received, wanted, 1));
+    info = info_of(rx);
+    CHECK(strcmp(info.equalizer, "mlse") == 0 && info.taps > 0 && info.feedback >= 2 && info.states == 4);
+
+    CHECK(4 * errors_after_false_pilots(broken, received, wanted, 1) < errors_after_false_pilots(whole, received, wanted, 0));
+
+    marginrx_receiver model = copy_of(rx, 0);
+    CHECK(info_of(model).after == AFTER && info_of(model).taps == info.taps && info_of(model).states == 4);
+    CHECK(marginrx_decode(model, symbols, COUNT, received, FLOATS) == PILOTS + PAYLOAD);
+    CHECK(memcmp(symbols + PILOTS, wanted + BEFORE + PILOTS, PAYLOAD * sizeof *symbols) == 0);
+    const marginrx_receiver all[] = {rx, resumed, broken, whole, model};
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        marginrx_destroy(all[i]);
+
+    config.before = 3, config.after = 5;
+    CHECK(marginrx_create(&rx, &config, sizeof config, NULL, 0) == 0 && info_of(rx).before == 3 && info_of(rx).after == 5 + 64);
+    marginrx_destroy(rx);
+}
+
 /* A program compiled against the first release, whose structs have other data after them. */
 static void test_first_release(void)
 {
@@ -195,7 +278,7 @@ static void test_first_release(void)
             float int8_scale;
             uint64_t seed;
         } config;
-        int after_config;
+        int after_config[4];
         struct {
             size_t max_saved_size;
             int codewords, code_dim, bits, dim, before, after, trained;
@@ -207,7 +290,7 @@ static void test_first_release(void)
             int locked;
         } health;
         int after_health;
-    } old = {.config = {.codebook = "qam16"}, .after_config = -1, .after_info = -1, .after_health = -1};
+    } old = {.config = {.codebook = "qam16"}, .after_config = {-1, -1, -1, -1}, .after_info = -1, .after_health = -1};
     marginrx_receiver rx;
     CHECK(marginrx_create(&rx, (const marginrx_config *)&old.config, sizeof old.config, NULL, 0) == 0);
     CHECK(marginrx_train(rx, samples, FLOATS, sent, COUNT) == 0 && decodes(rx, samples));
@@ -216,7 +299,8 @@ static void test_first_release(void)
     CHECK(marginrx_get_health(rx, (marginrx_health *)&old.health, sizeof old.health) == 0);
     CHECK(old.health.locked == 1 && old.after_health == -1);
 
-    marginrx_info info;
+    marginrx_info info = info_of(rx);
+    CHECK(!*info.equalizer && info.after == 0 && marginrx_gap(rx) == 0 && decodes(rx, samples));
     CHECK(marginrx_get_info(rx, &info, sizeof old.info + sizeof(int)) == MARGINRX_ERR_SIZE);
     CHECK(marginrx_get_info(rx, &info, sizeof info + sizeof(int)) == MARGINRX_ERR_SIZE);
     marginrx_destroy(rx);
@@ -240,6 +324,9 @@ static void test_bad_settings(void)
     CHECK(refuses((marginrx_config){.codebook = "qpsk", .before = 100}, MARGINRX_ERR_LIMIT, "64"));
     CHECK(refuses((marginrx_config){.codebook = "qpsk", .components = 17}, MARGINRX_ERR_LIMIT, "16"));
     CHECK(refuses((marginrx_config){.codebook = "qpsk", .components = -1}, MARGINRX_ERR_SETTING, "-1"));
+    CHECK(refuses((marginrx_config){.codebook = "qpsk", .equalizer = "zf"}, MARGINRX_ERR_SETTING, "zf"));
+    CHECK(refuses((marginrx_config){.codebook = "qpsk", .states = 4}, MARGINRX_ERR_SETTING, "need an equaliser"));
+    CHECK(refuses((marginrx_config){.codebook = "qpsk", .equalizer = "mlse", .states = 257}, MARGINRX_ERR_LIMIT, "256"));
 
     marginrx_receiver rx;
     char cut[8] = "xxxxxxx";
@@ -289,6 +376,7 @@ static void test_bad_handles(void)
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         CHECK(marginrx_decode(bad[i], symbols, COUNT, samples, FLOATS) == MARGINRX_ERR_HANDLE);
         CHECK(marginrx_observe(bad[i], samples, FLOATS, sent, COUNT) == MARGINRX_ERR_HANDLE);
+        CHECK(marginrx_gap(bad[i]) == MARGINRX_ERR_HANDLE);
         CHECK(marginrx_reset(bad[i]) == MARGINRX_ERR_HANDLE);
         CHECK(marginrx_destroy(bad[i]) == MARGINRX_ERR_HANDLE);
     }
@@ -336,6 +424,7 @@ int main(void)
     test_outputs();
     test_saving();
     test_mixture();
+    test_equalizer();
     test_first_release();
     test_bad_settings();
     test_bad_buffers();
