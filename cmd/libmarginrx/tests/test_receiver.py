@@ -8,6 +8,7 @@ import unittest
 
 import numpy as np
 from channel import FramedLink, bits_of, noise
+from echoes import EchoingLink
 from neighbour import under_a_neighbour
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -83,6 +84,33 @@ class ReceiverTest(unittest.TestCase):
         self.assertEqual((nearest.noise, nearest.components), ("single", 1))
         self.assertGreater(np.mean(nearest.decode(link.samples) != link.sent), 0.25)
 
+    def test_an_equalizer_undoes_a_notch(self) -> None:
+        link, rx = EchoingLink(3), marginrx.Receiver("qpsk", equalizer="mlse", states=4)
+        self.assertEqual((rx.window, rx.equalizer, self.rx.equalizer), ((32, 96), "none", ""))
+        rx.train(link.samples[:1128], link.sent[32:1032])
+        payload, want = link.samples[1000:], link.sent[1032:-96]
+        for each in (rx, copy.copy(rx), marginrx.Receiver.load(rx.save(state=False))):
+            self.assertEqual((each.window, each.equalizer, each.states), ((32, 96), "mlse", 4))
+            self.assertGreater(each.taps, 0)
+            self.assertGreaterEqual(each.feedback, 2)
+            self.assertLess(np.mean(each.decode(payload) != want), 0.005)
+
+    def test_a_gap_makes_an_equalizer_forget_the_last_symbols(self) -> None:
+        link, rx = EchoingLink(2), marginrx.Receiver("qpsk", equalizer="mlse")
+        rx.train(link.samples[:1128], link.sent[32:1032])
+        rx.set_frozen(True)
+
+        def errors_after_false_pilots(gap: bool) -> int:
+            errors = 0
+            for at in range(1032, 1432, 2):
+                rx.observe(link.samples[at - 32 : at + 97], [link.sent[at] ^ 3])  # predicts the wrong echoes
+                if gap:
+                    rx.gap()
+                errors += rx.decode(link.samples[at - 31 : at + 98])[0] != link.sent[at + 1]
+            return errors
+
+        self.assertLess(4 * errors_after_false_pilots(gap=True), errors_after_false_pilots(gap=False))
+
     def test_mistakes_are_named(self) -> None:
         wraps_to_valid = np.append(self.sent[1:], 65536)
         for kind, words, call in [
@@ -90,6 +118,8 @@ class ReceiverTest(unittest.TestCase):
             (marginrx.Error, "duplicate", lambda: marginrx.Receiver([1j, 1j])),
             (marginrx.Error, "16 noise components", lambda: marginrx.Receiver("qpsk", components=17)),
             (ValueError, "out of range", lambda: marginrx.Receiver("qpsk", components=2**32 + 1)),
+            (marginrx.Error, "zf", lambda: marginrx.Receiver("qpsk", equalizer="zf")),
+            (marginrx.Error, "256 states", lambda: marginrx.Receiver("qpsk", equalizer="mlse", states=257)),
             (marginrx.Error, "model", lambda: marginrx.Receiver.load(b"nonsense")),
             (marginrx.Error, "^train: ", lambda: self.rx.train(self.samples, self.sent[1:])),
             (ValueError, "out of range", lambda: marginrx.Receiver("qpsk", dim=2**32 + 2)),

@@ -33,7 +33,8 @@ class Config(ctypes.Structure):
         *_fields(c_int, "codewords code_dim dim before after real memory no_phase_loop soft_invert"),
         ("int8_scale", c_float),
         ("seed", c_uint64),
-        ("components", c_int),
+        *_fields(c_int, "components states"),
+        ("equalizer", c_char_p),
     ]
 
 
@@ -49,7 +50,8 @@ class Info(ctypes.Structure):
     _fields_ = [
         ("max_saved_size", c_size_t),
         *_fields(c_int, "codewords code_dim bits dim before after trained components"),
-        ("noise", c_char * 16),
+        *_fields(c_char * 16, "noise equalizer"),
+        *_fields(c_int, "taps feedback states"),
     ]
 
 
@@ -58,7 +60,7 @@ _BUFFER = [c_void_p, c_size_t]
 _SIGNATURES: list[tuple[Any, str, list[Any]]] = [
     (c_char_p, "strerror", [c_int]),
     (c_int, "create load", [c_void_p, *_BUFFER * 2]),
-    (c_int, "reset destroy", _HANDLE),
+    (c_int, "reset gap destroy", _HANDLE),
     (c_int, "train train_points observe observe_points align align_points", [*_HANDLE, *_BUFFER * 2]),
     (c_int, "train_noise observe_noise get_health get_info", [*_HANDLE, *_BUFFER]),
     (c_int, "set_frozen set_memory set_phase_loop", [*_HANDLE, c_int]),

@@ -39,6 +39,10 @@ class Receiver:
     Samples are complex or real: a flat array, or one row a symbol with a column
     for each antenna. With a window, n of them give n - before - after symbols.
 
+    With an equaliser, `window` is longer than was asked for, so read it back. All
+    calls that take samples then continue one stream: give each symbol to one call,
+    once, with the window's neighbours on either side.
+
     `sent` holds the pilots: integers are symbols, and complex or floating-point
     numbers are the sent points themselves, in the codebook's units.
 
@@ -57,12 +61,16 @@ class Receiver:
         phase_loop: bool = True,
         seed: int = 0,
         components: int = 0,
+        equalizer: str = "none",
+        states: int = 0,
     ) -> None:
         """Take a codebook's name, its points in symbol order, or a GNU Radio constellation.
 
         `dim` counts the reals received for each symbol: twice the number of antennas.
         `components` is the most that the noise may have: 1 is the nearest-neighbour rule,
         and 0 lets the learner choose.
+        `equalizer` is "none", "auto", "linear", "dfe" or "mlse", and `window` then bounds its filter.
+        `states` is the most that its trellis may have; 0 means 64.
         The other settings are those of marginrx_config.
         """
         config = _library.Config(
@@ -74,6 +82,8 @@ class Receiver:
             no_phase_loop=not phase_loop,
             seed=seed,
             components=c_int(components),
+            equalizer=equalizer.encode(),
+            states=c_int(states),
         )
         if isinstance(codebook, str):
             config.codebook = codebook.encode()
@@ -129,7 +139,7 @@ class Receiver:
         self._learn("observe", samples, sent)
 
     def align(self, samples: ArrayLike, sent: ArrayLike) -> None:
-        """Refit phase and gain to a short preamble, and keep the rest."""
+        """Refit phase and gain to a short preamble, and keep the rest. An equaliser refuses."""
         self._learn("align", samples, np.asarray(sent))
 
     def _learn(self, name: str, samples: ArrayLike, sent: ArrayLike | None) -> None:
@@ -167,6 +177,10 @@ class Receiver:
         out = np.empty(len(received) * per_symbol, kind)
         return out[: self._call(name, *buffer(out), *buffer(received), *more) * per_symbol]
 
+    def gap(self) -> None:
+        """Tell an equaliser that the next symbol does not follow the last."""
+        self._call("gap")
+
     def health(self) -> Health:
         """Return the link's figures so far."""
         struct = self._get("get_health", _library.Health())
@@ -188,6 +202,26 @@ class Receiver:
     def components(self) -> int:
         """How many components the noise found so far has."""
         return int(self._get("get_info", _library.Info()).components)
+
+    @property
+    def equalizer(self) -> str:
+        """The equaliser in use: "none", "linear", "dfe" or "mlse". It is "" if none was asked for."""
+        return str(self._get("get_info", _library.Info()).equalizer.decode())
+
+    @property
+    def taps(self) -> int:
+        """How many taps the equaliser's filter uses."""
+        return int(self._get("get_info", _library.Info()).taps)
+
+    @property
+    def feedback(self) -> int:
+        """How many earlier symbols the equaliser cancels, or holds in its trellis."""
+        return int(self._get("get_info", _library.Info()).feedback)
+
+    @property
+    def states(self) -> int:
+        """How many states the equaliser's trellis uses."""
+        return int(self._get("get_info", _library.Info()).states)
 
     def codebook(self) -> Floats:
         """Return one codeword a row. For complex points, add .view(np.complex64)."""
