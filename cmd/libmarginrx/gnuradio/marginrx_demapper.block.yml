@@ -77,6 +77,20 @@ parameters:
   dtype: int
   default: '0'
   hide: part
+- id: equalizer
+  label: Equalizer
+  category: Learning
+  dtype: enum
+  default: none
+  options: [none, auto, linear, dfe, mlse]
+  option_labels: ['Off', Automatic, Linear, Decision feedback, Sequence (MLSE)]
+  hide: part
+- id: states
+  label: Trellis States
+  category: Learning
+  dtype: int
+  default: '0'
+  hide: ${ 'part' if str(equalizer) in ('auto', 'mlse') else 'all' }
 - id: model
   label: Start From Model
   category: Learning
@@ -106,6 +120,7 @@ asserts:
 - ${ frame == 0 or frame > len(pilots) }
 - ${ before >= 0 and after >= 0 }
 - ${ 0 <= components <= 16 }
+- ${ 0 <= states <= 256 }
 
 templates:
   imports: import marginrx.block
@@ -114,7 +129,8 @@ templates:
         ${constellation}, ${pilots}, frame=${frame}, tag=${tag}, offset=${offset}, antennas=${antennas},
         output='${output}', soft_scale=${soft_scale}, window=(${before}, ${after}), track=${track},
         phase_loop=${phase_loop}, memory=${memory}, model=${model}, health_period=${health_period},
-        components=${components})
+        components=${components}, equalizer='${equalizer}',
+        states=${ states if str(equalizer) in ('auto', 'mlse') else 0 })
 
 documentation: |-
   Learns the channel from each frame's pilots, and outputs the payload's symbols or soft bits. It goes after timing recovery, at one sample a symbol, with one input for each antenna. It follows residual phase itself, so leave out the Costas loop.
@@ -131,7 +147,11 @@ documentation: |-
 
   Soft Scale: the output for one unit of log-likelihood ratio. Positive output means 1, unless the scale is negative. Use 0.25 before GNU Radio's convolutional decoder, and about 8 for signed bytes.
 
-  Symbols Before, After: neighbours that help to decode each symbol, against intersymbol interference.
+  Symbols Before, After: neighbours that help to decode each symbol, against intersymbol interference. With an equalizer they bound its filter, and 0, 0 means 32, 32.
+
+  Equalizer: learns the channel's echoes from the pilots. Automatic takes the cheapest structure that is as good as any, or none. A frame is output once the filter's reach and 64 more symbols have followed it, 96 by default, so end a finite stream with that many zeros.
+
+  Trellis States: the most that the sequence detector may have, up to 256; 0 means 64.
 
   Memory: how many symbols learned from are remembered; 0 for the default.
 
@@ -139,6 +159,6 @@ documentation: |-
 
   Start From Model: a file from `marginrx train`. It brings its own constellation and settings.
 
-  Each frame's first output has a "frame" tag, whose value is the frame's place in the input. Every Health Period payload symbols, the health port gives a dictionary: mer, pilot_error_rate, frequency, locked, symbols, pilots, skipped, clipped, restarts, and the form and size of the noise found, as noise and components.
+  Each frame's first output has a "frame" tag, whose value is the frame's place in the input. Every Health Period payload symbols, the health port gives a dictionary: mer, pilot_error_rate, frequency, locked, symbols, pilots, skipped, clipped, restarts, and the form and size of the noise found, as noise and components. An equalizer adds what it chose: equalizer, taps, feedback and states.
 
 file_format: 1

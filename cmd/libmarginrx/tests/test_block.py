@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pmt
 from channel import FramedLink, Signal, bits_of, noise
+from echoes import DIFFUSE, EchoingLink
 from gnuradio import blocks, digital, gr
 from neighbour import under_a_neighbour
 from numpy.testing import assert_allclose, assert_array_equal
@@ -106,6 +107,46 @@ class BlockTest(unittest.TestCase):
         error_rate, report = receive(components=1)
         self.assertGreater(error_rate, 0.25)
         self.assertEqual((report["noise"], report["components"]), ("single", 1))
+
+    def test_an_equalizer_decodes_a_notch_from_the_first_frame_to_the_last(self) -> None:
+        link, rx = EchoingLink(8), marginrx.Receiver("qpsk", equalizer="auto", states=16)
+        # What 64 pilots teach varies, so the first frame is held to a receiver that was given them all.
+        padded = np.pad(link.samples, (rx.window, (0, 0)))
+        rx.observe(padded[: link.PILOTS + sum(rx.window)], link.sent[: link.PILOTS])
+        first = rx.decode(padded[link.PILOTS : link.FRAME + sum(rx.window)], track=True)
+        paths = [start + step for start in link.starts[::2] for step in (-1, 0, 1) if start + step >= 0]
+        for settings, tags in [
+            ({}, []),
+            ({"tag": "sync"}, paths),
+            ({"tag": "sync", "frame": 0}, link.starts),
+        ]:
+            with self.subTest(**settings):
+                demapper = make(link, equalizer="auto", states=16, health_period=2000, **settings)
+                sink, health = run(demapper, padded[rx.window[0] :], tags)
+                wrong = (np.array(sink.data()) != link.payload).reshape(-1, link.PAYLOAD)
+                assert_array_equal(sink.data()[: link.PAYLOAD], first)
+                self.assertLess(wrong[1:].mean(), 0.002)
+                self.assertEqual(demapper.receiver.health().pilots, 8 * link.PILOTS)
+                report = pmt.to_python(health.get_message(0))
+                self.assertIn(report["equalizer"], ("dfe", "mlse"))
+                self.assertLessEqual(report["states"], 16)
+        self.assertGreater(np.mean(run(make(link), link.samples)[0].data() != link.payload), 0.1)
+
+    def test_an_equalizer_gets_its_frames_when_no_path_is_strong(self) -> None:
+        link = EchoingLink(6, DIFFUSE)
+        demapper = make(link, equalizer="dfe", tag="sync")
+        sink, _ = run(demapper, np.pad(link.samples, ((0, 96), (0, 0))), [0])
+        self.assertEqual([pmt.to_uint64(tag.value) for tag in sink.tags()], link.starts)
+
+    def test_an_equalizer_is_given_one_unbroken_stream(self) -> None:
+        link, rx = EchoingLink(3), marginrx.Receiver("qpsk", equalizer="mlse", states=4)
+        padded, want = np.pad(link.samples, (rx.window, (0, 0))), []
+        for start in link.starts:
+            frame = padded[start:][: link.FRAME + sum(rx.window)]
+            rx.observe(frame[: -link.PAYLOAD], link.sent[: link.PILOTS])
+            want.extend(rx.soft(frame[link.PILOTS :], track=True))
+        demapper = make(link, equalizer="mlse", states=4, output="soft", tag="sync", frame=0)
+        assert_array_equal(run(demapper, padded[rx.window[0] :], link.starts, most=97)[0].data(), want)
 
     def test_starting_from_a_model(self) -> None:
         trained = marginrx.Receiver("qpsk")

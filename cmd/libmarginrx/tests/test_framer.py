@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from channel import FramedLink, Signal, noise
+from echoes import DIFFUSE, EchoingLink
 from numpy.testing import assert_array_equal
 
 from marginrx._arrays import vectors
@@ -79,6 +80,25 @@ class FramerTest(unittest.TestCase):
         payload = [piece.samples for piece in cut(LINK.samples, tags, 77, frame=0) if not piece.is_pilots]
         want = LINK.samples.reshape(-1, LINK.FRAME)[:, LINK.PILOTS :]
         assert_array_equal(np.concatenate(payload).view(np.complex64).ravel(), want.ravel())
+
+    def starts_under_echoes(self, link: EchoingLink, tags: list[int]) -> list[int]:
+        pieces = cut(link.samples, tags, 777, pilots=link.pilots, frame=link.FRAME, echoes=True)
+        return [piece.start for piece in pieces if piece.is_pilots]
+
+    def test_pilots_are_seen_when_no_path_is_strong(self) -> None:
+        link = EchoingLink(10, DIFFUSE)
+        self.assertEqual(self.starts_under_echoes(link, [0, *range(100, 9000, 61)]), link.starts)
+
+    def test_frames_keep_to_one_of_two_equal_paths(self) -> None:
+        link = EchoingLink(20, (0, 1, 1j))
+        tags = [0, *(start + 1 for start in link.starts[1:])]
+        self.assertEqual(self.starts_under_echoes(link, tags), link.starts)
+
+    def test_a_slip_is_followed_under_echoes(self) -> None:
+        link = EchoingLink(10)
+        link.samples = np.delete(link.samples, link.starts[5] - 9, axis=0)
+        starts = link.starts[:5] + [start - 1 for start in link.starts[5:]]
+        self.assertEqual(self.starts_under_echoes(link, starts), starts)
 
     def test_memory_stays_bounded(self) -> None:
         for tags in (LINK.starts, []):

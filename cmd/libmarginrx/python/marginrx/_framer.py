@@ -14,6 +14,14 @@ from ._arrays import Floats
 CERTAIN = 5.2
 PLAUSIBLE = 2.3
 
+# Under echoes every strong path shows the pilots, and a change of path is a new channel to an
+# equaliser. So a frame that is due yields only to a rival this much surer, as after a timing slip.
+HYSTERESIS = 3.0
+
+# Each echo that the test allows for costs it evidence, so few pilots allow few.
+_MAX_SPREAD = 4  # symbols on either side
+_PILOTS_PER_SPREAD = 16
+
 MIN_TAGGED_PILOTS = 13  # with fewer, noise and payload look like pilots too often
 _NEGLIGIBLE = 1e-5  # a direction this much weaker than the strongest holds only rounding
 
@@ -38,13 +46,17 @@ class PilotTest:
 
     This is Bartlett's test of the canonical correlations between the two. Unlike a plain
     correlation, it stays sharp when an interferer swamps one direction or one antenna.
+    Echoes up to `spread` symbols early or late count as evidence, and others as interference.
     """
 
-    def __init__(self, pilots: Floats) -> None:
-        self._pilots = _basis(pilots)
+    def __init__(self, pilots: Floats, spread: int = 0) -> None:
+        count = len(pilots) - 2 * spread  # nearer the ends, the echoes are the payload's
+        self._clear = slice(spread, spread + count)
+        self._pilots = _basis(np.hstack([pilots[lag : lag + count] for lag in range(2 * spread + 1)]))
 
     def certainty(self, samples: Floats) -> float:
         """Return the evidence, as standard normal deviations above chance."""
+        samples = samples[self._clear]
         if not (np.isfinite(samples).all() and samples.any()):
             return -math.inf
         received = _basis(samples)
@@ -62,10 +74,19 @@ class Framer:
     Untagged, frames start at `offset` and every `frame` symbols after it. Tagged, a frame may
     start at each tag and wherever the next is due, but only if the pilots are really there; of
     rivals that overlap, the best wins. With `frame` 0 the payload runs on until the next pilots.
+    With `echoes`, the pilots may arrive by several paths, and frames keep to one of them.
     """
 
     def __init__(
-        self, pilots: Floats, dim: int, *, frame: int, offset: int, tagged: bool, window: tuple[int, int]
+        self,
+        pilots: Floats,
+        dim: int,
+        *,
+        frame: int,
+        offset: int,
+        tagged: bool,
+        window: tuple[int, int],
+        echoes: bool = False,
     ) -> None:
         self._pilots = len(pilots)
         if not pilots.any() or not np.isfinite(pilots).all():
@@ -79,6 +100,8 @@ class Framer:
         self._frame, self._offset = frame, offset
         self._before, self._after = window
         self._test = PilotTest(pilots) if tagged else None
+        spread = min(_MAX_SPREAD, self._pilots // _PILOTS_PER_SPREAD)
+        self._echo_test = PilotTest(pilots, spread) if tagged and echoes else None
         # Starts closer than this are rivals. It is short of a frame, so that timing may slip.
         self._reach = frame - self._pilots if frame else self._pilots
         self._history = self._before + max(0, -offset)
@@ -127,15 +150,21 @@ class Framer:
             self._running, self._opening = payload, True
 
     def _wins(self, start: int, rivals: list[int]) -> bool:
-        own = self._certainty(start)
-        return own > -math.inf and all(own >= self._certainty(rival) for rival in rivals)
+        own = self._rank(start)
+        return own > -math.inf and all(own >= self._rank(rival) for rival in rivals)
+
+    def _rank(self, start: int) -> float:
+        return self._certainty(start) + (HYSTERESIS if self._echo_test and start == self._due else 0)
 
     def _certainty(self, start: int) -> float:
         """Return how surely the pilots are at `start`, or minus infinity if not surely enough."""
         if start not in self._certainties and self._test:
-            found = self._test.certainty(self._buffer[start - self._first :][: self._pilots])
+            samples = self._buffer[start - self._first :][: self._pilots]
+            found = self._test.certainty(samples)
             needed = PLAUSIBLE if start == self._due and start in self._tags else CERTAIN
-            self._certainties[start] = found if found >= needed else -math.inf
+            # The echoes together show that the pilots are near, but only one path says where.
+            present = found >= needed or (self._echo_test and self._echo_test.certainty(samples) >= needed)
+            self._certainties[start] = found if present else -math.inf
         return self._certainties[start]
 
     def _run_to(self, stop: int) -> Iterator[Piece]:

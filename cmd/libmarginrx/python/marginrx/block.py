@@ -33,6 +33,8 @@ def _message(receiver: Receiver) -> Any:
     """Return a PMT dictionary. Counts are uint64, since a PMT integer has 32 bits on a 32-bit board."""
     message = pmt.make_dict()
     report = receiver.health()._asdict() | {"noise": receiver.noise, "components": receiver.components}
+    if receiver.equalizer:
+        report |= {name: getattr(receiver, name) for name in ("equalizer", "taps", "feedback", "states")}
     for name, value in report.items():
         convert = pmt.from_uint64 if type(value) is int else pmt.to_pmt
         message = pmt.dict_add(message, pmt.intern(name), convert(value))
@@ -45,7 +47,7 @@ class Demapper(gr.basic_block):
     Each input is one antenna, at one complex sample a symbol. The first output item of each
     frame has a "frame" tag, whose value is the place of the frame's first pilot in the input.
     The "health" port gives a dictionary with the fields of marginrx.Health, and the receiver's
-    "noise" and "components".
+    "noise" and "components". With an equaliser it adds "equalizer", "taps", "feedback" and "states".
 
     Args:
         constellation: a GNU Radio constellation object, a codebook's name, or a list of points.
@@ -58,13 +60,16 @@ class Demapper(gr.basic_block):
         antennas: the number of inputs.
         output: "symbols" (bytes), "symbols16" (shorts), "soft" (floats, positive for 1) or "soft8" (bytes).
         soft_scale: the output for one unit of log-likelihood ratio. If negative, positive means 0.
-        window: how many symbols before and after each one help to decode it.
+        window: how many symbols before and after each one help to decode it. It bounds an equaliser's filter.
         track: whether to follow phase and learn during the payload too.
         phase_loop: whether to follow residual carrier offset.
         memory: how many symbols learned from are remembered; 0 for the default.
         model: a saved model to start from. It brings its own constellation, window and settings.
         health_period: payload symbols between health messages.
         components: the most that the noise may have; 1 is the nearest-neighbour rule, and 0 the default.
+        equalizer: "none", or against echoes "auto", "linear", "dfe" or "mlse". A frame then waits for
+            receiver.window[1] more symbols, 96 by default, so end a finite stream with that many zeros.
+        states: the most that an equaliser's trellis may have; 0 for the default.
 
     `receiver` is the marginrx.Receiver inside. Any thread may save, freeze or reset it.
     """
@@ -87,6 +92,8 @@ class Demapper(gr.basic_block):
         model: str = "",
         health_period: int = 10_000,
         components: int = 0,
+        equalizer: str = "none",
+        states: int = 0,
     ) -> None:
         if output not in _OUTPUTS:
             raise ValueError(f"output is {output!r}, and must be one of {', '.join(_OUTPUTS)}")
@@ -105,6 +112,8 @@ class Demapper(gr.basic_block):
                 phase_loop=phase_loop,
                 memory=memory,
                 components=components,
+                equalizer=equalizer,
+                states=states,
             )
         self._output, self._track, self._soft_gain = output, track, abs(soft_scale)
         self._check_receiver(antennas)
@@ -120,6 +129,7 @@ class Demapper(gr.basic_block):
             offset=offset,
             tagged=bool(tag),
             window=self.receiver.window,
+            echoes=bool(self.receiver.equalizer),
         )
         self._pending: deque[tuple[int | None, NDArray[Any]]] = deque()  # a frame's start or None, and output
         self._health_period, self._since_health = health_period, 0
