@@ -358,3 +358,18 @@ func TestANaNSpoilsOnlyWhatItReaches(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstFrameIsDecodedFromItsOwnPilots(t *testing.T) {
+	statistical(t)
+	const draws = 60
+	link := echoing{4, 1, 20, notch.paths}
+	for _, kind := range []receiver.Equalizer{receiver.AutoEqualizer, receiver.DFEEqualizer} {
+		poor := 0.0
+		for seed := range uint64(draws) {
+			if link.record(seed, frameLength).framed(t, link.receiver(kind))[0] > 0.02 {
+				poor++
+			}
+		}
+		atMost(t, fmt.Sprint(kind, ": poor first frames"), poor, 2)
+	}
+}

@@ -90,15 +90,20 @@ func (c *Calibrator) Fade(keep float64) {
 	}
 }
 
-// Solve sets the scale and the clip. Under heavy tails, errors may come that
-// the soft bits give no warning of.
-func (c *Calibrator) Solve(heavyTails bool) {
-	var bits, errors float64
+// Expected returns the bits counted, and how many errors their own sizes foretell.
+func (c *Calibrator) Expected() (bits, errors float64) {
 	for bin := range softBins {
 		count := c.counts[2*bin] + c.counts[2*bin+1]
 		bits += count
 		errors += count * softLevels[scaleDown+bin].wrongChance
 	}
+	return bits, errors
+}
+
+// Solve sets the scale and the clip. Under heavy tails, errors may come that
+// the soft bits give no warning of.
+func (c *Calibrator) Solve(heavyTails bool) {
+	bits, errors := c.Expected()
 	if !(bits > 1) {
 		return
 	}

@@ -30,34 +30,39 @@ const (
 // choose finds the columns that a survey of so many rows supports, which it leaves in the
 // regression. It returns the cheapest structure that is as good as any, if there is a signal.
 func (l *learner) choose(survey sums, rows float64) (s Structure, found bool) {
-	r, size := &l.regression, len(l.columns)
-	r.start(survey, size, size-1)
+	r := &l.regression
+	l.startFit(survey, len(l.columns)-1)
 	r.include(0)
 	reach, blind := l.reach(rows)
-	r.start(survey, size, size-1)
 
 	var errors [DFE + 1]float64
-	last := min(cmp.Or(l.e.Structure, DFE), DFE)
-	for s := range last + 1 {
-		l.fit(s, rows, reach)
-		errors[s] = r.expected(rows)
+	best := None
+	for s := range min(cmp.Or(l.e.Structure, DFE), DFE) + 1 {
+		l.fit(survey, s, rows, reach)
+		if errors[s] = r.expected(rows); errors[s] < errors[best] || s == Linear && l.e.Structure != None {
+			best = s
+		}
 	}
 	nats := func(from, to float64) float64 { return rows * l.e.parts() / 2 * math.Log(from/to) }
-	found = nats(blind, errors[last]) > signalCost+float64(r.count)
-	for s = last; l.e.Structure == None && s > None; s-- {
-		simpler := errors[s-1]
-		if simpler > errors[last]*(1+richerGain) && nats(simpler, errors[last]) > echoCost {
+	for s = best; l.e.Structure == None && s > None; s-- {
+		if simpler := errors[s-1]; simpler > errors[best]*(1+richerGain) && nats(simpler, errors[best]) > echoCost {
 			break
 		}
 	}
-	if found && s == DFE && l.worthATrellis(errors[s]) && l.fitDirect(survey, rows, reach) {
-		return s, found
-	}
-	r.start(survey, size, size-1) // dropping columns need not lead back to the same fit
-	for richer := range s + 1 {
-		l.fit(richer, rows, reach)
+	l.fit(survey, s, rows, reach)
+	found = nats(blind, errors[s]) > signalCost+float64(r.count)
+	if found && s == DFE && l.worthATrellis(errors[s]) && !l.fitDirect(survey, rows, reach, errors[s]) {
+		l.fit(survey, s, rows, reach)
 	}
 	return s, found
+}
+
+// startFit begins a regression on a survey.
+func (l *learner) startFit(survey sums, target int) {
+	l.regression.start(survey, len(l.columns), target)
+	for k, c := range l.columns {
+		l.regression.needs(k, c.leastEnergy(survey.diagonal(0)))
+	}
 }
 
 // reach returns how many symbols a fit may span, and the symbol's variance given those. Pilots that repeat
@@ -77,18 +82,22 @@ func (l *learner) reach(rows float64) (reach int, left float64) {
 	return math.MaxInt16, left
 }
 
-// fit goes on to the best columns of a structure, none of which spans more than reach symbols.
-func (l *learner) fit(s Structure, rows float64, reach int) {
+// fit finds the best columns of a structure, none of which spans more than reach symbols.
+func (l *learner) fit(survey sums, s Structure, rows float64, reach int) {
 	r := &l.regression
+	allowed := func(_ int, c column) bool {
+		distance := int(max(c.lag, -c.lag))
+		return (s > None || c.lag == 0) && (s == DFE || c.source != earlier) && distance <= reach && (!c.sample() || 2*distance <= reach)
+	}
+	// Some columns show only beside others: DC and the samples, or feedback and the samples ahead.
+	l.startFit(survey, len(l.columns)-1)
 	for k, c := range l.columns {
-		if s == None && c.lag == 0 && c.source != mirrored { // DC and the symbol's own samples hide each other
+		seed := c.lag == 0 || s == DFE && c.lag > 0 && c.lag <= nearLag && rowsAColumn*float64(r.count) < rows
+		if seed && c.source != mirrored && allowed(k, c) {
 			r.include(k)
 		}
 	}
-	l.stepwise(rows, func(_ int, c column) bool {
-		distance := int(max(c.lag, -c.lag))
-		return (s > None || c.lag == 0) && (s == DFE || c.source != earlier) && distance <= reach && (!c.sample() || 2*distance <= reach)
-	})
+	l.stepwise(rows, allowed)
 }
 
 // lonelyCost returns what a column with none beside it costs more, in units of what it earns by chance.
@@ -119,25 +128,35 @@ func (l *learner) worthATrellis(squaredError float64) bool {
 	return e.Structure == MLSE || e.spacing/4 < safeDeviations*safeDeviations*squaredError/e.parts()
 }
 
-// memoryFor returns how many earlier symbols the trellis should hold, for a fit with this squared error.
+// memoryFor returns how many earlier symbols the trellis should hold, for the fit in the regression.
+// It drops any beyond them that hardly matter, as a tail costs several times the trellis.
 func (l *learner) memoryFor(squaredError float64) (memory int) {
-	e, r, tail := l.e, &l.e.rule, 0.0
-	for _, tap := range r.feedback {
-		tail += dense.Power(tap)
+	e, r, own := l.e, &l.regression, len(l.columns)-1
+	direct, first := r.target != own, own-e.reach
+	energy := func(lag int) float64 { return dense.Power(r.coefficient(first + lag - 1)) }
+	head, tail, branches := 1.0, 0.0, e.M
+	for lag := range e.reach {
+		tail += energy(1 + lag)
 	}
-	if !r.direct() && !l.worthATrellis(squaredError) {
+	if direct {
+		head = dense.Power(r.coefficient(own))
+	} else if !l.worthATrellis(squaredError) {
 		return 0
 	}
-	head, branches := dense.Power(r.aim), e.M
 	for ; memory < e.maxMemory; memory++ {
 		share := tailShare
-		if branches *= e.M; branches > cheapBranches && !r.direct() {
+		if branches *= e.M; branches > cheapBranches && !direct {
 			share = dearShare
 		}
 		if !(tail > share*head || memory == 0 && tail > 0 && e.Structure == MLSE) {
 			break
 		}
-		head, tail = head+dense.Power(r.feedback[memory]), tail-dense.Power(r.feedback[memory])
+		head, tail = head+energy(memory+1), tail-energy(memory+1)
+	}
+	for k := first + memory; k < own && memory > 0 && tail < faintShare*squaredError; k++ {
+		if r.chosen[k] {
+			r.toggle(k)
+		}
 	}
 	return memory
 }

@@ -107,5 +107,15 @@ func (c column) apply(r *rule, coefficient complex128) {
 	}
 }
 
+// leastEnergy returns what the column must have of its own over so many rows. Until the carrier has
+// turned by a third of a radian or so, the rotor cannot be told from the constant: a fit of both
+// would take large values that cancel only until it does.
+func (c column) leastEnergy(rows float64) float64 {
+	if c.source == rotorPart {
+		return rows / 100
+	}
+	return 0
+}
+
 // sample reports whether the column is from the window.
 func (c column) sample() bool { return c.source >= single && c.source <= mirrored }

@@ -26,7 +26,7 @@ func (l *learner) onset(survey sums, rows float64, reach int) (first int) {
 	if e.maxMemory == 0 || Channels(e.Dim, e.IQ && !e.line) != 1 {
 		return -1
 	}
-	r.start(survey, len(l.columns), len(l.columns)-1)
+	l.startFit(survey, len(l.columns)-1)
 	for k, c := range l.columns[:r.target] {
 		if !c.sample() && int(c.lag) <= min(reach, int(rows)/4) {
 			r.include(k)
@@ -45,13 +45,15 @@ func (l *learner) onset(survey sums, rows float64, reach int) (first int) {
 }
 
 // fitDirect leaves the direct fit in the regression, and reports whether the trellis can hold it.
-func (l *learner) fitDirect(survey sums, rows float64, reach int) bool {
+// All the paths together must also stand further above its noise than the symbol does above the
+// squared error of a DFE. If not, the first of them was missed.
+func (l *learner) fitDirect(survey sums, rows float64, reach int, squaredError float64) bool {
 	r, target := &l.regression, l.onset(survey, rows, reach)
 	if target < 0 {
 		return false
 	}
 	own := len(l.columns) - 1
-	r.start(survey, len(l.columns), target)
+	l.startFit(survey, target)
 	for k, c := range l.columns {
 		if c.source < single || c.source == earlier && int(c.lag) <= min(l.e.maxMemory, reach) {
 			r.include(k)
@@ -70,5 +72,5 @@ func (l *learner) fitDirect(survey sums, rows float64, reach int) bool {
 			tail += energy
 		}
 	}
-	return r.chosen[own] && tail < directTail*head
+	return r.chosen[own] && tail < directTail*head && head/r.expected(rows) > 1/squaredError-1
 }

@@ -121,7 +121,7 @@ func (l *learner) refresh() {
 		keep := math.Exp(-f.unbent / l.limit)
 		l.bend()
 		l.patterns.fade(keep)
-		l.calibrator.Solve(true)
+		l.calibrate()
 		l.calibrator.Fade(keep)
 		f.unbent = 0
 	}
@@ -131,11 +131,30 @@ func (l *learner) refresh() {
 	l.e.publish()
 }
 
+// calibrate fits the soft bits to the pilots marked. An error that is fed back causes confident
+// ones, in proportion to the feedback's energy, of which the pilots may have shown none.
+func (l *learner) calibrate() {
+	const leastClip = 2
+	r, c := &l.e.rule, &l.calibrator
+	head, tail := dense.Power(r.aim), 0.0
+	for k, tap := range r.feedback {
+		if k < r.memory {
+			head += dense.Power(tap)
+		} else {
+			tail += dense.Power(tap)
+		}
+	}
+	c.Solve(true)
+	bits, errors := c.Expected()
+	c.Clip = dense.Clamp(math.Log((bits+1)*head/(errors*tail+dense.Tiny)), min(leastClip, c.Clip), c.Clip)
+}
+
 // solve writes the follower's fit to the rule.
 func (l *learner) solve() {
 	f, fit, r := &l.follower, &l.regression, &l.e.rule
 	fit.start(f.sums, f.count+1, f.count)
-	for k := range f.count {
+	for k, column := range f.chosen[:f.count] {
+		fit.needs(k, l.columns[column].leastEnergy(f.rows))
 		fit.include(k)
 	}
 	clear(r.weights)

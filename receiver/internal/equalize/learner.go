@@ -248,13 +248,15 @@ func (l *learner) close() {
 	if l.frozen {
 		return
 	}
-	if lost := l.lock.State() == lock.Lost; lost != wasLost { // what was gathered may straddle the change
+	// What was gathered may straddle a change. A first model, from a few rows, may just have been poor.
+	lost := l.lock.State() == lock.Lost
+	if first := lost && l.survey.rows > 0 && l.pilots < youngRows; lost != wasLost && !first {
 		if l.survey.restart(); !lost {
 			l.survey.wait(l.follower.memory, 0)
 		}
 		return
 	}
-	if wasLost && e.stream.mode == pilots {
+	if lost && e.stream.mode == pilots {
 		weight = 1
 	}
 	l.teach(weight)

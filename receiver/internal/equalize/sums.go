@@ -10,6 +10,9 @@ import (
 // dependent is the share of a column's energy that must be its own, beyond rounding.
 const dependent = 1e-11
 
+// rowsAColumn is the fewest that a fit has.
+const rowsAColumn = 3
+
 // sums holds Σ v·vᴴ over rows v, as a packed lower triangle.
 type sums []complex128
 
@@ -63,6 +66,9 @@ func (r *regression) start(from sums, size, target int) {
 	}
 }
 
+// needs says how much energy of its own a column must have, at least.
+func (r *regression) needs(k int, least float64) { r.energy[k] = max(r.energy[k], least/dependent) }
+
 // residual returns the energy that the fit leaves.
 func (r *regression) residual() float64 {
 	return max(r.diagonal(r.target), dense.Tiny*r.energy[r.target], dense.Tiny*dense.Tiny)
@@ -115,7 +121,6 @@ func (r *regression) worth(k int) float64 {
 // stepwise takes in the column that is worth most over its cost, and drops any that is no
 // longer worth the least cost, until nothing changes. The cost is over so many rows.
 func (r *regression) stepwise(rows, least float64, cost func(k int) float64) {
-	const rowsAColumn = 3
 	for range 4 * r.size {
 		freedom, best, margin := rows-float64(r.count), -1, 0.0
 		for k := range r.size {

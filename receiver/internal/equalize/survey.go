@@ -18,6 +18,9 @@ const (
 	// A survey costs the square of all the columns for each row, so the next comes only after
 	// surveyRest memories, or when the noise has grown by worseLevel.
 	surveyRest, worseLevel = 16, 1.4
+	// While over poorErrorRate of the pilots err, the survey may hold rows of another link. It then
+	// remembers 1/poorShare of its age, and at least youngRows.
+	poorErrorRate, poorShare, youngRows = 0.25, 4, 128
 	// After a gap, rows count once so many earlier symbols are known.
 	leastPast = 4
 	// A row counts for less if its samples have over loudestRow times the frame's power.
@@ -116,8 +119,12 @@ func (l *learner) teach(weight float64) {
 	if s.rest -= float64(e.stream.used); s.rest > 0 && l.lock.UsualLevel() < worseLevel*s.level {
 		return
 	}
-	if s.rest = 0; !searching && l.follower.memory < l.limit {
-		keep := math.Exp(-weight * float64(e.stream.used) / (2 * l.follower.memory))
+	memory := 2 * l.follower.memory
+	if l.lock.Health().PilotErrorRate > poorErrorRate {
+		memory = max(s.gathered/poorShare, youngRows)
+	}
+	if s.rest = 0; !searching && memory < 2*l.limit {
+		keep := math.Exp(-weight * float64(e.stream.used) / memory)
 		s.fade(keep)
 		s.rows *= keep
 	}
@@ -163,6 +170,7 @@ func (l *learner) sound() bool {
 func (l *learner) adopt(structure Structure, all sums, rows float64, fresh bool) {
 	e, r := l.e, &l.e.rule
 	squaredError := l.regression.expected(rows)
+	memory := l.memoryFor(squaredError)
 	if fresh {
 		l.follower.memory = l.limit
 	}
@@ -170,7 +178,6 @@ func (l *learner) adopt(structure Structure, all sums, rows float64, fresh bool)
 	l.follower.start(&l.regression, all, rows)
 	l.setResponse(all)
 	l.solve()
-	memory := l.memoryFor(squaredError)
 	if fresh || other || memory != r.memory {
 		l.patterns.fade(0)
 		clear(r.bends)

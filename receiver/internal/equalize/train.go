@@ -62,7 +62,7 @@ func (e *Equalizer) Train(window []float32, p *link.Pilots) error {
 	if !l.sound() {
 		return nil
 	}
-	l.calibrator.Solve(true)
+	l.calibrate()
 	keep := min(1, l.limit/rows)
 	l.calibrator.Fade(keep)
 	l.patterns.fade(keep)
