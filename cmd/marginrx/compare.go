@@ -26,6 +26,8 @@ Receivers:
   covariance     those means, with the noise whitened
   robust         as covariance, with outliers weighed down (Student-t)
   centroids      each codeword's own mean, with the noise whitened
+  linear equaliser, DFE
+                 with --equalizer: least-squares (MMSE) filters within the same window
   marginrx       the learner of --learner`,
 		example: exampleCapture + "marginrx compare --codebook qam16 --rx link.sigmf-meta --tx link.tx.u8 --pilots 1000 --plot link.png",
 		define: func(flags *pflag.FlagSet) func(*env) error {
@@ -115,7 +117,7 @@ func (c *comparer) train(e *env) (*training, *contest, error) {
 	if err := t.train(e, ours); err != nil {
 		return nil, nil, err
 	}
-	samples, pilots := t.unpadded()
+	samples, pilots := t.windowed()
 	match, err := newContest(ours, samples, pilots.Symbols)
 	return t, match, err
 }

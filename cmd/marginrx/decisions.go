@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/cmd/internal/output"
 	"github.com/marginrx/marginrx/receiver"
 )
@@ -57,13 +58,14 @@ func (f *outputFlags) check() error {
 // A decider turns samples into the output that was asked for.
 type decider struct {
 	*output.Writer
-	r       *receiver.Receiver
-	kind    string
-	bits    int
-	start   receiver.Health
-	symbols []uint16
-	soft    []float32
-	bytes   []int8
+	r        *receiver.Receiver
+	snapshot *receiver.Decoder // for pilots, if there is an equaliser
+	kind     string
+	bits     int
+	start    receiver.Health
+	symbols  []uint16
+	soft     []float32
+	bytes    []int8
 }
 
 // newDecider also sets r's soft-bit format, which goes by the flags alone and never by a saved model.
@@ -75,30 +77,52 @@ func (f *outputFlags) newDecider(r *receiver.Receiver, out *files.Output) (*deci
 	if err := r.SetSoftFormat(receiver.SoftFormat{Invert: f.positive == "0", Int8Scale: float32(f.int8Scale)}); err != nil {
 		return nil, usagef("--llr8-scale %g: %w", f.int8Scale, err)
 	}
-	return &decider{Writer: output.NewWriter(out, book.Len()), r: r, kind: f.kind, bits: book.Bits(), start: r.Health()}, nil
+	d := &decider{Writer: output.NewWriter(out, book.Len()), r: r, kind: f.kind, bits: book.Bits(), start: r.Health()}
+	if isi.Asked(r.Config()) {
+		d.snapshot = r.NewDecoder()
+	}
+	return d, nil
+}
+
+// A demapper is a receiver or its snapshot.
+type demapper interface {
+	Decode(dst []uint16, samples []float32) (int, error)
+	Soft(dst, samples []float32) (int, error)
+	SoftInt8(dst []int8, samples []float32) (int, error)
 }
 
 // decide adds the output for n symbols, and learns from its decisions if track is set.
-func (d *decider) decide(samples []float32, n int, track bool) (err error) {
+func (d *decider) decide(samples []float32, n int, track bool) error {
+	return d.decideBy(d.r, samples, n, track)
+}
+
+func (d *decider) decideBy(fixed demapper, samples []float32, n int, track bool) (err error) {
 	switch d.kind {
 	case outputLLR:
-		d.soft, err = fill(d.soft, n*d.bits, samples, track, d.r.Soft, d.r.TrackSoft)
+		d.soft, err = fill(d.soft, n*d.bits, samples, track, fixed.Soft, d.r.TrackSoft)
 		d.Soft(d.soft)
 	case outputLLR8:
-		d.bytes, err = fill(d.bytes, n*d.bits, samples, track, d.r.SoftInt8, d.r.TrackSoftInt8)
+		d.bytes, err = fill(d.bytes, n*d.bits, samples, track, fixed.SoftInt8, d.r.TrackSoftInt8)
 		d.SoftInt8(d.bytes)
 	case outputBits:
-		d.symbols, err = fill(d.symbols, n, samples, track, d.r.Decode, d.r.Track)
+		d.symbols, err = fill(d.symbols, n, samples, track, fixed.Decode, d.r.Track)
 		d.Bits(d.symbols)
 	default:
-		d.symbols, err = fill(d.symbols, n, samples, track, d.r.Decode, d.r.Track)
+		d.symbols, err = fill(d.symbols, n, samples, track, fixed.Decode, d.r.Track)
 		d.Symbols(d.symbols)
 	}
 	return err
 }
 
-// decideObserved is decide for pilots, whose bad vectors were counted when they were observed.
-func (d *decider) decideObserved(samples []float32, n int) error {
+// decidePilots is decide for symbols that the receiver also observes. Their bad vectors must be
+// counted once, and an equaliser's stream must take them once.
+func (d *decider) decidePilots(samples []float32, n int) error {
+	if d.snapshot != nil {
+		if err := d.r.FillDecoder(d.snapshot); err != nil && !errors.Is(err, receiver.ErrUntrained) {
+			return err
+		}
+		return d.decideBy(d.snapshot, samples, n, false)
+	}
 	if !slices.ContainsFunc(samples, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
 		return d.decide(samples, n, false)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/cmd/internal/noise"
 	"github.com/marginrx/marginrx/receiver"
 )
@@ -34,6 +35,7 @@ type description struct {
 	Components      int             `json:"components"`
 	Findings        []noise.Finding `json:"findings,omitempty"`
 	Mixture         *mixtureNumbers `json:"mixture,omitempty"`
+	Equalizer       *isi.Report     `json:"equalizer,omitempty"`
 }
 
 // mixtureNumbers are a receiver.Mixture, with vectors and matrices as the description has them.
@@ -51,14 +53,15 @@ func rows[T any](values []T, width int) [][]T { return slices.Collect(slices.Chu
 func describeModel(r *receiver.Receiver) (description, error) {
 	c, choice, model := r.Config(), r.Choice(), r.NewModel()
 	footprint, err := receiver.Footprint(c)
+	before, after := isi.Reach(c)
 	d := description{
-		Codebook: c.Codebook.Name(), Dim: c.Dim, Window: [2]int{c.Before, c.After}, Learner: c.Learner.String(), Settings: settingsOf(c),
+		Codebook: c.Codebook.Name(), Dim: c.Dim, Window: [2]int{before, after}, Learner: c.Learner.String(), Settings: settingsOf(c),
 		Trained: r.Trained(), MeansChoice: choice.Means, PrecisionChoice: choice.Precision,
 		Pilots: choice.Pilots, TrainErrorRate: choice.ErrorRate, TrainSNR: choice.TrainSNR, Footprint: footprint,
 		Codewords:   rows(c.Codebook.AppendPoints(nil), c.Codebook.Dim()),
-		NoiseChoice: choice.Noise, Components: choice.Components, Findings: noise.Explain(r),
+		NoiseChoice: choice.Noise, Components: choice.Components, Findings: noise.Explain(r), Equalizer: isi.Explain(r),
 	}
-	if size := c.Dim * (c.Before + 1 + c.After); d.Trained {
+	if size := c.Dim * (c.Before + 1 + c.After); d.Trained && d.Equalizer == nil {
 		d.SoftScale, d.SoftClip = model.SoftScale, model.SoftClip
 		d.Means, d.Precision = rows(model.Means, size), rows(model.Precision, size)
 	}
@@ -81,6 +84,12 @@ func settingsOf(c receiver.Config) map[string]any {
 		"steps": m.Steps, "batch": m.Batch, "train-snr": m.TrainSNR, "last-iterate": m.LastIterate, "degree": cmp.Or(m.Degree, k.Degree),
 		"width": k.Width, "sigma": k.Sigma, "theta": k.Theta, "theorem-steps": k.TheoremSteps, "passes": k.Passes,
 	}
+	if isi.Asked(c) {
+		settings["equalizer"] = c.Equalizer.String()
+	}
+	if c.Equalizer == receiver.AutoEqualizer || c.Equalizer == receiver.MLSEEqualizer {
+		settings["states"] = c.States
+	}
 	if m.AutoTrainSNR {
 		settings["train-snr"] = "auto"
 	}
@@ -101,6 +110,14 @@ func (d description) String() string {
 		learner += strings.TrimSuffix(fmt.Sprintf(", %s %v", name, d.Settings[name]), " true")
 	}
 	line("learner", "%s", learner)
+	if q := d.Equalizer; q != nil {
+		line("equaliser", "%v", q)
+		line("delay", "%d symbols beyond the window", q.Delay)
+		if q.MainPath != 0 {
+			line("main path", "at an offset of %d", q.MainPath)
+		}
+		line("echoes", "%s", q.EchoText())
+	}
 	if d.Trained {
 		line("means", "%s", d.MeansChoice)
 		line("precision", "%s", d.PrecisionChoice)
@@ -119,7 +136,9 @@ func (d description) String() string {
 		if d.TrainErrorRate > 0 { // it is also 0 for a model that train did not make
 			line("errors", "%.3g%% of the pilots in train", 100*d.TrainErrorRate)
 		}
-		line("soft bits", "%s, clipped at ±%.3g", soft, d.SoftClip)
+		if d.SoftClip > 0 { // an equaliser does not give it
+			line("soft bits", "%s, clipped at ±%.3g", soft, d.SoftClip)
+		}
 	} else {
 		line("model", "none yet")
 	}

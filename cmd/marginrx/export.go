@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/marginrx/marginrx/cmd/internal/cheader"
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 )
 
 func exportCommand() command {
@@ -39,6 +40,10 @@ func export(e *env, modelPath, name, out string) error {
 	r, err := loadModel(e, modelPath)
 	if err != nil {
 		return err
+	}
+	if isi.Asked(r.Config()) {
+		return fmt.Errorf("%s has an equaliser, and a header holds only a demapper, which keeps no state; "+
+			"train without --equalizer (--window gives a linear filter that a header can hold), or load the model with the C library", modelPath)
 	}
 	if !r.Trained() {
 		return fmt.Errorf("%s: the model has learned nothing yet", modelPath)

@@ -3,9 +3,12 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 
 	"github.com/spf13/pflag"
 
+	"github.com/marginrx/marginrx/cmd/internal/chart"
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/receiver"
 )
 
@@ -21,7 +24,7 @@ func inspectCommand() command {
 			flags.StringVar(&i.model, "model", "", "the `MODEL`, for those who prefer a flag")
 			flags.BoolVar(&i.asJSON, "json", false, "print JSON, with the codebook, the means, the precision and any noise mixture in full")
 			i.out = outFlag(flags, "write the description to `FILE` (default: standard output)")
-			i.plot = plotFlag(flags, "draw the means and decision regions, under any samples of --rx, to a .png or .svg `FILE`")
+			i.plot = plotFlag(flags, "draw the means and decision regions, under any samples of --rx, or an equaliser's channel, to a .png or .svg `FILE`")
 			i.rx = addSampleFlags(flags)
 			return i.run
 		},
@@ -83,7 +86,24 @@ func (i *inspector) run(e *env) error {
 	return out.Finish(report)
 }
 
+func (i *inspector) drawChannel(e *env, r *receiver.Receiver) error {
+	if err := forbid(i.flags, "on a model with an equaliser, whose picture is the channel's response", "rx"); err != nil {
+		return err
+	}
+	if !r.Trained() {
+		return fmt.Errorf("%s has learned nothing yet, so it has no channel to draw", i.model)
+	}
+	p, err := createPicture(e, *i.plot)
+	if err != nil {
+		return err
+	}
+	return p.draw(chart.Figure{Title: i.model, Panels: responsePanels(r)})
+}
+
 func (i *inspector) draw(e *env, r *receiver.Receiver) error {
+	if isi.Asked(r.Config()) {
+		return i.drawChannel(e, r)
+	}
 	var vectors []float32
 	if c := r.Config(); i.flags.Changed("rx") {
 		rx, err := i.rx.openFor(e, i.model, c.Dim)

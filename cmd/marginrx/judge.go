@@ -7,6 +7,7 @@ import (
 
 	"github.com/marginrx/marginrx/cmd/internal/diagnose"
 	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/receiver"
 )
 
@@ -24,14 +25,15 @@ func smallerAlphabet(symbols []uint16, codewords int) int {
 	return used
 }
 
-func (t *training) judge(e *env, r *receiver.Receiver) error {
+// judge refuses a model that is no better than guessing, and warns of a poor one unless echoes are known to be why.
+func (t *training) judge(e *env, r *receiver.Receiver, echoes bool) error {
 	wrong, err := t.errorRate(r)
 	if err != nil || wrong <= poorFit && t.pilots.Points == nil {
 		return err
 	}
-	_, pilots := t.unpadded()
+	_, pilots := t.windowed()
 	switch finding := t.examine(); {
-	case finding.Unrelated && (finding.Cause != "" || pilots.Points != nil || noBetterThanGuessing(wrong, pilots, t.config)):
+	case finding.Unrelated && (finding.Cause != "" || pilots.Points != nil && !isi.Active(r) || noBetterThanGuessing(wrong, pilots, t.config)):
 		return finding.Mismatch(t.tx.Name, t.rx.Name)
 	case noBetterThanGuessing(wrong, pilots, t.config):
 		advice := finding.Cause
@@ -41,20 +43,21 @@ func (t *training) judge(e *env, r *receiver.Receiver) error {
 			advice = "check the codebook, and that there is one sample a symbol"
 		}
 		return fmt.Errorf("the model errs on %.0f%% of its own pilots, which is no better than guessing; %s", 100*wrong, advice)
-	case finding.Cause != "":
+	case finding.Cause != "" && !(echoes && finding.Echoes):
 		e.logf("warning: %v", finding.PoorFit(t.tx.Name, t.rx.Name))
 	}
 	return nil
 }
 
 // errorRate returns the share of the pilots that r decodes wrongly; 0 if they are not codewords.
+// A snapshot decodes them, so that an equaliser's stream stays at their end.
 func (t *training) errorRate(r *receiver.Receiver) (float64, error) {
-	samples, pilots := t.unpadded()
+	samples, pilots := t.windowed()
 	if pilots.Points != nil {
 		return 0, nil
 	}
 	decided := make([]uint16, pilots.Len())
-	if _, err := r.Decode(decided, samples); err != nil {
+	if _, err := r.NewDecoder().Decode(decided, samples); err != nil {
 		return 0, err
 	}
 	wrong := 0
@@ -83,9 +86,11 @@ func (t *training) examine() diagnose.Finding {
 }
 
 func newEvidence(c receiver.Config, samples []float32, others []input.Reading) diagnose.Evidence {
+	before, after := isi.Reach(c)
 	return diagnose.Evidence{
-		Samples: samples, Dim: c.Dim, Before: c.Before, After: c.After, Others: others,
-		CodeDim: c.Codebook.Dim(), Codewords: c.Codebook.Len(),
+		Samples: samples, Dim: c.Dim, Before: before, After: after, Others: others,
+		SuggestEqualizer: !isi.Asked(c) && c.Learner == receiver.Auto && c.Codebook.Dim() <= 2,
+		CodeDim:          c.Codebook.Dim(), Codewords: c.Codebook.Len(),
 	}
 }
 

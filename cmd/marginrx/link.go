@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
@@ -36,7 +38,7 @@ func addLinkFlags(flags *pflag.FlagSet) *linkFlags {
 	f := &linkFlags{flags: flags}
 	c := &f.config
 	flags.StringVar(&f.book, "codebook", "", "the constellation: a `NAME` such as qpsk or qam16, or a file with one codeword a row")
-	flags.Var(checkedFlag{set: f.setWindow}, "window", "decode each symbol from `BEFORE,AFTER` neighbouring vectors too")
+	flags.Var(checkedFlag{set: f.setWindow}, "window", "decode each symbol from `BEFORE,AFTER` neighbouring vectors too; with --equalizer, from at most those")
 	flags.BoolVar(&c.Real, "real", false, "the vectors are not I,Q pairs, so they have no phase to follow")
 	choiceFlag(flags, &f.learner, "learner", "the learner's `NAME`", "auto", "additive", "nonlinear", "general", "kernel")
 	flags.Uint64Var(&c.Seed, "seed", 0, "seed `N` of the learner's random draws (default 0)")
@@ -45,6 +47,7 @@ func addLinkFlags(flags *pflag.FlagSet) *linkFlags {
 	boundedFlag(flags, &c.Components, f.only("components", "auto"), 1, receiver.MaxComponents,
 		"model the noise by at most `N` Gaussians; 1 is the nearest-neighbour rule (default: as many as help)")
 	choiceFlag(flags, &f.equalizer, f.only("equalizer", "auto"), "undo echoes with this `KIND` of equaliser", "none", "auto", "linear", "dfe", "mlse")
+	boundedFlag(flags, &c.States, f.only("states", "auto"), 1, receiver.MaxStates, "give the equaliser's trellis at most `N` states (default 64)")
 	positiveFlag(flags, &f.lambda, f.only("lambda", margin+" kernel"), "the regulariser's weight λ (λ_H where there are two) is `X`")
 	positiveFlag(flags, &c.Margin.LambdaK, f.only("lambda-k", twoBlocks), "the weight λ_K is `X`")
 	flags.BoolVar(&c.Margin.SharedStep, f.only("shared-step", twoBlocks), false, "step H and K alike, by 1/(t·min λ)")
@@ -100,7 +103,7 @@ func (f *linkFlags) check() error {
 			}
 		}
 	}
-	return require(f.flags, "codebook")
+	return cmp.Or(f.checkEqualizer(), require(f.flags, "codebook"))
 }
 
 func (f *linkFlags) codebook(e *env) (*codebook.Codebook, error) {
@@ -123,7 +126,7 @@ func (f *linkFlags) newReceiver(book *codebook.Codebook, dim int) (*receiver.Rec
 	} else {
 		c.Margin.Lambda, c.Margin.Degree = f.lambda, f.degree
 	}
-	r, err := receiver.New(c)
+	r, err := f.newWindowed(c)
 	if errors.Is(err, receiver.ErrSetting) {
 		return nil, usageError{err}
 	}
@@ -150,8 +153,8 @@ func (f *linkFlags) agree(e *env, model string, saved receiver.Config) error {
 	if err := forbid(f.flags, "with --model, which keeps the settings it was made with", fixed...); err != nil {
 		return err
 	}
-	if f.flags.Changed("window") && (f.config.Before != saved.Before || f.config.After != saved.After) {
-		return fmt.Errorf("%s is a model for --window %d,%d", model, saved.Before, saved.After)
+	if before, after := isi.Reach(saved); f.flags.Changed("window") && (f.config.Before != before || f.config.After != after) {
+		return fmt.Errorf("%s is a model for --window %d,%d", model, before, after)
 	}
 	if !f.flags.Changed("codebook") {
 		return nil

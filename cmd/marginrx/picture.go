@@ -5,6 +5,7 @@ import (
 
 	"github.com/marginrx/marginrx/cmd/internal/chart"
 	"github.com/marginrx/marginrx/cmd/internal/files"
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/receiver"
 )
 
@@ -69,6 +70,25 @@ func receiverPanel(r *receiver.Receiver, vectors []float32) chart.Constellation 
 		panel.Mixture = &chart.Mixture{Offsets: m.Offsets, Precisions: m.Precisions, PerSymbol: m.PerSymbol, Decode: r.NewDecoder().Decode}
 	}
 	return panel
+}
+
+// responsePanels show the channel that r's equaliser has learned.
+func responsePanels(r *receiver.Receiver) []chart.Panel {
+	const frequencies = 513
+	profile := isi.NewProfile(r)
+	impulse := chart.Levels{
+		Title: "Impulse response", XLabel: "delay (symbols)", YLabel: "dB from the strongest path", Name: "taps", Stems: true,
+		Guide: "limit of the estimate", GuideLevel: profile.Chance(),
+	}
+	if !isi.Active(r) {
+		impulse.Title += ": no echoes found"
+	}
+	for _, path := range profile.Paths() {
+		impulse.X, impulse.Y = append(impulse.X, float64(path.Delay)), append(impulse.Y, path.Level)
+	}
+	spectrum := chart.Levels{Title: "Frequency response", XLabel: "frequency (cycles a symbol)", YLabel: "dB from the peak", Name: "gain"}
+	spectrum.X, spectrum.Y = profile.Spectrum(frequencies)
+	return []chart.Panel{impulse, spectrum}
 }
 
 func modelPanel(m *receiver.Model, codewords []float64, vectors []float32) chart.Constellation {

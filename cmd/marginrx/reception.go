@@ -3,25 +3,19 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 	"time"
 
 	"github.com/marginrx/marginrx/cmd/internal/frame"
 	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/cmd/internal/progress"
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
 
 const (
-	// pilotPiece is the most pilots whose output may wait for the receiver to lock.
-	// Pieces are counted from the start of their run, so the output never depends on
-	// how the input arrived.
-	pilotPiece = 64
-	// pilotBlock is how many pilots take effect together in Receiver.Observe.
-	pilotBlock = 8
 	// stopGrace is how long a stopped reception may take to finish the block in
 	// hand. After that it is taken to be blocked on a pipe.
 	stopGrace = 200 * time.Millisecond
@@ -168,11 +162,20 @@ func (s *reception) payload(n int, kind frame.Kind) error {
 	if kind == frame.Lead && s.flags.payloadOnly {
 		return nil
 	}
-	first, last := s.window.Unpadded(n)
+	first, last := s.learnable(n)
 	if s.flags.track != trackDecisions || s.flags.freeze {
 		first, last = n, n
 	}
 	return cmp.Or(s.decide(0, first, false), s.decide(first, last, true), s.decide(last, n, false))
+}
+
+// learnable returns which of the next n symbols may be learned from. An equaliser's window is
+// too long to give up those with padding in it.
+func (s *reception) learnable(n int) (first, last int) {
+	if isi.Asked(s.r.Config()) {
+		return 0, n
+	}
+	return s.window.Unpadded(n)
 }
 
 func (s *reception) decide(first, last int, track bool) error {
@@ -180,68 +183,6 @@ func (s *reception) decide(first, last int, track bool) error {
 		return nil
 	}
 	return s.decider.decide(s.window.Samples(first, last-first), last-first, track)
-}
-
-// observe learns from up to n pilots, decides them, and returns how many there were.
-func (s *reception) observe(run frame.Run, n int) (int, error) {
-	var pilots input.Pilots
-	err := s.wait(func() (err error) {
-		pilots, err = s.pilots.read(run, n)
-		return err
-	})
-	if n = pilots.Len(); err != nil || n == 0 {
-		return 0, err
-	}
-	if s.flags.track == trackOff && !s.pilots.InFirstFrame(s.window.Position) {
-		s.r.SetFrozen(true)
-	}
-	if err := s.learnAndDecide(pilots); err != nil {
-		return 0, err
-	}
-	s.watch.addPilots(s.window.Position, pilots, s.r)
-	return n, nil
-}
-
-// learnAndDecide takes a piece of pilots block by block. The receiver decides at the
-// carrier phase that it has reached, so each block is decided before the next moves
-// that on. Without lock a decision is worth little, and waits for more of the piece.
-func (s *reception) learnAndDecide(pilots input.Pilots) error {
-	n := pilots.Len()
-	if s.flags.payloadOnly {
-		return s.learn(pilots, 0, n)
-	}
-	for decided, first := 0, 0; first < n; first += pilotBlock {
-		last := min(first+pilotBlock, n)
-		if err := s.learn(pilots, first, last); err != nil {
-			return err
-		}
-		if last < n && !s.r.Health().Locked {
-			continue
-		}
-		if err := s.decider.decideObserved(s.window.Samples(decided, last-decided), last-decided); err != nil {
-			return err
-		}
-		decided = last
-	}
-	return nil
-}
-
-// learn observes a piece's pilots from first up to last, but for those whose window holds padding.
-func (s *reception) learn(pilots input.Pilots, first, last int) (err error) {
-	from, to := s.window.Unpadded(last)
-	if from = max(from, first); from >= to {
-		return nil
-	}
-	samples, known := s.window.Samples(from, to-from), pilots.Slice(from, to)
-	if known.Points != nil {
-		err = s.r.ObservePoints(samples, known.Points)
-	} else {
-		err = s.r.Observe(samples, known.Symbols)
-	}
-	if err != nil {
-		return fmt.Errorf("learning from the pilots at sample %d: %w", s.window.Position+int64(first), withRemedy(err))
-	}
-	return nil
 }
 
 // advance passes n symbols, and reports whatever has become due.

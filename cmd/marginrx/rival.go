@@ -2,8 +2,10 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/fixture/baseline"
 	"github.com/marginrx/marginrx/receiver"
 )
@@ -38,6 +40,33 @@ func fitRivals(c receiver.Config, samples []float32, sent []uint16) ([]baseline.
 	}
 	textbook[baseline.Slicer].Name = "fitted slicer"
 	return slices.Insert(textbook, 0, plain), nil
+}
+
+// fitEqualizers enters the textbook linear equaliser and DFE, which may reach as far as ours.
+func fitEqualizers(c receiver.Config, samples []float32, sent []uint16) (entrants []*entrant, err error) {
+	type fitFunc func([]float64, int, []float32, int, []uint16, int, int) (*baseline.Equalizer, error)
+	before, after := isi.Reach(c)
+	undelayed := func(samples []float32) []float32 { return samples[:len(samples)-c.Delay*c.Dim] }
+	for _, fit := range []fitFunc{baseline.FitLinear, baseline.FitDFE} {
+		rival, err := fit(c.Codebook.AppendPoints(nil), c.Codebook.Dim(), undelayed(samples), c.Dim, sent, before, after)
+		if err != nil {
+			return nil, fmt.Errorf("fitting the textbook equalisers to %d pilots: %w", len(sent), err)
+		}
+		var symbols []uint16
+		var soft []float32 // one pass gives both, and a contest asks for the symbols first
+		entrants = append(entrants, &entrant{
+			name: rival.Name,
+			decode: func(dst []uint16, samples []float32) (int, error) {
+				symbols, soft = rival.Equalize(undelayed(samples), rivalClip)
+				return copy(dst, symbols), nil
+			},
+			demap: func(dst, _ []float32) (int, error) {
+				copy(dst, soft)
+				return len(symbols), nil
+			},
+		})
+	}
+	return entrants, nil
 }
 
 // rivalDecoder returns the fast decoder for a textbook receiver if it makes the

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/cmd/internal/noise"
 	"github.com/marginrx/marginrx/receiver"
 )
@@ -55,6 +56,9 @@ func (t *trainer) check() error {
 	if err := forbid(t.flags, "with --noise", "rx", "tx", "tx-format", "tx-skip", "pilots"); err != nil {
 		return err
 	}
+	if t.link.equalized() {
+		return usagef("--equalizer has no effect with --noise, which shows no echoes; train with --rx and --tx")
+	}
 	return require(t.flags, "out")
 }
 
@@ -93,12 +97,25 @@ func (t *trainer) run(e *env) error {
 	if err := out.Finish(model); err != nil {
 		return err
 	}
-	choice := r.Choice()
-	e.logf("%s: %s means and %s precision, from %s", out.Name, choice.Means, choice.Precision, summary)
+	e.logf("%s: %s, from %s", out.Name, chosen(r), summary)
 	if found := noise.Summary(noise.Explain(r)); found != "" {
 		e.logf("%s: %s", out.Name, found)
 	}
 	return nil
+}
+
+// chosen says what a trained receiver decodes with.
+func chosen(r *receiver.Receiver) string {
+	choice := r.Choice()
+	demapper := fmt.Sprintf("%s means and %s precision", choice.Means, choice.Precision)
+	switch equalizer := isi.Explain(r); {
+	case equalizer == nil:
+		return demapper
+	case isi.Active(r):
+		return equalizer.String()
+	default:
+		return fmt.Sprintf("%v; %s", equalizer, demapper)
+	}
 }
 
 func (t *trainer) fromPilots(e *env, r *receiver.Receiver, rx *input.Samples) (summary string, err error) {
@@ -118,7 +135,7 @@ func (t *trainer) fromPilots(e *env, r *receiver.Receiver, rx *input.Samples) (s
 	if err := training.train(e, r); err != nil {
 		return "", err
 	}
-	_, pilots := training.unpadded()
+	_, pilots := training.windowed()
 	if pilots.Points != nil {
 		return fmt.Sprintf("%d pilot points", pilots.Len()), nil
 	}

@@ -18,7 +18,7 @@ func TestTrainThenDecodeMeasuredFibre(t *testing.T) {
 	wantErrorRate(t, succeed(t, "decode --model m --rx rx.cf32").stdout, sent, 2e-3)
 
 	warning := succeed(t, "train --codebook codebook.csv --rx rx.cf32 --tx tx.u8 --pilots 1000 -o m").stderr
-	if !strings.Contains(warning, "try --window") {
+	if !strings.Contains(warning, "try --equalizer auto") {
 		t.Errorf("without a window: %s", warning)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/marginrx/marginrx/cmd/internal/diagnose"
 	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/receiver"
 )
 
@@ -67,9 +68,15 @@ func (t *training) checkLengths() error {
 	return err
 }
 
-// unpadded returns the pilots whose windows lie within the capture, and those windows.
-func (t *training) unpadded() ([]float32, input.Pilots) {
+// windowed returns the pilots to learn from, and their windows. Those that reach past the capture's
+// ends are left out, except that an equaliser's, which are long, are padded with zeros.
+func (t *training) windowed() ([]float32, input.Pilots) {
 	c := t.config
+	if isi.Asked(c) {
+		padded := make([]float32, (c.Before+t.pilots.Len()+c.After)*c.Dim)
+		copy(padded[c.Before*c.Dim:], t.samples)
+		return padded, t.pilots
+	}
 	last := min(t.pilots.Len(), len(t.samples)/c.Dim-c.After)
 	if last <= c.Before {
 		return nil, t.pilots.Slice(0, 0)
@@ -77,18 +84,25 @@ func (t *training) unpadded() ([]float32, input.Pilots) {
 	return t.samples[:(last+c.After)*c.Dim], t.pilots.Slice(c.Before, last)
 }
 
+func (t *training) fit(r *receiver.Receiver) error {
+	switch samples, pilots := t.windowed(); {
+	case pilots.Len() == 0:
+		return receiver.ErrTooFewPilots
+	case pilots.Points != nil:
+		return r.TrainPoints(samples, pilots.Points)
+	default:
+		return r.Train(samples, pilots.Symbols)
+	}
+}
+
 // train fits r to the pilots. It fails if the result is no better than guessing,
 // and warns of a likely mistake if it is poor.
 func (t *training) train(e *env, r *receiver.Receiver) error {
-	samples, pilots := t.unpadded()
-	var err error
-	switch {
-	case pilots.Len() == 0:
-		err = receiver.ErrTooFewPilots
-	case pilots.Points != nil:
-		err = r.TrainPoints(samples, pilots.Points)
-	default:
-		err = r.Train(samples, pilots.Symbols)
+	_, pilots := t.windowed()
+	err := t.fit(r)
+	advice := t.echoAdvice(r)
+	if advice != "" {
+		e.logf("%s: %s", t.rx.Name, advice)
 	}
 	switch {
 	case errors.Is(err, receiver.ErrNoSignal):
@@ -103,7 +117,7 @@ func (t *training) train(e *env, r *receiver.Receiver) error {
 		e.logf("warning: %s has every symbol from 0 to %d and no other, but the codebook has %d codewords; is it the right one?",
 			t.tx.Name, used-1, t.config.Codebook.Len())
 	}
-	return t.judge(e, r)
+	return t.judge(e, r, advice != "")
 }
 
 // withRemedy adds what to do to an error of learning, which the library leaves bare.

@@ -23,6 +23,8 @@ type Constellation struct {
 	Wrong []bool
 	// Mixture is nil for a decoder that takes the nearest mean.
 	Mixture *Mixture
+	// Unbounded leaves out the regions, for a decoder that no one vector decides.
+	Unbounded bool
 }
 
 // exactShare is the least share of the means' spread that a projection must hold
@@ -35,7 +37,7 @@ func (cn Constellation) draw(c draw.Canvas) error {
 		return err
 	}
 	p := newPlot(c, cn.Title, flat.xLabel, flat.yLabel)
-	s := scene{plane: flat, wrong: cn.Wrong, view: flat.view(), straightened: cn.Mixture != nil && cn.Dim > 2}
+	s := scene{plane: flat, wrong: cn.Wrong, view: flat.view(), straightened: cn.Mixture != nil && cn.Dim > 2, unbounded: cn.Unbounded}
 	c = drawLegend(c, s.keys())
 	s.frame(p)
 	if flat.isotropic {
@@ -57,6 +59,9 @@ func (cn Constellation) draw(c draw.Canvas) error {
 // boundaries returns the lines between the decision regions. A mixture's decision in more than two
 // dimensions depends on what the plane leaves out, so the nearest mean's stands in for it.
 func (cn Constellation) boundaries(flat plane, view box) (lines [][]point, err error) {
+	if cn.Unbounded {
+		return nil, nil
+	}
 	if cn.Mixture != nil && cn.Dim <= 2 {
 		return trace(view, cn.Dim, cn.Mixture.Decode)
 	}
@@ -133,6 +138,7 @@ type scene struct {
 	view         box
 	boundaries   [][]point
 	straightened bool // the boundaries are the nearest mean's, and the decoder's are not
+	unbounded    bool
 }
 
 var (
@@ -155,7 +161,10 @@ func (s scene) keys() []key {
 	} else if s.straightened {
 		boundaries = "nearest-mean boundaries"
 	}
-	keys := []key{entry("means", curve{marker: meanGlyph}), entry(boundaries, curve{line: boundaryLine})}
+	keys := []key{entry("means", curve{marker: meanGlyph})}
+	if !s.unbounded {
+		keys = append(keys, entry(boundaries, curve{line: boundaryLine}))
+	}
 	if len(s.components) > 0 {
 		keys = append(keys, entry(fmt.Sprintf("noise components at %dσ", deviations), curve{line: componentLine}))
 	}

@@ -36,6 +36,8 @@ type Evidence struct {
 	Codewords int
 	Positions []int // of each pilot among the samples, rising; nil if they open the stream
 
+	// SuggestEqualizer makes --equalizer the remedy for echoes, and not a wider --window.
+	SuggestEqualizer bool
 	// ShiftAdvice says how to mend a stream in which the pilots come that many samples later than was said.
 	ShiftAdvice func(shift int) string
 }
@@ -47,6 +49,8 @@ type Finding struct {
 	Unrelated bool
 	// Cause is a mistake that would explain a poor fit, with its remedy, or "".
 	Cause string
+	// Echoes reports that the Cause is interference between symbols.
+	Echoes bool
 }
 
 // Mismatch describes pilots from the file tx that do not fit the samples of rx.
@@ -96,7 +100,11 @@ func Examine(e Evidence) Finding {
 	}
 	wider := e.inWindow(sent, received, e.Before+neighbours, e.After+neighbours)
 	if finding.Cause == "" && given.sure && muchBetter(wider, given) {
-		finding.Cause = fmt.Sprintf("neighbouring samples hold much of each symbol; try --window %d,%d", e.Before+neighbours/2, e.After+neighbours/2)
+		remedy := fmt.Sprintf("--window %d,%d", e.Before+neighbours/2, e.After+neighbours/2)
+		if e.SuggestEqualizer {
+			remedy = "--equalizer auto"
+		}
+		finding.Cause, finding.Echoes = "neighbouring samples hold much of each symbol; try "+remedy, true
 	}
 	return finding
 }

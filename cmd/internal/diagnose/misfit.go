@@ -3,6 +3,7 @@ package diagnose
 import (
 	"slices"
 
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/cmd/internal/noise"
 	"github.com/marginrx/marginrx/receiver"
 )
@@ -13,6 +14,9 @@ const usualShare = 0.65
 
 // Misfit says why samples cannot be from the link that r learned, or returns "".
 func Misfit(samples []float32, r *receiver.Receiver) string {
+	if isi.Asked(r.Config()) {
+		return equalizedMisfit(samples, r)
+	}
 	model, mixture := r.NewModel(), r.NewMixture()
 	points, precision, scale := model.Means, model.Precision, model.SoftScale
 	if mixture != nil {

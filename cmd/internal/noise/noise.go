@@ -36,7 +36,7 @@ const leastOutliers, recentPilots = 3, 1000
 // Explain returns what r has found, or nil if it decodes by the nearest-neighbour rule.
 func Explain(r *receiver.Receiver) []Finding {
 	mixture := r.NewMixture()
-	if mixture == nil {
+	if mixture == nil || r.Config().Equalizer != receiver.NoEqualizer { // which gives no means to measure against
 		return nil
 	}
 	return explain(mixture, r.NewModel().Means, r.Config().Codebook.AppendPoints(nil), r.Choice().Pilots)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/cmd/internal/noise"
 )
 
@@ -19,6 +20,8 @@ type Comparison struct {
 	Receivers []Result `json:"receivers"`
 	// Findings are what ours found in the noise.
 	Findings []noise.Finding `json:"findings,omitempty"`
+	// Equalizer is what ours chose, if it was asked for one.
+	Equalizer *isi.Report `json:"equalizer,omitempty"`
 }
 
 // A Result is one receiver's error rates, and the worth of its soft bits.
@@ -47,6 +50,9 @@ func (c Comparison) String() string {
 	}
 	if len(c.Findings) > 0 {
 		fmt.Fprintf(&b, "Found in the pilots: %s.\n", noise.Summary(c.Findings))
+	}
+	if c.Equalizer != nil {
+		fmt.Fprintf(&b, "marginrx chose %v.\n", c.Equalizer)
 	}
 	rows := "\nreceiver\tsymbol errors\trate\t95% interval"
 	if c.Receivers[0].Bit != nil {
