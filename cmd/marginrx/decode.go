@@ -9,7 +9,6 @@ import (
 	"github.com/marginrx/marginrx/cmd/internal/diagnose"
 	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/cmd/internal/input"
-	"github.com/marginrx/marginrx/receiver"
 )
 
 func decodeCommand() command {
@@ -66,10 +65,9 @@ func decodeStream(e *env, d *decider, rx *input.Samples, out *files.Output) erro
 	defer line.Clear()
 	config := d.r.Config()
 	window := input.NewWindow(rx, config.Before, config.After)
+	misfit := diagnose.NewMisfitWatch(d.r)
 	return window.Each(func(samples []float32, n int) error {
-		if window.Position == 0 {
-			warnOfMisfit(e, d.r, rx, samples)
-		}
+		warnOfMisfit(e, misfit, rx, window)
 		line.Update(window.Position)
 		if err := d.decide(samples, n, false); err != nil {
 			return err
@@ -79,8 +77,8 @@ func decodeStream(e *env, d *decider, rx *input.Samples, out *files.Output) erro
 }
 
 // warnOfMisfit names the mistake of decoding samples that are nothing like the model's.
-func warnOfMisfit(e *env, r *receiver.Receiver, rx *input.Samples, samples []float32) {
-	if fault := diagnose.Misfit(samples, r); fault != "" {
+func warnOfMisfit(e *env, watch *diagnose.MisfitWatch, rx *input.Samples, window *input.Window) {
+	if fault := watch.Add(window.Samples(0, window.Len()), window.Len()); fault != "" {
 		e.logf("warning: %s: %s; check --format, that a vector has the model's %d reals, and that the model is for this link, gain and phase",
 			rx.Name, fault, rx.Dim)
 	}

@@ -13,6 +13,9 @@ const (
 	trialPilots, trialReach, trialStates = 2000, 12, 16
 	// It does clearly better if it gains clearGain dB of MER, or saves clearDeviations of errors.
 	clearGain, clearDeviations = 2, 4
+	// Echoes too faint to list can still spoil a dense constellation. From faintPilots on, doing
+	// better is proof enough of them; with fewer it may be overfitting.
+	faintPilots = 256
 )
 
 // echoAdvice returns which flag to try if an equaliser would do clearly better than r, or "".
@@ -33,11 +36,16 @@ func (t *training) echoAdvice(r *receiver.Receiver) string {
 	if trial.fit(other) != nil {
 		return ""
 	}
-	found := isi.Explain(other)
-	if found == nil || len(found.Echoes) == 0 || r.Trained() && !clearlyBetter(other, r, trial.pilots.Len()) {
+	advice, found, n := "the link has echoes", isi.Explain(other), trial.pilots.Len()
+	switch {
+	case !isi.Active(other) || r.Trained() && !clearlyBetter(other, r, n):
+		return ""
+	case len(found.Echoes) > 0:
+		advice += fmt.Sprintf(" (%s)", found.EchoText())
+	case !r.Trained() || n < faintPilots || found.MainPath != 0:
 		return ""
 	}
-	advice := fmt.Sprintf("the link has echoes (%s); try --equalizer auto", found.EchoText())
+	advice += "; try --equalizer auto"
 	switch {
 	case c.Learner != receiver.Auto:
 		advice += ", with the default learner"

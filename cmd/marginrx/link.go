@@ -47,7 +47,7 @@ func addLinkFlags(flags *pflag.FlagSet) *linkFlags {
 	boundedFlag(flags, &c.Components, f.only("components", "auto"), 1, receiver.MaxComponents,
 		"model the noise by at most `N` Gaussians; 1 is the nearest-neighbour rule (default: as many as help)")
 	choiceFlag(flags, &f.equalizer, f.only("equalizer", "auto"), "undo echoes with this `KIND` of equaliser", "none", "auto", "linear", "dfe", "mlse")
-	boundedFlag(flags, &c.States, f.only("states", "auto"), 1, receiver.MaxStates, "give the equaliser's trellis at most `N` states (default 64)")
+	boundedFlag(flags, &c.States, f.only("states", "auto"), 1, receiver.MaxStates, "give the equaliser's trellis at most `N` states; it uses as many as help")
 	positiveFlag(flags, &f.lambda, f.only("lambda", margin+" kernel"), "the regulariser's weight λ (λ_H where there are two) is `X`")
 	positiveFlag(flags, &c.Margin.LambdaK, f.only("lambda-k", twoBlocks), "the weight λ_K is `X`")
 	flags.BoolVar(&c.Margin.SharedStep, f.only("shared-step", twoBlocks), false, "step H and K alike, by 1/(t·min λ)")

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/marginrx/marginrx/cmd/internal/diagnose"
 	"github.com/marginrx/marginrx/cmd/internal/frame"
 	"github.com/marginrx/marginrx/cmd/internal/input"
 	"github.com/marginrx/marginrx/cmd/internal/isi"
@@ -37,6 +38,7 @@ type reception struct {
 	window   *input.Window
 	decider  *decider
 	watch    *pilotWatch
+	misfit   *diagnose.MisfitWatch // nil if pilots judge the model
 	line     *progress.Line
 	reported int64 // the position of the last health line
 }
@@ -98,7 +100,10 @@ func (s *reception) open() (err error) {
 	}
 	config := s.r.Config()
 	s.window, s.line = input.NewWindow(s.rx, config.Before, config.After), s.e.progressLine(s.rx, s.out)
-	s.watch = &pilotWatch{config: config, rx: s.rx, plan: s.pilots}
+	s.watch = &pilotWatch{config: config, rx: s.rx, plan: s.pilots, restarts: s.r.Health().Restarts}
+	if s.pilots.tx == nil && s.r.Trained() {
+		s.misfit = diagnose.NewMisfitWatch(s.r)
+	}
 	s.decider, err = s.flags.out.newDecider(s.r, s.out)
 	return err
 }
@@ -112,8 +117,8 @@ func (s *reception) run() error {
 		if s.takenOver {
 			return readErr
 		}
-		if s.window.Position == 0 && s.pilots.tx == nil && s.r.Trained() {
-			warnOfMisfit(s.e, s.r, s.rx, s.window.Samples(0, s.window.Len()))
+		if s.misfit != nil {
+			warnOfMisfit(s.e, s.misfit, s.rx, s.window)
 		}
 		if err := s.consume(readErr != nil); err != nil {
 			return err

@@ -12,11 +12,44 @@ import (
 // judged by it, so it lies beyond a half by 5 deviations of a count among LevelSymbols.
 const usualShare = 0.65
 
-// Misfit says why samples cannot be from the link that r learned, or returns "".
-func Misfit(samples []float32, r *receiver.Receiver) string {
+// A MisfitWatch judges a model by the first samples of a stream.
+type MisfitWatch struct {
+	r       *receiver.Receiver
+	model   []byte    // as it was at the start, if it has an equaliser
+	samples []float32 // for that model, which needs more than one read may bring
+	done    bool
+}
+
+// NewMisfitWatch watches the stream that r is about to decode.
+func NewMisfitWatch(r *receiver.Receiver) *MisfitWatch {
+	w := &MisfitWatch{r: r}
 	if isi.Asked(r.Config()) {
-		return equalizedMisfit(samples, r)
+		var err error
+		w.model, err = r.AppendModel(nil)
+		w.done = err != nil
 	}
+	return w
+}
+
+// Add takes the next n symbols with their neighbours. It returns any fault once, and otherwise "".
+func (w *MisfitWatch) Add(samples []float32, n int) string {
+	if w.done || n == 0 {
+		return ""
+	}
+	if w.done = w.model == nil; w.done {
+		return Misfit(samples, w.r)
+	}
+	c := w.r.Config()
+	overlap := (c.Before + c.After) * c.Dim
+	w.samples = append(w.samples, samples[min(len(w.samples), overlap):]...)
+	if w.done = len(w.samples) >= overlap+refitRuns*refitSymbols*c.Dim; !w.done {
+		return ""
+	}
+	return equalizedMisfit(w.samples, c.Dim, w.model)
+}
+
+// Misfit says why samples cannot be from the link that r learned, or returns "". R has no equaliser.
+func Misfit(samples []float32, r *receiver.Receiver) string {
 	model, mixture := r.NewModel(), r.NewMixture()
 	points, precision, scale := model.Means, model.Precision, model.SoftScale
 	if mixture != nil {

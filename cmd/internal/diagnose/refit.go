@@ -1,29 +1,45 @@
 package diagnose
 
 import (
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/receiver"
 )
 
-// refitSymbols is how many symbols it takes for a receiver's lock to be that of the samples in hand.
-const refitSymbols = 1024
+const (
+	// Each of refitRuns runs of refitSymbols must misfit, as a burst of noise can spoil one.
+	refitRuns, refitSymbols = 3, 256
+	// The lock is read after every refitBlock symbols, as a receiver that has lost it soon learns anew.
+	refitBlock = 32
+)
 
-// equalizedMisfit is Misfit for a receiver with an equaliser, whose samples gather round no
-// means. A frozen copy takes its own decisions for pilots, and so measures how well they fit.
-func equalizedMisfit(samples []float32, r *receiver.Receiver) string {
-	c := r.Config()
-	n := min(len(samples)/c.Dim-c.Before-c.After, refitSymbols)
-	model, err := r.AppendModel(nil)
-	if err != nil || n < LevelSymbols {
-		return ""
-	}
-	meter, err := receiver.Load(model)
-	if err != nil {
-		return ""
-	}
-	meter.SetFrozen(true)
-	samples, decided := samples[:(c.Before+n+c.After)*c.Dim], make([]uint16, n)
-	if _, err := meter.NewDecoder().Decode(decided, samples); err != nil || meter.Observe(samples, decided) != nil || meter.Health().Locked {
-		return ""
+// equalizedMisfit is Misfit for a model with an equaliser, whose samples gather round no means.
+func equalizedMisfit(samples []float32, dim int, model []byte) string {
+	for run := range refitRuns {
+		if own := samples[run*refitSymbols*dim:]; !refutes(own, model, false) && !refutes(own, model, true) {
+			return ""
+		}
 	}
 	return "the first samples do not fit the channel that the model learned"
+}
+
+// refutes gives a model its own decisions as pilots, and reports whether even those do not fit. One
+// that learns then loses its lock, unless another gain mends it. A frozen one keeps its gain, and
+// shows an error larger than the signal.
+func refutes(samples []float32, model []byte, frozen bool) bool {
+	r, err := receiver.Load(model)
+	if err != nil {
+		return false
+	}
+	c, decided := r.Config(), make([]uint16, refitSymbols)
+	window := func(first, n int) []float32 { return samples[first*c.Dim:][:(c.Before+n+c.After)*c.Dim] }
+	if _, err := r.NewDecoder().Decode(decided, window(0, refitSymbols)); err != nil {
+		return false
+	}
+	r.SetFrozen(frozen)
+	for first := 0; first < refitSymbols; first += refitBlock {
+		if r.Observe(window(first, refitBlock), decided[first:][:refitBlock]) == nil && !r.Health().Locked {
+			return true
+		}
+	}
+	return frozen && isi.Active(r) && r.Health().MER < 0 // a mixture may well decode below that
 }
