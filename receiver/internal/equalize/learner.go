@@ -20,6 +20,8 @@ const (
 	absentPower = 0.2
 	// Decisions teach nothing from poorLevel times the usual noise.
 	poorLevel = 4
+	// strongestPilot bounds the amplitude of one that is no codeword, over the codewords'.
+	strongestPilot = 100
 )
 
 // A learner is the part of an Equalizer that a snapshot lacks.
@@ -53,9 +55,8 @@ type learner struct {
 	origin     []float64
 
 	// Train surveys in these, so that it can fail.
-	spare       sums
-	spareSent   []complex128
-	spareWindow []float32
+	spare     sums
+	spareSent []complex128
 }
 
 func (l *learner) layout(st *store.Store, e *Equalizer) {
@@ -75,7 +76,7 @@ func (l *learner) layout(st *store.Store, e *Equalizer) {
 	l.survey.layout(st, count)
 	l.follower.layout(st, count)
 
-	l.spare, l.spareSent, l.spareWindow = store.Make[complex128](st, packed(count)), store.Make[complex128](st, e.reach+1), store.Make[float32](st, e.width())
+	l.spare, l.spareSent = store.Make[complex128](st, packed(count)), store.Make[complex128](st, e.reach+1)
 	count = max(count, bendFeatures+1)
 	l.regression = regression{
 		sums: store.Make[complex128](st, packed(count)), chosen: store.Make[bool](st, count),
@@ -214,7 +215,7 @@ func (s *shape) pilot(p *link.Pilots, i int) (x complex128, label int) {
 		return s.points[label], label
 	}
 	x = s.enter(pair(point))
-	return x * complex(min(1, math.Sqrt(link.Absurd)/cmplx.Abs(x)), 0), label
+	return x * complex(min(1, strongestPilot/cmplx.Abs(x)), 0), label
 }
 
 // EndPilots lets pilots that wait for their block to fill take effect, since other symbols follow.
