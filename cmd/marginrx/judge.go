@@ -43,7 +43,7 @@ func (t *training) judge(e *env, r *receiver.Receiver, echoes bool) error {
 			advice = "check the codebook, and that there is one sample a symbol"
 		}
 		return fmt.Errorf("the model errs on %.0f%% of its own pilots, which is no better than guessing; %s", 100*wrong, advice)
-	case finding.Cause != "" && !(echoes && finding.Echoes):
+	case finding.Cause != "" && (!echoes || !finding.Echoes):
 		e.logf("warning: %v", finding.PoorFit(t.tx.Name, t.rx.Name))
 	}
 	return nil
