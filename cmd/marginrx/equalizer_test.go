@@ -101,13 +101,12 @@ func TestEqualizerNoticesWrongFiles(t *testing.T) {
 	}
 }
 
-func TestEqualizerNoticesUnrelatedPilotsThatRepeat(t *testing.T) {
+// Feedback can foretell pilots that repeat, whatever the samples are.
+func TestEqualizerRefusesUnrelatedPilotsThatRepeat(t *testing.T) {
 	newEchoLink(1, 8000).enter(t)
 	for seed := range uint64(4) {
 		writeFile(t, "other.u8", symbolBytes(newEchoLink(2+seed, 32).sent))
-		if got := invoke(nil, "receive --frame 200"+equalizedArgs+" --tx other.u8").stderr; !strings.Contains(got, "do not match") {
-			t.Errorf("receive said: %q", got)
-		}
+		refuse(t, exitFailed, "receive --frame 200"+equalizedArgs+" --tx other.u8", "do not match")
 	}
 }
 

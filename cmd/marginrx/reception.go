@@ -100,7 +100,7 @@ func (s *reception) open() (err error) {
 	}
 	config := s.r.Config()
 	s.window, s.line = input.NewWindow(s.rx, config.Before, config.After), s.e.progressLine(s.rx, s.out)
-	s.watch = &pilotWatch{config: config, rx: s.rx, plan: s.pilots, restarts: s.r.Health().Restarts}
+	s.watch = &pilotWatch{config: config, rx: s.rx, plan: s.pilots}
 	if s.pilots.tx == nil && s.r.Trained() {
 		s.misfit = diagnose.NewMisfitWatch(s.r)
 	}

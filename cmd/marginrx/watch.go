@@ -5,7 +5,6 @@ import (
 
 	"github.com/marginrx/marginrx/cmd/internal/diagnose"
 	"github.com/marginrx/marginrx/cmd/internal/input"
-	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/receiver"
 )
 
@@ -16,9 +15,6 @@ const (
 	settlingPilots = 64
 	// weakLink is the share of guessing's errors below which pilots fit, though the receiver cannot lock.
 	weakLink = 0.7
-	// repeatedPilots is how long a lock must last where an equaliser sees the same pilots in every
-	// frame. Its feedback can foretell those for a while, whatever the samples are.
-	repeatedPilots = 512
 )
 
 // A pilotWatch keeps the start of a stream, to name the mistake if the pilots do not fit it.
@@ -34,8 +30,6 @@ type pilotWatch struct {
 	everFitted      bool
 	pilots          int64
 	guessedUntil    int64 // the pilots at the last reading that was no better than guessing
-	restarts        uint64
-	faltered        bool // an equaliser has lost its lock on repeated pilots
 	examined        bool
 	stillReading    bool // another goroutine is blocked on rx
 	finding         diagnose.Finding
@@ -48,13 +42,9 @@ func (w *pilotWatch) addPilots(position int64, pilots input.Pilots, r *receiver.
 		return
 	}
 	health := r.Health()
-	if isi.Active(r) && w.plan.repeated.Len() > 0 {
-		w.addRepeatedReading(pilots, health)
-	} else {
-		w.addReading(pilots, health, r.Trained())
-	}
+	w.addReading(pilots, health, r.Trained())
 	if keep {
-		w.fitted = health.Locked && health.PilotErrorRate <= poorFit && (w.everFitted || !w.faltered)
+		w.fitted = health.Locked && health.PilotErrorRate <= poorFit
 		w.points, w.symbols = append(w.points, pilots.AsPoints(w.config.Codebook)...), append(w.symbols, pilots.Symbols...)
 		for i := range pilots.Len() {
 			w.positions = append(w.positions, int(position)+i)
@@ -75,14 +65,6 @@ func (w *pilotWatch) addReading(pilots input.Pilots, health receiver.Health, tra
 	}
 	decoded := w.pilots - w.guessedUntil
 	w.everFitted = w.everFitted || health.Locked && decoded > settlingPilots || w.pilots >= diagnose.Pilots && decoded > 2*settlingPilots
-}
-
-// addRepeatedReading is addReading for an equaliser on repeated pilots.
-func (w *pilotWatch) addRepeatedReading(pilots input.Pilots, health receiver.Health) {
-	if w.pilots += int64(pilots.Len()); !health.Locked || health.Restarts != w.restarts {
-		w.guessedUntil, w.restarts, w.faltered = w.pilots, health.Restarts, true
-	}
-	w.everFitted = w.everFitted || w.pilots-w.guessedUntil > repeatedPilots
 }
 
 // addSamples notes the next symbols, given with their neighbours. Once it has

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/receiver"
 )
 
@@ -15,17 +14,15 @@ const (
 // equalizedMisfit is Misfit for a model with an equaliser, whose samples gather round no means.
 func equalizedMisfit(samples []float32, dim int, model []byte) string {
 	for run := range refitRuns {
-		if own := samples[run*refitSymbols*dim:]; !refutes(own, model, false) && !refutes(own, model, true) {
+		if !refutes(samples[run*refitSymbols*dim:], model) {
 			return ""
 		}
 	}
 	return "the first samples do not fit the channel that the model learned"
 }
 
-// refutes gives a model its own decisions as pilots, and reports whether even those do not fit. One
-// that learns then loses its lock, unless another gain mends it. A frozen one keeps its gain, and
-// shows an error larger than the signal.
-func refutes(samples []float32, model []byte, frozen bool) bool {
+// refutes gives a model its own decisions as pilots, and reports whether even those cost it its lock.
+func refutes(samples []float32, model []byte) bool {
 	r, err := receiver.Load(model)
 	if err != nil {
 		return false
@@ -35,11 +32,10 @@ func refutes(samples []float32, model []byte, frozen bool) bool {
 	if _, err := r.NewDecoder().Decode(decided, window(0, refitSymbols)); err != nil {
 		return false
 	}
-	r.SetFrozen(frozen)
 	for first := 0; first < refitSymbols; first += refitBlock {
 		if r.Observe(window(first, refitBlock), decided[first:][:refitBlock]) == nil && !r.Health().Locked {
 			return true
 		}
 	}
-	return frozen && isi.Active(r) && r.Health().MER < 0 // a mixture may well decode below that
+	return false
 }
