@@ -373,3 +373,13 @@ func TestTheFirstFrameIsDecodedFromItsOwnPilots(t *testing.T) {
 		atMost(t, fmt.Sprint(kind, ": poor first frames"), poor, 2)
 	}
 }
+
+func TestAnEqualizerWhoseDecisionsDoNotFitIsNotLocked(t *testing.T) {
+	link := echoing{4, 1, 22, notch.paths}
+	r := link.receiver(receiver.AutoEqualizer)
+	check(t, r.Train(link.record(1, 1000).of(r, 0, 1000)))
+	samples, sent := echoing{16, 0, 22, still(0.7, 0, 0, 0.7i)}.record(2, 600).of(r, 0, 600)
+	if must(r.Track(make([]uint16, len(sent)), samples)); r.Health().Locked {
+		t.Errorf("%+v", r.Health())
+	}
+}

@@ -31,14 +31,16 @@ type learner struct {
 	frozen bool
 	limit  float64 // on the memory
 
-	carrier    carrier.Carrier
-	lock       lock.Lock
-	calibrator demap.Calibrator
-	passed     uint64 // symbols that the plain demapper has tracked since the last block
-	absent     bool   // see absentPower
-	strange    bool   // a pilot of the block is no codeword
-	pilots     uint64
-	errorRate  float64
+	carrier         carrier.Carrier
+	lock            lock.Lock
+	calibrator      demap.Calibrator
+	passed          uint64  // symbols that the plain demapper has tracked since the last block
+	absent          bool    // see absentPower
+	strange         bool    // a pilot of the block is no codeword
+	misfit, fitting float64 // see misfitLevel
+	stale           bool    // it has tripped
+	pilots          uint64
+	errorRate       float64
 
 	columns  []column
 	survey   survey
@@ -70,6 +72,9 @@ func (l *learner) layout(st *store.Store, e *Equalizer) {
 	st.Uint64("passed", &l.passed)
 	st.Bool("absent", &l.absent)
 	st.Bool("strange", &l.strange)
+	st.Float("misfit", &l.misfit)
+	st.Float("fitting", &l.fitting)
+	st.Bool("stale", &l.stale)
 	st.Uint64("pilots", &l.pilots)
 	st.Float("error rate", &l.errorRate)
 	l.patterns.layout(st, e.branches)
@@ -115,6 +120,9 @@ func (l *learner) rotor() complex128 {
 	rotor, _ := l.carrier.Rotor()
 	return rotor
 }
+
+// lost reports whether the pilots no longer fit.
+func (l *learner) lost() bool { return l.stale || l.lock.State() == lock.Lost }
 
 // scale returns the factor from squared distances to soft bits.
 func (l *learner) scale() float64 {
@@ -238,7 +246,7 @@ func (e *Equalizer) Pass(n int) { e.learner.passed += uint64(n) }
 // close steers by the symbols of the open block that were used, judges the link, and learns.
 func (l *learner) close() {
 	e, weight := l.e, 1.0
-	wasLost := l.lock.State() == lock.Lost
+	wasLost := l.lost()
 	switch {
 	case e.rule.trained && e.stream.mode == pilots:
 		weight = l.closePilots()
@@ -249,7 +257,7 @@ func (l *learner) close() {
 		return
 	}
 	// What was gathered may straddle a change. A first model, from a few rows, may just have been poor.
-	lost := l.lock.State() == lock.Lost
+	lost := l.lost()
 	if first := lost && l.survey.rows > 0 && l.pilots < youngRows; lost != wasLost && !first {
 		if l.survey.restart(); !lost {
 			l.survey.wait(l.follower.memory, 0)
@@ -268,5 +276,7 @@ func (l *learner) close() {
 
 // Health returns the link's figures, and the carrier's frequency.
 func (e *Equalizer) Health() (lock.Health, float64) {
-	return e.learner.lock.Health(), e.learner.carrier.Frequency()
+	health := e.learner.lock.Health()
+	health.Locked = health.Locked && !e.learner.stale
+	return health, e.learner.carrier.Frequency()
 }

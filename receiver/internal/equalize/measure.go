@@ -14,6 +14,10 @@ const (
 	outlier = 12
 	// A gain that is fitted to a block is taken if it leaves under refitLevel times the usual noise.
 	refitLevel = 3
+	// Other echoes may raise the noise too little for the lock to notice, and decisions then teach a
+	// false channel that explains them. So pilots also add to a CUSUM by how far their noise is
+	// above misfitLevel times that of the last fittingMemory that fitted. It trips at misfitLimit.
+	misfitLevel, misfitLimit, fittingMemory = 1.7, 45, 256
 	// errorCap is the most that one symbol's error counts in the MER.
 	errorCap = 10
 )
@@ -136,6 +140,10 @@ func (l *learner) closePilots() (weight float64) {
 	} else {
 		l.carrier.SteerByPilots(s.used, &link.Reading{}, 1, noise)
 	}
+	l.misfit = dense.Clamp(l.misfit+reading.Symbols*l.e.parts()/2*(reading.Level()/l.fitting-misfitLevel), 0, misfitLimit)
+	if l.stale = l.misfit == misfitLimit || l.stale && l.misfit > 0; l.misfit == 0 && reading.Symbols > 0 {
+		l.fitting += (reading.Level() - l.fitting) * reading.Symbols / fittingMemory
+	}
 	l.lock.Pilots(&reading, max(reading.Symbols, float64(s.used-max(l.e.rule.length-s.known, 0))))
 	weight, _ = l.lock.Weights()
 	return weight
@@ -182,8 +190,12 @@ func (l *learner) closeDecisions() (weight float64) {
 	}
 	l.carrier.Advance(n)
 	l.carrier.SteerByDecisions(n, &reading, noise)
+	poor := reading.Level() > poorLevel*noise.Usual
+	if poor { // the trellis gives no posterior, so its misfit stands for the doubt
+		reading.Amplitude.Doubt = poorLevel * (reading.Amplitude.Square + reading.Phase.Square)
+	}
 	l.lock.Decisions(n, &reading)
-	if _, weight = l.lock.Weights(); reading.Level() > poorLevel*noise.Usual {
+	if _, weight = l.lock.Weights(); poor || l.stale {
 		return 0
 	}
 	return weight

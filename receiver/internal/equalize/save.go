@@ -7,7 +7,6 @@ import (
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
-	"github.com/marginrx/marginrx/receiver/internal/lock"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -92,7 +91,7 @@ func (e *Equalizer) Adopt(s *Saved) error {
 	}
 	e.publish()
 	rows := dense.Clamp(float64(s.Pilots), firstRows, l.limit)
-	l.lock.Start(lock.Settled, s.Noise/r.power(), rows)
+	l.settle(s.Noise/r.power(), rows)
 	l.lock.Meter(&link.Reading{}, block*s.ErrorRate, block)
 	l.start(frame, l.lock.Level()/rows)
 	l.calibrator.Scale, l.calibrator.Clip = s.SoftScale/l.scale(), s.SoftClip

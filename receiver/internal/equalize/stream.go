@@ -288,6 +288,10 @@ func (e *Equalizer) CopyFrom(o *Equalizer) {
 		e.decide()
 		return
 	}
+	rotor := o.learner.rotor()
+	for range s.used {
+		rotor *= s.step
+	}
 	e.change(fixed)
-	s.rotor, s.step, s.scale, s.clip = o.learner.rotor(), 1, o.learner.scale(), o.Clip()
+	s.rotor, s.step, s.scale, s.clip = rotor, 1, o.learner.scale(), o.Clip()
 }

@@ -109,7 +109,7 @@ func (l *learner) addRow(all sums, r *row, known int, weight float64) float64 {
 // teach learns from the open block.
 func (l *learner) teach(weight float64) {
 	e, s := l.e, &l.survey
-	searching := !e.rule.trained || l.lock.State() == lock.Lost
+	searching := !e.rule.trained || l.lost()
 	if !(weight > 0) {
 		return
 	}
@@ -189,10 +189,16 @@ func (l *learner) adopt(structure Structure, all sums, rows float64, fresh bool)
 	}
 	l.survey.level = squaredError / (e.parts() * r.power())
 	if l.pilots = uint64(rows); fresh {
-		l.lock.Start(lock.Settled, l.survey.level, rows)
+		l.settle(l.survey.level, rows)
 		l.carrier.Regain(dense.Reciprocal(l.rotor()), l.survey.level/rows, carrier.Course{})
 		l.calibrator.Restart()
 	}
+}
+
+// settle begins the lock at a noise-to-signal ratio that rests on so many rows.
+func (l *learner) settle(level, rows float64) {
+	l.lock.Start(lock.Settled, level, rows)
+	l.misfit, l.fitting, l.stale = 0, l.lock.Level(), false
 }
 
 // setResponse keeps the samples' correlation with the symbol, which is the channel's impulse response.

@@ -3,7 +3,6 @@ package equalize
 import (
 	"github.com/marginrx/marginrx/receiver/internal/learn"
 	"github.com/marginrx/marginrx/receiver/internal/link"
-	"github.com/marginrx/marginrx/receiver/internal/lock"
 )
 
 // Train learns afresh from pilots, given as to Observe. It changes nothing on an error.
@@ -50,7 +49,7 @@ func (e *Equalizer) Train(window []float32, p *link.Pilots) error {
 	// Other samples will be noisier than those that the taps were fitted to.
 	used := float64(l.follower.count) / rows
 	l.survey.level = all.Level() * (1 + used) / (1 - used)
-	l.lock.Start(lock.Settled, l.survey.level, rows)
+	l.settle(l.survey.level, rows)
 	var errors, marked float64
 	l.replay(window, p, func() {
 		reading := l.read(l.measure(), l.survey.level)
