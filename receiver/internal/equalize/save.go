@@ -48,7 +48,8 @@ func (e *Equalizer) Saved() Saved {
 		if l.weights[i] = weight * complex(real(rotor), 0); e.IQ {
 			l.weights[i] += r.weights[i^1] * complex(imag(rotor)*float64(1-2*(i&1)), 0)
 		}
-		if weight != 0 && !(e.IQ && i&1 == 1 && r.weights[i-1] != 0) {
+		counted := e.IQ && i&1 == 1 && r.weights[i-1] != 0
+		if weight != 0 && !counted {
 			taps++
 		}
 	}

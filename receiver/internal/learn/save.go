@@ -83,7 +83,7 @@ func (e *Engine) LoadState(b []byte, version int) error {
 	if err == nil && !e.carrier.Resume() {
 		err = errors.New("its gain is out of range")
 	}
-	if err == nil && !(e.learner.resume() && e.resume()) {
+	if err == nil && (!e.learner.resume() || !e.resume()) {
 		err = errors.New("its mixture is impossible")
 	}
 	return err
