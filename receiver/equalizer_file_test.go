@@ -6,9 +6,12 @@ import (
 	"maps"
 	"math"
 	"math/cmplx"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/marginrx/marginrx/fixture"
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/marginrx/marginrx/receiver"
@@ -164,5 +167,20 @@ func TestImpossibleEqualizersAreRefused(t *testing.T) {
 		if _, err := receiver.Load(with(c.key, c.value)); !errors.Is(err, receiver.ErrCorrupt) {
 			t.Errorf("%s = %v: got %v", c.key, c.value, err)
 		}
+	}
+}
+
+// TestVersion2EqualizersOpen reads files that must stay as they are for good.
+func TestVersion2EqualizersOpen(t *testing.T) {
+	read := func(name string) []byte { return must(os.ReadFile("testdata/v2/" + name)) }
+	samples := fixture.Float32s(read("echo.cf32"))
+	for _, name := range []string{"dfe.model", "dfe.state", "mlse.model", "mlse.state"} {
+		r, want := must(receiver.Load(read(name+".mrx"))), fixture.Float32s(read(name+".llr.f32"))
+		if kind, _, _ := strings.Cut(name, "."); r.Choice().Equalizer != kind {
+			t.Errorf("%s opens as %+v", name, r.Choice())
+		}
+		got := make([]float32, len(want))
+		must(r.TrackSoft(got, samples))
+		atMost(t, name+": change of the soft bits", worstGap(got, want), 0.1)
 	}
 }

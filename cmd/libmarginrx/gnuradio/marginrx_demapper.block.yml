@@ -151,7 +151,7 @@ documentation: |-
 
   Equalizer: learns the channel's echoes from the pilots. Automatic takes the cheapest structure that is as good as any, or none. A frame is output once the filter's reach and 64 more symbols have followed it, 96 by default, so end a finite stream with that many zeros.
 
-  Trellis States: the most that the sequence detector may have, up to 256; 0 means 64.
+  Trellis States: the most that the sequence detector may have, up to 256, which 0 means.
 
   Memory: how many symbols learned from are remembered; 0 for the default.
 

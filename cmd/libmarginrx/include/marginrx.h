@@ -108,7 +108,7 @@ typedef struct marginrx_config {
     float int8_scale;     /* int8 counts for one unit of LLR; 0 means 8 */
     uint64_t seed;        /* of the learner's random draws */
     int components;       /* of the noise, at most: up to 16; 1 is the nearest-neighbour rule */
-    int states;           /* of an equaliser's trellis, at most: up to 256; 0 means 64 */
+    int states;           /* of an equaliser's trellis, at most: up to 256, which 0 means */
     const char *equalizer; /* "auto", "linear", "dfe" or "mlse"; NULL, "" or "none" for none */
 } marginrx_config;
 

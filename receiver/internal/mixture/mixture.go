@@ -96,7 +96,7 @@ func (l *Learner) Believe(p *density.Parameters, size, samples float64) bool {
 		return false
 	}
 	f.Set(p)
-	if f.Turn(complex(1/size, 0)); !l.prepare() || !(slices.Max(f.Covariances) < maxVariance) {
+	if f.Turn(complex(1/size, 0)); !l.prepare() || !(max(slices.Max(f.Covariances), linalg.Dot(f.Offsets, f.Offsets)) < maxVariance) {
 		return false
 	}
 	f.believe(samples, l.means)

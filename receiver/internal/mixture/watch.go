@@ -10,7 +10,7 @@ import (
 const (
 	// A sign calls a contest from so many deviations. A block of pilots is looked at only once, and
 	// so can afford more false alarms than a stream.
-	blockDeviations, streamDeviations = 2.2, 5.0
+	blockDeviations, streamDeviations = 2.2, 3.5
 	// changeDeviations is the level at which the noise has changed.
 	changeDeviations = 5
 )

@@ -70,7 +70,7 @@ class Receiver:
         `components` is the most that the noise may have: 1 is the nearest-neighbour rule,
         and 0 lets the learner choose.
         `equalizer` is "none", "auto", "linear", "dfe" or "mlse", and `window` then bounds its filter.
-        `states` is the most that its trellis may have; 0 means 64.
+        `states` is the most that its trellis may have; 0 means 256.
         The other settings are those of marginrx_config.
         """
         config = _library.Config(
