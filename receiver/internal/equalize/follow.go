@@ -77,11 +77,11 @@ func (f *follower) start(r *regression, all sums, rows float64) {
 
 // follow learns from the open block, which has been measured.
 func (l *learner) follow(weight float64) (sound bool) {
-	e, f, s := l.e, &l.follower, &l.e.stream
+	f, s := &l.follower, &l.e.stream
 	if f.turn = (f.turn + 1) % steadyStride; f.count == 0 || s.mode == tracked && f.turn != 0 && f.memory >= l.limit && l.patterns.rows > l.limit/2 {
 		return true
 	}
-	v, reach := l.row[:f.count+1], outlier*l.lock.Level()*e.parts()*e.rule.power()
+	v := l.row[:f.count+1]
 	for i, rotor := 0, s.rotor; i < s.used; i, rotor = i+1, rotor*s.step {
 		m, r := &l.measured[i], l.rowAt(i, rotor)
 		var trend, fitted complex128
@@ -92,7 +92,7 @@ func (l *learner) follow(weight float64) (sound bool) {
 		if !l.usable(i) || !(dense.Power(trend) < link.Absurd) {
 			continue
 		}
-		own, miss := weight*min(1, reach/dense.Power(m.output-m.mean)), v[f.count]-fitted
+		own, miss := weight*l.trust(m), v[f.count]-fitted
 		f.add(own, v)
 		f.lag, f.swing = f.lag+own*real(cmplx.Conj(trend)*miss), f.swing+own*dense.Power(trend)
 		f.rows, f.unsolved = f.rows+own, f.unsolved+own

@@ -69,6 +69,11 @@ func (l *learner) usable(i int) bool {
 	return dense.Power(m.output)+dense.Power(m.turned) < link.Absurd && l.e.stream.known+i >= l.e.rule.length
 }
 
+// trust returns the weight at which a measurement teaches, which is less for an outlier.
+func (l *learner) trust(m *measurement) float64 {
+	return min(1, outlier*l.lock.Level()*l.e.parts()*l.e.rule.power()/dense.Power(m.output-m.mean))
+}
+
 // read returns what the measurements say of gain and noise. The output's error is uncorrelated
 // with the side of the fit that it was not taken from, and with that in quadrature.
 func (l *learner) read(measured []measurement, level float64) (r link.Reading) {

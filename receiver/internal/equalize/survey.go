@@ -23,8 +23,8 @@ const (
 	poorErrorRate, poorShare, youngRows = 0.25, 4, 128
 	// After a gap, rows count once so many earlier symbols are known.
 	leastPast = 4
-	// A row counts for less if its samples have over loudestRow times the frame's power.
-	loudestRow = 10
+	// A row with a sample of over loudest times the frame's power adds the less, the louder that is.
+	loudest = 25
 )
 
 // A survey sums all the columns, for a while, to choose among them.
@@ -92,16 +92,16 @@ func (l *learner) gather(weight float64, searching bool) (rows float64) {
 
 // addRow adds a row of which so many earlier symbols are known, if it is usable. It returns the weight that it had.
 func (l *learner) addRow(all sums, r *row, known int, weight float64) float64 {
-	v, energy := l.row[:len(l.columns)], 0.0
+	v, peak := l.row[:len(l.columns)], 0.0
 	for k, c := range l.columns {
 		if v[k] = c.of(r); c.sample() {
-			energy += dense.Power(v[k])
+			peak = max(peak, dense.Power(v[k]))
 		}
 	}
-	if !(energy < link.Absurd && energy > 1/link.Absurd) || known < min(leastPast, l.e.reach) {
+	if !(peak < link.Absurd && peak > 1/link.Absurd) || known < min(leastPast, l.e.reach) {
 		return 0
 	}
-	weight *= min(1, loudestRow*float64(len(v))/energy)
+	weight *= min(1, loudest*loudest/(peak*peak))
 	all.add(weight, v)
 	return weight
 }

@@ -35,7 +35,7 @@ func (e *Equalizer) Train(window []float32, p *link.Pilots) error {
 	l.replay(window, p, func() {
 		for i := range l.measure() {
 			if l.usable(i) {
-				l.addPattern(&l.measured[i], 1)
+				l.addPattern(&l.measured[i], l.trust(&l.measured[i]))
 			}
 		}
 	})
@@ -44,7 +44,7 @@ func (e *Equalizer) Train(window []float32, p *link.Pilots) error {
 	var all link.Reading
 	l.replay(window, p, func() {
 		own := l.read(l.measure(), l.survey.level)
-		all.Count, all.Noise, all.Exposure = all.Count+own.Count, all.Noise+own.Noise+own.Excess, all.Exposure+own.Exposure
+		all.Count, all.Noise, all.Exposure = all.Count+own.Count, all.Noise+own.Noise, all.Exposure+own.Exposure
 	})
 	// Other samples will be noisier than those that the taps were fitted to.
 	used := float64(l.follower.count) / rows
