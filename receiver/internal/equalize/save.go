@@ -3,6 +3,7 @@ package equalize
 import (
 	"errors"
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -53,8 +54,11 @@ func (e *Equalizer) Saved() Saved {
 			taps++
 		}
 	}
+	// The radio's DC grows in the output as the gain falls. Long before the limit, it erases every symbol.
+	bias := r.offset(rotor)
+	bias *= complex(min(1, maxValue/2/cmplx.Abs(bias)), 0)
 	return Saved{
-		Structure: max(r.structure, Linear), Filter: l.weights, Bias: r.offset(rotor), Aim: r.aim, Shrink: r.shrink, Feedback: r.feedback[:r.length], Memory: r.memory,
+		Structure: max(r.structure, Linear), Filter: l.weights, Bias: bias, Aim: r.aim, Shrink: r.shrink, Feedback: r.feedback[:r.length], Memory: r.memory,
 		Bends: r.bends[:r.patterns(e.M)], Response: r.response, Noise: l.lock.Level() * r.power(), SoftScale: l.scale(), SoftClip: l.calibrator.Clip,
 		Pilots: l.pilots, ErrorRate: l.errorRate, Taps: taps, States: r.patterns(e.M) / e.M,
 	}
