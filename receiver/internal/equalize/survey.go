@@ -23,7 +23,7 @@ const (
 	poorErrorRate, poorShare, youngRows = 0.25, 4, 128
 	// After a gap, rows count once so many earlier symbols are known.
 	leastPast = 4
-	// A row with a sample of over loudest times the frame's power adds the less, the louder that is.
+	// A row with a sample of over loudest times the usual power adds the less, the louder that is.
 	loudest = 25
 )
 
@@ -92,16 +92,18 @@ func (l *learner) gather(weight float64, searching bool) (rows float64) {
 
 // addRow adds a row of which so many earlier symbols are known, if it is usable. It returns the weight that it had.
 func (l *learner) addRow(all sums, r *row, known int, weight float64) float64 {
-	v, peak := l.row[:len(l.columns)], 0.0
+	v, peak, least := l.row[:len(l.columns)], 0.0, math.MaxFloat64
 	for k, c := range l.columns {
 		if v[k] = c.of(r); c.sample() {
-			peak = max(peak, dense.Power(v[k]))
+			peak, least = max(peak, dense.Power(v[k])), min(least, real(all.at(k, k)))
 		}
 	}
 	if !(peak < link.Absurd && peak > 1/link.Absurd) || known < min(leastPast, l.e.reach) {
 		return 0
 	}
-	weight *= min(1, loudest*loudest/(peak*peak))
+	// The frame starts at unit power, but gain and taps may drift against each other.
+	limit := loudest * max(1, least/(real(all.at(0, 0))+dense.Tiny))
+	weight *= min(1, limit*limit/(peak*peak))
 	all.add(weight, v)
 	return weight
 }
