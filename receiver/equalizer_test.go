@@ -133,12 +133,12 @@ func TestAutoTakesTheCheapestThatIsAsGood(t *testing.T) {
 		{echoing{4, 0, 9, still(1, 0.9)}, "mlse"},
 	} {
 		var found []string
-		for seed := range uint64(5) {
+		for seed := range uint64(20) {
 			r := c.link.receiver(receiver.AutoEqualizer)
 			check(t, r.Train(c.link.record(seed, 1000).of(r, 0, 1000)))
 			found = append(found, r.Choice().Equalizer)
 		}
-		if others := slices.DeleteFunc(slices.Clone(found), func(name string) bool { return name == c.want }); len(others) > 1 {
+		if others := slices.DeleteFunc(slices.Clone(found), func(name string) bool { return name == c.want }); len(others) > len(found)/5 {
 			t.Errorf("found %v, want %s", found, c.want)
 		}
 	}
