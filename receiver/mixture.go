@@ -31,7 +31,7 @@ type Mixture struct {
 // NewMixture returns the mixture that the receiver decodes by now, in the samples' units, or
 // nil if it decodes by its Model alone.
 func (r *Receiver) NewMixture() *Mixture {
-	if !r.built() || r.engine.Mixture() == nil || r.decoder.equalizer.Active() {
+	if !r.built() || r.engine.Density() == nil || r.decoder.equalizer.Active() {
 		return nil
 	}
 	var d density.Density

@@ -5,7 +5,6 @@ package demap
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -65,9 +64,7 @@ func (p point) times(factor float64) point {
 
 // Layout gives d its memory, with room for so many components of a mixture.
 func (d *Demapper) Layout(st *store.Store, g *link.Geometry, room int) {
-	if d.g = g; g.M&(g.M-1) == 0 {
-		d.bits = bits.TrailingZeros(uint(g.M))
-	}
+	d.g, d.bits = g, g.Bits()
 	if d.parts = 1; g.IQ {
 		d.parts = 2
 	}

@@ -13,7 +13,6 @@ package equalize
 
 import (
 	"math"
-	"math/bits"
 	"math/cmplx"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -71,9 +70,7 @@ func (s *shape) layout(st *store.Store) {
 	for (s.Structure == None || s.Structure == MLSE) && s.branches <= s.States && s.branches*s.M <= trellis.MaxBranches {
 		s.maxMemory, s.branches = s.maxMemory+1, s.branches*s.M
 	}
-	if s.M&(s.M-1) == 0 {
-		s.bits = bits.TrailingZeros(uint(s.M))
-	}
+	s.bits = s.Bits()
 	var power, square complex128
 	s.centre, s.turn = 0, 1
 	for j := range s.M {

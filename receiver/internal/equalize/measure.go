@@ -158,10 +158,7 @@ func (l *learner) closePilots() (weight float64) {
 func (l *learner) rotate(by complex128) {
 	s := &l.e.stream
 	s.rotor *= by
-	rotor, step := s.rotor, s.step
-	s.rotor, s.step = by, 1
-	l.e.derotate(s.samples, s.samples, 0)
-	s.rotor, s.step = rotor, step
+	l.e.derotate(s.samples, s.samples, by, 1, 0)
 }
 
 // mark counts the errors in a block of pilots, and their soft bits for the calibration.

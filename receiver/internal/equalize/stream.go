@@ -107,7 +107,7 @@ func (e *Equalizer) open(samples []float32) {
 		from, to = 0, max(to, e.Before+e.After+block)
 	}
 	from, to = min(from, e.Before), max(to, e.Before+block)
-	e.derotate(s.samples[from*e.Dim:to*e.Dim], samples[from*e.Dim:], from-e.Before)
+	e.derotate(s.samples[from*e.Dim:to*e.Dim], samples[from*e.Dim:], s.rotor, s.step, from-e.Before)
 	if e.decide(); e.learner != nil && s.mode != fixed {
 		e.learner.watchPower()
 	}
@@ -116,9 +116,8 @@ func (e *Equalizer) open(samples []float32) {
 	}
 }
 
-// derotate brings vectors into the rule's frame. The first is so many symbols into the block.
-func (e *Equalizer) derotate(dst, samples []float32, first int) {
-	rotor, step := e.stream.rotor, e.stream.step
+// derotate multiplies vectors by a rotor that each moves by step. The first is so many steps on.
+func (e *Equalizer) derotate(dst, samples []float32, rotor, step complex128, first int) {
 	if samples = samples[:len(dst)]; !e.IQ {
 		for i, v := range samples {
 			dst[i] = float32(real(rotor) * float64(v))

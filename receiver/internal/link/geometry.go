@@ -5,6 +5,7 @@ package link
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -43,6 +44,14 @@ func (g *Geometry) PointLabel() int { return g.M }
 
 // SilentLabel is the label of a sample with no signal in it.
 func (g *Geometry) SilentLabel() int { return g.M + 1 }
+
+// Bits returns those in a symbol, or 0 if the codewords are no power of two.
+func (g *Geometry) Bits() int {
+	if g.M&(g.M-1) != 0 {
+		return 0
+	}
+	return bits.TrailingZeros(uint(g.M))
+}
 
 // GuessRate is the symbol error rate of guessing.
 func (g *Geometry) GuessRate() float64 { return 1 - 1/float64(g.M) }

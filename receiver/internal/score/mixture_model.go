@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
 )
 
 // The kernels keep no running maximum. Set scales all terms by one factor, so
@@ -56,7 +57,7 @@ func (t *MixtureTable) Set(means []float64, x *Mixture) {
 // spread ≥ 1, in the normalisers too, under the same Floor. Its cost is a few
 // multiplications for each bit of a symbol.
 func (t *MixtureTable) SetSpread(spread float64) {
-	t.spread = within(spread, 1, mostSpread)
+	t.spread = dense.Clamp(spread, 1, mostSpread)
 	t.slope = float32(-perNat / 2 / t.spread)
 	// Only ratios count, so the floor rises where every peak would fall.
 	floor := t.floor
@@ -66,23 +67,12 @@ func (t *MixtureTable) SetSpread(spread float64) {
 	if t.dim%2 == 1 {
 		floor *= math.Sqrt(t.spread)
 	}
-	floor = within(floor, leastFloor, mostFloor)
+	floor = dense.Clamp(floor, leastFloor, mostFloor)
 	for level := range t.masses {
 		for i, mass := range &t.masses[level] {
-			t.floors[level][i] = float32(within(floor*float64(mass), 0x1p-126, mostFloor))
+			t.floors[level][i] = float32(dense.Clamp(floor*float64(mass), 0x1p-126, mostFloor))
 		}
 	}
-}
-
-// within returns the value in low…high nearest to v, or low for a NaN.
-func within(v, low, high float64) float64 {
-	switch {
-	case v > high:
-		return high
-	case v > low:
-		return v
-	}
-	return low
 }
 
 func (t *MixtureTable) precision(x *Mixture, k int) []float64 {

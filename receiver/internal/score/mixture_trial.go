@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
 )
 
 // The errors allowed to a MixtureTable, in nats: those of power and logRatio,
@@ -185,7 +186,7 @@ func (c *mixtureTrial) check(t *MixtureTable, n int, spread float64) error {
 			return fmt.Errorf("vector %d decodes as %d, but %d is likelier", i, hard[i], slices.Index(posteriors, best))
 		}
 		for b, odds := range c.odds(posteriors, bits) {
-			got, want := soft[i*bits+b], within(scale*odds, -clip, clip)
+			got, want := soft[i*bits+b], dense.Clamp(scale*odds, -clip, clip)
 			if !(math.Abs(float64(got)-want) <= softSlack) {
 				return fmt.Errorf("soft bit %d of vector %d is %g, not %g", b, i, got, want)
 			}
