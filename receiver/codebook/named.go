@@ -10,13 +10,14 @@ import (
 // Named returns a standard constellation, scaled to a mean energy of 1.
 //
 // A name is a shape, such as "qpsk", "psk8", "pam4" or "qam64", and then
-// optionally whose bit labels it carries: "-liquid", "-gnuradio", "-3gpp" or
-// "-dvbs2". DVB-S2's APSK also takes the code rate, which sets its radii:
-// "apsk16-dvbs2-3/4". Letter case does not matter, and the size may come first,
-// as in "16-QAM" or "8psk". [Names] lists them all.
+// optionally whose bit labels it carries: "-liquid", "-gnuradio", "-3gpp",
+// "-80211" or "-dvbs2". DVB-S2's APSK also takes the code rate, which sets its
+// radii: "apsk16-dvbs2-3/4". Letter case does not matter, and the size may come
+// first, as in "16-QAM" or "8psk". [Names] lists them all.
 //
 // Without a suffix the labels are Gray codes: round the circle for PSK, and for
-// QAM the I bits and then the Q bits, with 0 at the most negative corner. PAM
+// QAM the I bits and then the Q bits, with 0 at the most negative corner.
+// "qam32" and "qam128" are crosses, whose labels can only be nearly Gray. PAM
 // has one real a codeword; all the others have two.
 func Named(name string) (*Codebook, error) {
 	want := canonical(name)
@@ -40,7 +41,7 @@ func Names() []string {
 
 // canonical turns "16-QAM-3GPP" into "qam16-3gpp".
 func canonical(name string) string {
-	name = strings.ToLower(name)
+	name = strings.Replace(strings.ToLower(name), "802.11", "80211", 1)
 	rest := strings.TrimLeft(name, "0123456789")
 	size := name[:len(name)-len(rest)]
 	if size == "" {

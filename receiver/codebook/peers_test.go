@@ -16,8 +16,8 @@ import (
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
 
-// The peers hold float32, some of it typed to six digits.
-const peerTolerance = 2e-6
+// The peers hold float32, some of it typed to six digits, and liquid-dsp's crosses to five.
+const peerTolerance, crossTolerance = 2e-6, 1e-4
 
 func output(t *testing.T, name string, args ...string) string {
 	t.Helper()
@@ -61,16 +61,21 @@ func TestLabelsMatchPeers(t *testing.T) {
 		if len(got) != len(want) {
 			t.Fatalf("%s has %d points, the peer's %d", name, len(got), len(want))
 		}
+		tolerance := peerTolerance
+		if crosses[name] != 0 {
+			tolerance = crossTolerance
+		}
 		for s := range got {
-			if cmplx.Abs(got[s]-want[s]) > peerTolerance {
+			if cmplx.Abs(got[s]-want[s]) > tolerance {
 				t.Errorf("%s: symbol %d is %v, the peer's %v", name, s, got[s], want[s])
 			}
 		}
 		checked[name] = true
 	}
 	for _, name := range codebook.Names() {
-		// Neither peer has 3GPP's labels, which Test3GPPFormulas covers.
-		if !checked[name] && !strings.HasSuffix(name, "-3gpp") {
+		// Neither peer has these labels, which have tests of their own.
+		ours := strings.HasSuffix(name, "-3gpp") || strings.HasSuffix(name, "-80211") || name == "qam32" || name == "qam128"
+		if !checked[name] && !ours {
 			t.Errorf("no peer checked %s", name)
 		}
 	}

@@ -3,6 +3,8 @@ package codebook
 import (
 	"fmt"
 	"math"
+	"math/bits"
+	"slices"
 )
 
 // The largest square QAM that each of these defines.
@@ -18,15 +20,19 @@ func standards() []standard {
 		psk("bpsk-liquid", 0, 180),
 		psk("bpsk-gnuradio", 180, 0),
 		psk("bpsk-3gpp", 45, 225),
+		psk("bpsk-80211", 180, 0),
 		grayQAM("qpsk", 4),
 		psk("qpsk-liquid", 45, 135, 315, 225),
 		psk("qpsk-gnuradio", 225, 315, 135, 45),
 		qam3GPP("qpsk-3gpp", 4),
 		psk("qpsk-dvbs2", 45, 315, 135, 225),
-		grayPSK8("psk8"),
-		grayPSK8("psk8-liquid"),
+		grayQAM("qpsk-80211", 4),
+		grayPSK("psk8", 8),
+		grayPSK("psk8-liquid", 8),
 		psk("psk8-gnuradio", 22.5, 157.5, 337.5, 202.5, 67.5, 112.5, 292.5, 247.5),
 		psk("psk8-dvbs2", 45, 0, 180, 225, 90, 315, 135, 270),
+		grayPSK("psk16", 16),
+		grayPSK("psk16-liquid", 16),
 		grayPAM("pam2", 2),
 		grayPAM("pam4", 4),
 		grayPAM("pam8", 8),
@@ -45,8 +51,9 @@ func standards() []standard {
 		if size <= largest3GPPQAM {
 			all = append(all, qam3GPP(name+"-3gpp", size))
 		}
+		all = append(all, grayQAM(name+"-80211", size))
 	}
-	return append(all, apskStandards()...)
+	return slices.Concat(all, oddQAMStandards(), apskStandards())
 }
 
 // apskStandards has rings of 4+12 and 4+12+16 points, with radii relative to the innermost.
@@ -91,8 +98,8 @@ func psk(name string, degrees ...float64) standard {
 	return standard{name, len(degrees), 2, func(s int) complex128 { return polar(1, degrees[s]) }}
 }
 
-func grayPSK8(name string) standard {
-	return standard{name, 8, 2, func(s int) complex128 { return polar(1, 45*float64(grayRank(s))) }}
+func grayPSK(name string, size int) standard {
+	return standard{name, size, 2, func(s int) complex128 { return polar(1, 360*float64(grayRank(s))/float64(size)) }}
 }
 
 func listed(name string, points ...complex128) standard {
@@ -103,10 +110,11 @@ func grayPAM(name string, size int) standard {
 	return standard{name, size, 1, func(s int) complex128 { return complex(grayLevel(s, size), 0) }}
 }
 
+// grayQAM is a square or, if I has one more bit than Q, a rectangle.
 func grayQAM(name string, size int) standard {
-	side := int(math.Sqrt(float64(size)))
+	rows := 1 << (bits.TrailingZeros(uint(size)) / 2)
 	return standard{name, size, 2, func(s int) complex128 {
-		return complex(grayLevel(s/side, side), grayLevel(s%side, side))
+		return complex(grayLevel(s/rows, size/rows), grayLevel(s%rows, rows))
 	}}
 }
 

@@ -14,7 +14,10 @@ static const struct {
     {"pam4", LIQUID_MODEM_ASK4},            {"pam8", LIQUID_MODEM_ASK8},
     {"qam16-liquid", LIQUID_MODEM_QAM16},   {"qam64-liquid", LIQUID_MODEM_QAM64},
     {"qam256-liquid", LIQUID_MODEM_QAM256}, {"apsk16-liquid", LIQUID_MODEM_APSK16},
-    {"apsk32-liquid", LIQUID_MODEM_APSK32},
+    {"apsk32-liquid", LIQUID_MODEM_APSK32}, {"psk16", LIQUID_MODEM_PSK16},
+    {"psk16-liquid", LIQUID_MODEM_PSK16},   {"qam32-liquid", LIQUID_MODEM_QAM32},
+    {"qam128-liquid", LIQUID_MODEM_QAM128}, {"sqam32-liquid", LIQUID_MODEM_SQAM32},
+    {"sqam128-liquid", LIQUID_MODEM_SQAM128},
 };
 
 int main(void)
