@@ -74,6 +74,13 @@ type Config struct {
 	// Delay is how many of the vectors in After an equaliser's decisions wait for, beyond its
 	// filter. Leave it 0: New sets it to 64, and adds that to After.
 	Delay int
+
+	// Others are further codebooks on the same link, in the same units as Codebook; see
+	// [Receiver.UseCodebook]. They need Auto, and no equaliser.
+	Others Codebooks
+
+	// Blind lets Track find level, frequency and phase with no pilots.
+	Blind bool
 }
 
 // A Learner is a way to learn the means and the precision.
@@ -193,14 +200,14 @@ func (c Config) resolve() (_ Config, engine learn.Config, err error) {
 	if c.Soft, ok = c.Soft.resolve(); !ok {
 		return c, engine, fmt.Errorf("%w: the int8 scale %v is not a positive number", ErrSetting, c.Soft.Int8Scale)
 	}
-	points := c.Codebook.AppendPoints(make([]float64, 0, c.Codebook.Len()*c.Codebook.Dim()))
+	points, starts, err := c.points()
+	if err != nil {
+		return c, engine, err
+	}
 	g := c.demapped()
 	engine = learn.Config{
-		Geometry: link.NewGeometry(points, c.Codebook.Dim(), g.width(), g.before+g.after+1, !c.Real),
+		Geometry: link.NewGeometry(points, c.Codebook.Dim(), g.width(), g.before+g.after+1, !c.Real, starts...),
 		Memory:   cmp.Or(c.Memory, defaultMemory), PhaseLoop: !c.NoPhaseLoop, Seed: c.Seed,
-	}
-	if peak := max(slices.Max(engine.Codebook), -slices.Min(engine.Codebook)); peak < minAmplitude || peak > maxAmplitude {
-		return c, engine, fmt.Errorf("%w: the codebook's largest value, %g, is outside %g to %g", ErrLimit, peak, minAmplitude, maxAmplitude)
 	}
 	if c.Learner == Auto {
 		err = c.resolveAuto(&engine)

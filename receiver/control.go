@@ -6,11 +6,12 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/noise"
 )
 
-// Reset forgets all learning, clears the counters and unfreezes. The settings
-// and the memory stay.
+// Reset forgets all learning, clears the counters, unfreezes, and goes back to the first
+// codebook. The settings and the memory stay.
 func (r *Receiver) Reset() {
 	if r.built() {
 		r.engine.Reset()
+		r.decoder.setCodewords(r.config.Codebook.Len())
 		if r.configure(); r.decoder.equalizer != nil {
 			r.decoder.equalizer.Reset()
 		}

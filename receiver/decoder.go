@@ -2,10 +2,10 @@ package receiver
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/marginrx/marginrx/receiver/internal/demap"
 	"github.com/marginrx/marginrx/receiver/internal/equalize"
+	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/score"
 )
 
@@ -32,11 +32,11 @@ type Decoder struct {
 }
 
 func (d *Decoder) init(g geometry, codewords int, format SoftFormat) {
-	d.geometry, d.codewords, d.format = g, codewords, format
-	if codewords&(codewords-1) == 0 {
-		d.bits = bits.TrailingZeros(uint(codewords))
-	}
+	d.geometry, d.format = g, format
+	d.setCodewords(codewords)
 }
+
+func (d *Decoder) setCodewords(n int) { d.codewords, d.bits = n, link.Book{Len: n}.Bits() }
 
 // setRule takes the tables, and the scale and clip of the nearest-neighbour rule's soft bits.
 func (d *Decoder) setRule(tables demap.Tables, scale, clip float64) {

@@ -38,7 +38,7 @@ var (
 	ErrUnsupported = paper.ErrUnsupported
 	// ErrDiverged means that a named learner's steps ran away; a larger λ helps.
 	ErrDiverged = paper.ErrDiverged
-	// ErrFrozen means that a frozen receiver was asked to train or align.
+	// ErrFrozen means that a frozen receiver was asked to train, align or retune.
 	ErrFrozen = errors.New("the receiver is frozen")
 	// ErrShape means that a Model or Decoder was made for other dimensions.
 	ErrShape = errors.New("the model or decoder has other dimensions")

@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/marginrx/marginrx/receiver/codebook"
 	"github.com/marginrx/marginrx/receiver/internal/channel"
 	"github.com/marginrx/marginrx/receiver/internal/learn"
 	"github.com/marginrx/marginrx/receiver/internal/noise"
@@ -83,6 +82,9 @@ func load(body []byte, version int) (*Receiver, error) {
 			return nil, err
 		}
 	}
+	if r.UseCodebook(w.InUse) != nil {
+		return nil, errors.New("it has no such codebook as the one in use")
+	}
 	if version == 0 {
 		if len(state) > 0 {
 			return nil, errors.New("it has trailing bytes")
@@ -98,11 +100,12 @@ func load(body []byte, version int) (*Receiver, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the learner's state: %w", err)
 	}
-	if r.configure(); r.engine.Trained() != w.Trained || w.Equalizer != nil && r.decoder.equalizer.Active() != (w.Equalizer.Structure != "") {
+	_, inUse := r.engine.InUse()
+	if r.configure(); inUse != w.InUse || r.engine.Trained() != w.Trained || w.Equalizer != nil && r.decoder.equalizer.Active() != (w.Equalizer.Structure != "") {
 		return nil, errors.New("the learner's state does not belong to the model")
 	}
 	if w.Trained {
-		if err := r.demapperModel().check(); err != nil {
+		if err := r.wholeModel().check(); err != nil {
 			return nil, fmt.Errorf("the learner's state: %w", err)
 		}
 	}
@@ -110,19 +113,22 @@ func load(body []byte, version int) (*Receiver, error) {
 }
 
 func (w *modelWire) config() (Config, error) {
-	book, err := codebook.New(w.Points, w.CodeDim)
+	book, err := savedCodebook(w.Codebook, w.Points, w.CodeDim)
 	if err != nil {
 		return Config{}, err
 	}
-	// The points are what counts. The name stays if it still means those points,
-	// to the rounding by which platforms differ.
-	same := func(a, b float64) bool { return math.Abs(a-b) < 1e-12 }
-	if named, err := codebook.Named(w.Codebook); err == nil && named.Dim() == w.CodeDim && slices.EqualFunc(named.AppendPoints(nil), w.Points, same) {
-		book = named
+	var others Codebooks
+	if len(w.Others) > len(others) {
+		return Config{}, errors.New("it has too many codebooks")
+	}
+	for i, other := range w.Others {
+		if others[i], err = savedCodebook(other.Codebook, other.Points, w.CodeDim); err != nil {
+			return Config{}, err
+		}
 	}
 	learner, err := ParseLearner(w.Learner)
 	c := Config{
-		Codebook: book, Dim: w.Dim, Before: w.Before, After: w.After, Real: w.Real,
+		Codebook: book, Others: others, Dim: w.Dim, Before: w.Before, After: w.After, Real: w.Real,
 		Learner: learner, Margin: MarginConfig(w.Margin), Kernel: KernelConfig(w.Kernel),
 		Memory: w.Memory, NoPhaseLoop: w.NoPhaseLoop, Seed: w.Seed, Components: w.Components,
 		Soft: SoftFormat{Invert: w.Invert, Int8Scale: w.Int8Scale},

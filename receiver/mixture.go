@@ -35,17 +35,20 @@ func (r *Receiver) NewMixture() *Mixture {
 		return nil
 	}
 	var d density.Density
-	g, means, p := r.geometry, r.demapperModel().Means, r.engine.Mixture()
+	g, p := r.geometry, r.engine.Mixture()
+	book, _ := r.engine.InUse()
+	means := r.wholeModel().Means
 	new(store.Store).Build(func(st *store.Store) { d.Layout(st, g, p.Count, "") })
 	d.Set(p)
 	d.Prepare(means)
 	m := &Mixture{
-		Shares: d.Shares, Offsets: d.Offsets, Precisions: d.Precisions, Priors: make([]float64, g.M),
+		Shares: d.Shares, Offsets: d.Offsets, Precisions: d.Precisions, Priors: make([]float64, book.Len),
 		LogFloor: d.LogFloor(), SoftClip: demap.MixtureClip,
 	}
 	if density.Priors(m.Priors, g, d.Shaping); d.Form == density.Codeword {
 		m.PerSymbol = make([]float64, g.M*g.Dim*g.Dim)
 		d.OwnPrecisions(m.PerSymbol, means)
+		m.PerSymbol = book.Rows(m.PerSymbol, g.Dim*g.Dim)
 	}
 	return m
 }

@@ -39,20 +39,20 @@ func (r *Receiver) NewModel() *Model {
 	if !r.built() {
 		return &Model{}
 	}
-	m := r.emptyModel()
+	m := r.emptyModel(r.decoder.codewords)
 	_ = r.FillModel(m) // it stays zero if there is nothing to decode with
 	return m
 }
 
-func (r *Receiver) emptyModel() *Model {
+func (r *Receiver) emptyModel(codewords int) *Model {
 	g := r.config.demapped()
-	return &Model{Dim: g.dim, Before: g.before, After: g.after, Means: make([]float64, len(r.saved.Means)), Precision: make([]float64, len(r.saved.Precision))}
+	return &Model{Dim: g.dim, Before: g.before, After: g.after, Means: make([]float64, codewords*g.width()), Precision: make([]float64, len(r.saved.Precision))}
 }
 
-// demapperModel returns the plain demapper's, even beside an equaliser.
-func (r *Receiver) demapperModel() *Model {
-	m := r.emptyModel()
-	r.fillModel(m)
+// wholeModel returns the plain demapper's, even beside an equaliser, with the means of every codebook.
+func (r *Receiver) wholeModel() *Model {
+	m := r.emptyModel(r.geometry.M)
+	r.fillModel(m, link.Book{Len: r.geometry.M})
 	return m
 }
 
@@ -65,17 +65,18 @@ func (r *Receiver) FillModel(m *Model) error {
 	if !r.built() || !r.engine.Usable() {
 		return ErrUntrained
 	}
-	if m == nil || len(m.Means) != len(r.saved.Means) || len(m.Precision) != len(r.saved.Precision) {
+	if m == nil || len(m.Means) != r.decoder.codewords*r.geometry.Dim || len(m.Precision) != len(r.saved.Precision) {
 		return ErrShape
 	}
 	m.Dim, m.Before, m.After = r.config.Dim, r.config.Before, r.config.After
-	r.fillModel(m)
+	book, _ := r.engine.InUse()
+	r.fillModel(m, book)
 	return nil
 }
 
-func (r *Receiver) fillModel(m *Model) {
+func (r *Receiver) fillModel(m *Model, book link.Book) {
 	m.SoftScale, m.SoftClip = r.engine.Soft()
-	r.engine.Model(m.Means, m.Precision)
+	r.engine.Model(book, m.Means, m.Precision)
 }
 
 // check returns what makes m impossible to decode with, if anything.

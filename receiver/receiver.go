@@ -69,8 +69,11 @@ func New(c Config) (*Receiver, error) {
 		r.configure()
 		r.decoder.equalizer.Reset()
 	}
-	r.saved.Points = settings.Codebook
-	r.saved.Means = make([]float64, c.Codebook.Len()*settings.Dim)
+	r.saved.Codebook, r.saved.Points = c.Codebook.Name(), settings.Books[0].Rows(settings.Codebook, settings.CodeDim)
+	for i, book := range settings.Books[1:] {
+		r.saved.Others = append(r.saved.Others, codebookWire{c.Others[i].Name(), book.Rows(settings.Codebook, settings.CodeDim)})
+	}
+	r.saved.Means = make([]float64, settings.M*settings.Dim)
 	r.saved.Precision = make([]float64, settings.Dim*settings.Dim)
 	return r, nil
 }
@@ -201,7 +204,8 @@ func (r *Receiver) vectors(samples []float32) (link.Pilots, error) {
 	if n > 0 && r.decoder.equalizer != nil {
 		samples = samples[r.config.Before*r.config.Dim:]
 	}
-	return link.Pilots{Geometry: r.geometry, Len: n, Samples: samples, Stride: r.config.Dim}, err
+	book, _ := r.engine.InUse()
+	return link.Pilots{Geometry: r.geometry, Len: n, Samples: samples, Stride: r.config.Dim, First: book.First}, err
 }
 
 func (r *Receiver) symbolPilots(samples []float32, sent []uint16) (link.Pilots, error) {
@@ -211,7 +215,7 @@ func (r *Receiver) symbolPilots(samples []float32, sent []uint16) (link.Pilots, 
 		return p, err
 	case len(sent) != p.Len:
 		return p, ErrLength
-	case len(sent) > 0 && int(slices.Max(sent)) >= r.config.Codebook.Len():
+	case len(sent) > 0 && int(slices.Max(sent)) >= r.decoder.codewords:
 		return p, ErrSymbol
 	}
 	return p, nil

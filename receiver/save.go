@@ -7,13 +7,14 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/marginrx/marginrx/receiver/internal/density"
+	"github.com/marginrx/marginrx/receiver/internal/link"
 )
 
 // A file is a header, the model, the learner's state if there is one, and a
 // CRC-32 of all that. docs/model-file.md has the layout.
 const (
 	magic         = "\x89MRX\r\n\x1a\n"
-	formatVersion = 2 // for a model with a mixture or an equaliser; any other is of format 1, which earlier releases open
+	formatVersion = 2 // for a model with a mixture, an equaliser or further codebooks; any other is of format 1, which earlier releases open
 	stateVersion  = 2
 
 	headerSize   = len(magic) + 2 + 2 + 4 // the two versions and the file's length
@@ -42,7 +43,7 @@ func (r *Receiver) MaxSavedSize() int {
 		return 0
 	}
 	unnamed := r.saved
-	unnamed.Codebook, unnamed.Learner, unnamed.MeansKind, unnamed.PrecisionKind = r.config.Codebook.Name(), "", "", ""
+	unnamed.Learner, unnamed.MeansKind, unnamed.PrecisionKind = "", "", ""
 	unnamed.Mixture = &mixtureWire{}
 	dim := r.geometry.Dim
 	optional := msgp.Float64Size * density.Room(r.geometry, MaxComponents) * (1 + dim + dim*dim)
@@ -59,7 +60,7 @@ func (r *Receiver) appendFile(b []byte, state uint16) (_ []byte, err error) {
 		return before, ErrUntrained
 	}
 	format := uint16(1)
-	if r.fillWire(); r.saved.Mixture != nil || r.saved.Equalizer != nil {
+	if r.fillWire(); r.saved.Mixture != nil || r.saved.Equalizer != nil || r.saved.Others != nil {
 		format = formatVersion
 	}
 	b = append(b, magic...)
@@ -89,7 +90,8 @@ var checksumTable = *crc32.IEEETable
 
 func (r *Receiver) fillWire() {
 	c, w, e := &r.config, &r.saved, r.engine
-	w.Codebook, w.CodeDim = c.Codebook.Name(), c.Codebook.Dim()
+	w.CodeDim = c.Codebook.Dim()
+	_, w.InUse = e.InUse()
 	w.Dim, w.Before, w.After, w.Real = c.Dim, c.Before, c.After, c.Real
 	w.Learner, w.Margin, w.Kernel = c.Learner.String(), marginWire(c.Margin), kernelWire(c.Kernel)
 	w.Memory, w.NoPhaseLoop, w.Seed, w.Components = c.Memory, c.NoPhaseLoop, c.Seed, c.Components
@@ -98,7 +100,7 @@ func (r *Receiver) fillWire() {
 	choice := e.Choice()
 	w.Trained = e.Trained()
 	w.SoftScale, w.SoftClip = e.Soft()
-	e.Model(w.Means, w.Precision)
+	e.Model(link.Book{Len: r.geometry.M}, w.Means, w.Precision)
 	if w.Mixture = nil; w.Equalizer != nil {
 		r.fillEqualizerWire()
 	}

@@ -5,7 +5,7 @@ package receiver
 //msgp:limit arrays:262144 maps:64
 
 // modelWire is the model section of a file, whose keys are for good. It is of format 2 if it
-// has a mixture or an equaliser, and else of format 1.
+// has a mixture, an equaliser or further codebooks, and else of format 1.
 type modelWire struct {
 	Codebook    string    `msg:"codebook"` // its name, if it has one
 	CodeDim     int       `msg:"code_dim"`
@@ -38,6 +38,13 @@ type modelWire struct {
 	Components int            `msg:"components,omitempty"`
 	Mixture    *mixtureWire   `msg:"mixture,omitempty"`
 	Equalizer  *equalizerWire `msg:"equalizer,omitempty"`
+	Others     []codebookWire `msg:"others,omitempty"`
+	InUse      int            `msg:"in_use,omitempty"`
+}
+
+type codebookWire struct {
+	Codebook string    `msg:"codebook"`
+	Points   []float64 `msg:"points"`
 }
 
 // equalizerWire holds complex numbers as two floats each. It has no structure while the plain

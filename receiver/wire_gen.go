@@ -13,6 +13,91 @@ const (
 )
 
 // MarshalMsg implements msgp.Marshaler
+func (z *codebookWire) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "codebook"
+	o = append(o, 0x82, 0xa8, 0x63, 0x6f, 0x64, 0x65, 0x62, 0x6f, 0x6f, 0x6b)
+	o = msgp.AppendString(o, z.Codebook)
+	// string "points"
+	o = append(o, 0xa6, 0x70, 0x6f, 0x69, 0x6e, 0x74, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Points)))
+	for za0001 := range z.Points {
+		o = msgp.AppendFloat64(o, z.Points[za0001])
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *codebookWire) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "codebook":
+			z.Codebook, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Codebook")
+				return
+			}
+		case "points":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Points")
+				return
+			}
+			if zb0002 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Points) >= int(zb0002) {
+				z.Points = (z.Points)[:zb0002]
+			} else {
+				z.Points = make([]float64, zb0002)
+			}
+			for za0001 := range z.Points {
+				z.Points[za0001], bts, err = msgp.ReadFloat64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Points", za0001)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *codebookWire) Msgsize() (s int) {
+	s = 1 + 9 + msgp.StringPrefixSize + len(z.Codebook) + 7 + msgp.ArrayHeaderSize + (len(z.Points) * (msgp.Float64Size))
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *equalizerWire) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 17
@@ -782,8 +867,8 @@ func (z *mixtureWire) Msgsize() (s int) {
 func (z *modelWire) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(28)
-	var zb0001Mask uint32 /* 28 bits */
+	zb0001Len := uint32(30)
+	var zb0001Mask uint32 /* 30 bits */
 	_ = zb0001Mask
 	if z.Components == 0 {
 		zb0001Len--
@@ -796,6 +881,14 @@ func (z *modelWire) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Equalizer == nil {
 		zb0001Len--
 		zb0001Mask |= 0x8000000
+	}
+	if z.Others == nil {
+		zb0001Len--
+		zb0001Mask |= 0x10000000
+	}
+	if z.InUse == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x20000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -924,6 +1017,28 @@ func (z *modelWire) MarshalMsg(b []byte) (o []byte, err error) {
 					return
 				}
 			}
+		}
+		if (zb0001Mask & 0x10000000) == 0 { // if not omitted
+			// string "others"
+			o = append(o, 0xa6, 0x6f, 0x74, 0x68, 0x65, 0x72, 0x73)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Others)))
+			for za0004 := range z.Others {
+				// map header, size 2
+				// string "codebook"
+				o = append(o, 0x82, 0xa8, 0x63, 0x6f, 0x64, 0x65, 0x62, 0x6f, 0x6f, 0x6b)
+				o = msgp.AppendString(o, z.Others[za0004].Codebook)
+				// string "points"
+				o = append(o, 0xa6, 0x70, 0x6f, 0x69, 0x6e, 0x74, 0x73)
+				o = msgp.AppendArrayHeader(o, uint32(len(z.Others[za0004].Points)))
+				for za0005 := range z.Others[za0004].Points {
+					o = msgp.AppendFloat64(o, z.Others[za0004].Points[za0005])
+				}
+			}
+		}
+		if (zb0001Mask & 0x20000000) == 0 { // if not omitted
+			// string "in_use"
+			o = append(o, 0xa6, 0x69, 0x6e, 0x5f, 0x75, 0x73, 0x65)
+			o = msgp.AppendInt(o, z.InUse)
 		}
 	}
 	return
@@ -1192,6 +1307,85 @@ func (z *modelWire) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "others":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Others")
+				return
+			}
+			if zb0005 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Others) >= int(zb0005) {
+				z.Others = (z.Others)[:zb0005]
+			} else {
+				z.Others = make([]codebookWire, zb0005)
+			}
+			for za0004 := range z.Others {
+				var zb0006 uint32
+				zb0006, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Others", za0004)
+					return
+				}
+				if zb0006 > z5817a858limitMaps {
+					err = msgp.ErrLimitExceeded
+					return
+				}
+				for zb0006 > 0 {
+					zb0006--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Others", za0004)
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "codebook":
+						z.Others[za0004].Codebook, bts, err = msgp.ReadStringBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Others", za0004, "Codebook")
+							return
+						}
+					case "points":
+						var zb0007 uint32
+						zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Others", za0004, "Points")
+							return
+						}
+						if zb0007 > z5817a858limitArrays {
+							err = msgp.ErrLimitExceeded
+							return
+						}
+						if cap(z.Others[za0004].Points) >= int(zb0007) {
+							z.Others[za0004].Points = (z.Others[za0004].Points)[:zb0007]
+						} else {
+							z.Others[za0004].Points = make([]float64, zb0007)
+						}
+						for za0005 := range z.Others[za0004].Points {
+							z.Others[za0004].Points[za0005], bts, err = msgp.ReadFloat64Bytes(bts)
+							if err != nil {
+								err = msgp.WrapError(err, "Others", za0004, "Points", za0005)
+								return
+							}
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Others", za0004)
+							return
+						}
+					}
+				}
+			}
+		case "in_use":
+			z.InUse, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "InUse")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1218,5 +1412,10 @@ func (z *modelWire) Msgsize() (s int) {
 	} else {
 		s += z.Equalizer.Msgsize()
 	}
+	s += 7 + msgp.ArrayHeaderSize
+	for za0004 := range z.Others {
+		s += 1 + 9 + msgp.StringPrefixSize + len(z.Others[za0004].Codebook) + 7 + msgp.ArrayHeaderSize + (len(z.Others[za0004].Points) * (msgp.Float64Size))
+	}
+	s += 7 + msgp.IntSize
 	return
 }

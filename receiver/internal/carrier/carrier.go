@@ -5,6 +5,7 @@
 package carrier
 
 import (
+	"math"
 	"math/cmplx"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -14,7 +15,7 @@ import (
 
 const (
 	// usualFrequency is the CFO expected at first, and maxFrequency the largest that
-	// is followed, in radians a symbol. maxGrowth is the same for the amplitude.
+	// is followed, from 0 or from a host's, in radians a symbol. maxGrowth is the same for the amplitude.
 	usualFrequency, maxFrequency, maxGrowth = 1.5e-3, 0.05, 0.01
 
 	// MaxBlock is the most decisions after which the loops close. They do so after as many as add
@@ -42,6 +43,7 @@ type Carrier struct {
 	step    complex128 // by which each symbol multiplies that
 
 	phase, amplitude loop
+	radio            radio
 	tilt             tilt
 	witness          witness
 	efficiency       dense.Average                   // the share of the phase's information that decisions keep
@@ -64,6 +66,7 @@ func (c *Carrier) Layout(st *store.Store, g *link.Geometry) {
 	st.Float("loudest", &c.loudest)
 	st.Float("repeat", &c.repeat)
 	st.Bool("tracked", &c.tracked)
+	store.Struct(st, "radio", &c.radio)
 	c.offset.layout(st, g.Dim)
 	store.Struct(st, "efficiency", &c.efficiency)
 	c.tilt.layout(st)
@@ -74,8 +77,9 @@ func (c *Carrier) Layout(st *store.Store, g *link.Geometry) {
 
 // Resume derives what a save leaves out, and reports whether the state is possible.
 func (c *Carrier) Resume() bool {
-	c.setStep()
-	return dense.Power(c.inverse) > 0 && c.phase.possible(maxFrequency) && c.witness.loop.possible(maxFrequency) && c.amplitude.possible(maxGrowth)
+	c.recentre()
+	return dense.Power(c.inverse) > 0 && math.Abs(c.radio.centre) <= math.Pi && c.radio.wander >= 0 &&
+		c.phase.possible(maxFrequency) && c.witness.loop.possible(maxFrequency) && c.amplitude.possible(maxGrowth)
 }
 
 // SetLoops switches the phase and amplitude loops. Real vectors have none.
@@ -159,22 +163,27 @@ func (c *Carrier) Start(frame link.Frame, variance float64, course Course) {
 	c.Regain(frame.Gain, variance, course)
 }
 
-// Regain starts the loops again after the signal was lost. It keeps the DC offset, and
-// how often the gain jumps.
+// Regain starts the loops again after the signal was lost. It keeps the DC offset, how often
+// the gain jumps, and a frequency that belongs to the radio, unless the course shows another.
 func (c *Carrier) Regain(gain complex128, variance float64, course Course) {
 	c.Realign(gain, variance)
 	c.block, c.repeat = minBlock, 0
-	slopeVariance := course.variance
-	if slopeVariance == 0 {
+	slopeVariance, witnessed := course.variance, c.radio.centre
+	switch {
+	case course.Turned():
+	case c.radio.known > 0:
+		course.frequency, slopeVariance, witnessed = c.phase.slope, c.phase.mixed.p11, c.phase.slope
+	default:
 		slopeVariance = usualFrequency * usualFrequency
 	}
 	c.amplitude.start(variance, 0, 0)
 	c.phase.start(variance, course.frequency, slopeVariance)
 	c.phase.predict(course.lag, 0)
 	c.efficiency = dense.Average{}
-	c.witness.loop.start(variance, 0, usualFrequency*usualFrequency+course.frequency*course.frequency)
+	doubt := course.frequency - witnessed
+	c.witness.loop.start(variance, witnessed, usualFrequency*usualFrequency+doubt*doubt)
 	c.witness.loop.predict(course.lag, 0)
-	c.setStep()
+	c.recentre()
 }
 
 // Realign takes a gain that was fitted afresh with the given variance, and keeps

@@ -67,6 +67,7 @@ type loop struct {
 	circular bool // the value is an angle
 	filters  [len(motions)]filter
 	slope    float64 // applied, for each symbol
+	centre   float64 // of the slope's range
 	hazard   hazards
 	mixed    filter  // the covariance of all the filters together
 	jumped   float64 // the probability that the last measurement showed a jump
@@ -85,7 +86,7 @@ func (l *loop) layout(st *store.Store, part string, circular bool) {
 
 // start begins from a slope, with the variances of the value and of that slope.
 func (l *loop) start(variance, slope, slopeVariance float64) {
-	*l = loop{circular: l.circular, slope: slope, hazard: l.hazard, mixed: filter{p00: variance, p11: slopeVariance}}
+	*l = loop{circular: l.circular, centre: l.centre, slope: slope, hazard: l.hazard, mixed: filter{p00: variance, p11: slopeVariance}}
 	for i, m := range motions {
 		l.filters[i] = filter{p00: variance, p11: slopeVariance, weight: m.prior}
 	}
@@ -99,7 +100,7 @@ func (l *loop) possible(maxSlope float64) bool {
 			return false
 		}
 	}
-	return math.Abs(total-1) < 0.01 && math.Abs(l.slope) <= maxSlope
+	return math.Abs(total-1) < 0.01 && l.slope >= l.centre-maxSlope && l.slope <= l.centre+maxSlope
 }
 
 // reopen says that the value has been set anew, to within the given variance.
@@ -114,12 +115,12 @@ func (l *loop) reopen(variance float64) {
 // hold stops the loop, so that the value can only jump.
 func (l *loop) hold() { l.start(0, l.slope, 0) }
 
-// adopt takes what another loop knows of the slope.
-func (l *loop) adopt(other *loop) {
-	l.slope, l.mixed.p11 = other.slope, other.mixed.p11
+// setSlope takes a slope from elsewhere, with its variance.
+func (l *loop) setSlope(slope, variance float64) {
+	l.slope, l.mixed.p01, l.mixed.p11 = slope, 0, variance
 	for i := range l.filters {
 		f := &l.filters[i]
-		f.slope, f.p01, f.p11 = 0, 0, other.mixed.p11
+		f.slope, f.p01, f.p11 = 0, 0, variance
 	}
 }
 
@@ -202,7 +203,7 @@ func (l *loop) apply(n, maxSlope float64) (correction float64) {
 		f := &l.filters[i]
 		correction, slope = correction+f.weight*f.value, slope+f.weight*f.slope
 	}
-	l.slope = dense.Clamp(l.slope+slope, -maxSlope, maxSlope)
+	l.slope = dense.Clamp(l.slope+slope, l.centre-maxSlope, l.centre+maxSlope)
 	var all filter
 	l.walk = 0
 	for i := range l.filters {

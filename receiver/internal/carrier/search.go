@@ -33,11 +33,14 @@ type Course struct {
 
 // Freedom returns the degrees of freedom that the search has spent on a course.
 func (c Course) Freedom() float64 {
-	if c.variance > 0 { // the best of many frequencies
+	if c.Turned() { // the best of many frequencies
 		return 2*c.Phases + rampCost
 	}
 	return 2 * c.Phases
 }
+
+// Turned reports whether the pilots showed a frequency of their own.
+func (c Course) Turned() bool { return c.variance > 0 }
 
 // Steady returns the course of a carrier whose frequency is known to the given variance.
 func Steady(frequency, variance float64) Course {
@@ -102,7 +105,7 @@ func (s *Search) Straighten(c *Carrier, p link.Pilots, gaps []uint16, timed bool
 	if timed {
 		change, peak, cost := s.periodogram(p.Len, span)
 		if ramp := likelihood(peak, 1.5) - rampCost - cost; ramp > max(best, blockwise) {
-			best, course.frequency = ramp, dense.Clamp(frequency+change, -maxFrequency, maxFrequency)
+			best, course.frequency = ramp, dense.Clamp(frequency+change, c.radio.centre-maxFrequency, c.radio.centre+maxFrequency)
 			// Twice the Cramér–Rao bound.
 			course.variance = 12 * max(sent/(peak*peak)-1, 1e-7) / (float64(p.Len) * span * span)
 		}

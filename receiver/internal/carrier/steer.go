@@ -96,7 +96,7 @@ func (c *Carrier) SteerByPilots(n int, r *link.Reading, refit complex128, noise 
 // recant drops what decisions have shown of the frequency, for what pilots alone have.
 func (c *Carrier) recant() {
 	if c.looping {
-		c.phase.adopt(&c.witness.loop)
+		c.phase.setSlope(c.witness.loop.slope, c.witness.loop.mixed.p11)
 		c.setStep()
 	}
 }

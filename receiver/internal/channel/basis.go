@@ -39,19 +39,20 @@ type group struct {
 
 // A Basis holds the functions of a sent point from which the means are built,
 // made orthonormal over the codebook from the simplest on. A row of features
-// ends with the point itself, at unit power. The channels on one Basis take turns.
+// ends with the point itself, at unit power, or what a kept amplifier makes of it. The channels on one Basis take turns.
 type Basis struct {
 	*link.Geometry
-	count    int // independent features
-	width    int // count + CodeDim
-	affine   int // how many features the offset and linear terms make up
-	watched  int // and how many the amplifier's first term does with them
-	raws     int // features before the dependent ones are dropped
-	groups   []group
-	features []float64 // M × width
-	mix      []float64 // count × raws: each feature in terms of the raw ones
-	scratch  scratch
-	origin   []float64 // weights on the means that give the image of the zero point
+	count     int // independent features
+	width     int // count + CodeDim
+	affine    int // how many features the offset and linear terms make up
+	watched   int // and how many the amplifier's first term does with them
+	raws      int // features before the dependent ones are dropped
+	groups    []group
+	features  []float64 // M × width
+	mix       []float64 // count × raws: each feature in terms of the raw ones
+	scratch   scratch
+	amplifier amplifier
+	origin    []float64 // weights on the means that give the image of the zero point
 }
 
 // rawGroups calls visit with the size and kind of each group of raw features.
@@ -82,6 +83,7 @@ func (b *Basis) Layout(st *store.Store, g *link.Geometry) {
 	b.features = store.Make[float64](st, g.M*b.maxWidth())
 	b.mix = store.Make[float64](st, b.raws*b.raws)
 	b.scratch.layout(st, b)
+	b.amplifier.layout(st, b)
 	if b.origin = store.Make[float64](st, g.M); b.origin != nil {
 		b.build(b.scratch.raw)
 	}
@@ -123,6 +125,9 @@ func (b *Basis) mixInto(dst, raw []float64) {
 		dst[k] = linalg.Dot(raw, b.mix[k*b.raws:])
 	}
 	copy(dst[b.count:b.width], raw[1:])
+	for k := b.affine; k < b.count && b.amplifier.kept; k++ {
+		linalg.AddScaled(dst[b.count:b.width], dst[k], b.amplifier.bend[k*b.CodeDim:])
+	}
 }
 
 func (b *Basis) of(symbol int) []float64 { return dense.Row(b.features, symbol, b.width) }

@@ -112,7 +112,7 @@ func (c *Channel) combine(dst, features []float64) {
 	}
 }
 
-// Add takes in a sample. All the codewords together remember so many samples, and
+// Add takes in a sample. A codebook's codewords together remember so many samples, and
 // each at least two.
 func (c *Channel) Add(x *link.Sample, memory float64) {
 	if x.Label == c.basis.SilentLabel() {
@@ -139,7 +139,7 @@ func (c *Channel) Add(x *link.Sample, memory float64) {
 		c.rows(c.cross).AddOuter(weight, features, x.Y)
 		return
 	}
-	keep := 1 - weight*min(float64(c.basis.M)/memory, 0.5)
+	keep := 1 - weight*min(float64(c.basis.Books[c.basis.BookOf(x.Label)].Len)/memory, 0.5)
 	c.weight[x.Label] = keep*c.weight[x.Label] + weight
 	sum := dense.Row(c.sums, x.Label, len(x.Y))
 	for i, v := range x.Y {

@@ -51,7 +51,9 @@ func (c *Channel) Solve(metric []float64) {
 	}
 	clear(c.coefficients)
 	c.kind, c.fitted, c.span.rank = Gain, 1, 0
-	c.fitGain(metric)
+	if c.fitGain(metric); c.basis.amplifier.kept {
+		c.kind = Amplifier
+	}
 	c.decorrelate()
 	c.weigh(metric)
 	c.backSubstitute(c.basis.count)

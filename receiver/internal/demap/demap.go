@@ -1,16 +1,12 @@
-// Package demap holds the decision rule for one codebook. It decides symbols, keeps
+// Package demap holds the decision rule for each codebook. It decides symbols, keeps
 // their soft bits (LLRs) calibrated, and reads what samples say about the gain and
 // the noise, whether their symbols are known or only probable.
 package demap
 
 import (
-	"math"
-
-	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/density"
 	"github.com/marginrx/marginrx/receiver/internal/link"
-	"github.com/marginrx/marginrx/receiver/internal/score"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -28,22 +24,20 @@ type Rule struct {
 // A Demapper decodes by its own copy of a rule.
 type Demapper struct {
 	Rule
-	Table score.Table
 
 	g          *link.Geometry
 	mixed      *mixed // nil if there is no room for one
-	bits       int    // in a symbol; 0 if there are no soft bits
 	calibrator Calibrator
-	rivals     rivals
+	books      []book
+	book       *book // the one in use
+	inUse      int
 
 	// Derived from the rule.
 	points    []point
 	parts     float64 // of the gain: 2 if it is complex
 	unit      float64 // 1 over the metric's information about each, in an average symbol
 	plainUnit float64 // the same if there were no mixture, whose Fisher information stands for the metric
-	signal    float64 // the average μᵀSμ in that unit
 	reach     float64 // that information in the precision, with its excess
-	nearest   float64 // the least distance to a rival in the plane, as for points
 	perSignal float64 // 1 over the power against which errors are measured
 
 	// Scratch.
@@ -64,7 +58,7 @@ func (p point) times(factor float64) point {
 
 // Layout gives d its memory, with room for so many components of a mixture.
 func (d *Demapper) Layout(st *store.Store, g *link.Geometry, room int) {
-	d.g, d.bits = g, g.Bits()
+	d.g = g
 	if d.parts = 1; g.IQ {
 		d.parts = 2
 	}
@@ -72,12 +66,18 @@ func (d *Demapper) Layout(st *store.Store, g *link.Geometry, room int) {
 	d.Means = st.Floats("means", g.M*g.Dim)
 	d.Precision, d.Metric = st.Floats("precision", g.Dim*g.Dim), st.Floats("metric", g.Dim*g.Dim)
 	st.Float("excess", &d.Excess)
+	if len(g.Books) > 1 {
+		st.Int("codebook", &d.inUse, len(g.Books)-1)
+	}
 	d.calibrator.Layout(st)
-	d.Table.Layout(st, g.M, g.Dim)
-	d.rivals.layout(st, g)
 	d.points, d.vector = store.Make[point](st, g.M), store.Make[float64](st, g.Dim)
 	d.y, d.residual = store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim)
-	d.staged, d.soft = store.Make[float32](st, link.Block*g.Dim), store.Make[float32](st, link.Block*d.bits)
+	bits := 0
+	d.books = store.Parts(st, len(g.Books), func(i int, b *book) {
+		b.layout(st, d, g.Books[i], room)
+		bits = max(bits, b.Bits())
+	})
+	d.staged, d.soft = store.Make[float32](st, link.Block*g.Dim), store.Make[float32](st, link.Block*bits)
 	if room > 0 {
 		store.Keep(st, &d.mixed).layout(st, g, room)
 	}
@@ -99,17 +99,18 @@ func (d *Demapper) Set(r Rule) {
 // Resume derives all else from the rule, and reports whether its mixture is possible.
 func (d *Demapper) Resume() (ok bool) {
 	g, m := d.g, float64(d.g.M)
-	d.Table.Set(d.Means, d.Precision)
-	ok = !d.Mixed() || d.mixed.resume(g, d.Means)
+	d.Use(d.inUse)
+	ok = !d.Mixed() || d.mixed.resume(g, d.Means, d.books)
 	var amplitude, phase, reach float64
 	for j := range d.points {
-		own, deciding := d.products(d.Fisher(), d.mean(j)), d.products(d.Precision, d.mean(j))
+		mean := dense.Row(d.Means, j, g.Dim)
+		own, deciding := d.products(d.Fisher(), mean), d.products(d.Precision, mean)
 		d.points[j] = own
 		amplitude, phase, reach = amplitude+own.amplitude/m, phase+own.phase/m, reach+(deciding.amplitude+deciding.phase)/m
 	}
 	const least = dense.Tiny * dense.Tiny
 	d.unit, d.reach = 1/max((amplitude+phase)/d.parts, least), max(reach/d.parts*(1+d.Excess), least)
-	if d.plainUnit, d.signal = d.unit, amplitude*d.unit; d.Mixed() {
+	if d.plainUnit = d.unit; d.Mixed() {
 		d.measurePlain()
 	}
 	for j, p := range d.points {
@@ -118,21 +119,16 @@ func (d *Demapper) Resume() (ok bool) {
 	if d.perSignal = 1 / g.Centre(d.vector, d.Means); g.Dim > g.CodeDim {
 		d.perSignal = float64(g.CodeDim) / (d.parts * d.unit * (amplitude - dense.Quadratic(d.Fisher(), d.vector)))
 	}
-	if !d.planar() {
-		return ok
+	for i := range d.books {
+		b := &d.books[i]
+		b.table.Set(b.means, d.Precision)
+		b.measure(d)
 	}
-	nearest := math.MaxFloat64
-	for j := range g.M {
-		for _, rival := range d.rivals.of(j)[1:] {
-			linalg.Subtract(d.vector, d.mean(int(rival)), d.mean(j))
-			nearest = min(nearest, dense.Quadratic(d.Metric, d.vector))
-		}
-	}
-	d.nearest = math.Sqrt(d.unit * nearest)
 	return ok
 }
 
-func (d *Demapper) mean(symbol int) []float64 { return dense.Row(d.Means, symbol, d.g.Dim) }
+// mean returns that of a symbol of the codebook in use.
+func (d *Demapper) mean(symbol int) []float64 { return dense.Row(d.book.means, symbol, d.g.Dim) }
 
 func (d *Demapper) products(metric, mean []float64) (p point) {
 	if len(mean) == 2 && d.g.IQ {
@@ -152,7 +148,7 @@ func (d *Demapper) products(metric, mean []float64) (p point) {
 func (d *Demapper) Information() float64 { return 1 / d.unit }
 
 // Spacing returns the mean squared distance to the nearest codeword, at unit power.
-func (d *Demapper) Spacing() float64 { return d.rivals.spacing }
+func (d *Demapper) Spacing() float64 { return d.book.rivals.spacing }
 
 // SoftScale returns the factor from score differences to soft bits at a
 // noise-to-signal ratio, and their clip.
@@ -172,49 +168,6 @@ func (d *Demapper) AdoptSoft(scale, clip float64) (level float64) {
 
 // ForgetCalibration goes back to the scale that suits Gaussian noise.
 func (d *Demapper) ForgetCalibration() { d.calibrator.Restart() }
-
-// Mark decides a block of pilots, and returns the errors among those that carry a
-// signal. At a level above 0 it also counts their soft bits for the calibration.
-// The tables must take their input in the model's frame.
-func (d *Demapper) Mark(t Tables, block []link.Sample, level float64) (errors, pilots float64) {
-	dim := d.g.Dim
-	for i := range block {
-		x, staged := &block[i], d.staged[i*dim:][:dim]
-		y := x.Y
-		if x.Label == d.g.PointLabel() { // it errs if its noise would have made a codeword err
-			y = d.vector
-			copy(y, d.mean(i%d.g.M))
-			linalg.AddScaled(y, 1, x.Residual)
-		}
-		for k := range staged {
-			staged[k] = float32(y[k])
-		}
-	}
-	var decisions [link.Block]uint16
-	t.Scan(decisions[:len(block)], d.staged, dim)
-	if level > 0 && d.bits > 0 {
-		d.Table.Soft(d.soft[:len(block)*d.bits], d.staged, dim, float32(1/(level*d.reach)), math.MaxFloat32)
-	}
-	for i := range block {
-		symbol := block[i].Label
-		switch symbol {
-		case d.g.SilentLabel():
-			continue
-		case d.g.PointLabel():
-			symbol = i % d.g.M
-		}
-		if !block[i].Usable() && !dense.Finite(block[i].Y) {
-			continue
-		}
-		if pilots++; int(decisions[i]) != symbol {
-			errors++
-		}
-		if level > 0 && block[i].Usable() {
-			d.calibrator.Add(d.soft[i*d.bits:][:d.bits], symbol)
-		}
-	}
-	return errors, pilots
-}
 
 // Calibrate fits the soft bits' scale and clip to the pilots marked so far, and then
 // keeps the given share of those.

@@ -48,7 +48,7 @@ func newBench(m, antennas int, major, minor float64) *bench {
 		}
 	})
 	b.Set(Rule{Means: b.link.Means, Precision: metric, Metric: metric})
-	b.Table.SetInput(make([]float64, dim), 1)
+	b.SetInput(make([]float64, dim), 1)
 	b.ForgetCalibration()
 	b.level = 1 / b.Information()
 	return b
@@ -56,7 +56,7 @@ func newBench(m, antennas int, major, minor float64) *bench {
 
 func (b *bench) decide(samples []float32) []uint16 {
 	decisions := make([]uint16, len(samples)/b.g.Dim)
-	b.Table.Scan(decisions, samples, b.g.Dim)
+	b.Tables(0).Scan(decisions, samples, b.g.Dim)
 	return decisions
 }
 
@@ -223,7 +223,8 @@ func TestAReadingShowsTheLevelAndTheMER(t *testing.T) {
 func (b *bench) mark(samples []float32, sent []uint16) (errors, pilots float64) {
 	for i, symbol := range sent {
 		if b.pilot(&b.block[i%link.Block], samples[i*b.g.Dim:], symbol); i%link.Block == link.Block-1 {
-			wrong, count := b.Mark(b.Tables(), b.block[:], b.level)
+			marks := b.Mark(b.block[:], b.level, b.level)
+			wrong, count := marks.Errors, marks.Pilots
 			errors, pilots = errors+wrong, pilots+count
 		}
 	}
@@ -284,7 +285,7 @@ func TestSoftBitsAreLogLikelihoodRatios(t *testing.T) {
 	rng, b := rand.New(rand.NewPCG(seed, 0)), newBench(4, 1, 0.1, 0.1)
 	vector, soft := []float32{rng.Float32(), -rng.Float32()}, make([]float32, 2)
 	scale, clip := b.SoftScale(sigma * sigma)
-	b.Table.Soft(soft, vector, 2, float32(scale), float32(clip))
+	b.Tables(0).Soft(soft, vector, 2, float32(scale), float32(clip))
 	for k, y := range vector {
 		if want := math.Sqrt2 * float64(y) / (sigma * sigma); !(math.Abs(float64(soft[k])-want) < 1e-4) {
 			t.Errorf("%g gives the soft bit %g, want %g", y, soft[k], want)

@@ -20,7 +20,6 @@ const MixtureClip = 20
 type mixed struct {
 	density.Density
 	fisher density.Fisher
-	table  score.MixtureTable
 
 	priors, own []float64
 	score       []float64          // scratch
@@ -31,7 +30,6 @@ func (m *mixed) layout(st *store.Store, g *link.Geometry, room int) {
 	m.Layout(st, g, room, "rule's mixture")
 	m.outside.Layout(st, g.Dim, room, "")
 	m.fisher.Layout(st, g.Dim)
-	m.table.Layout(st, g.M, g.Dim, room)
 	m.priors, m.score = store.Make[float64](st, g.M), store.Make[float64](st, g.Dim)
 	if density.DependsOnCodeword(g) {
 		m.own = store.Make[float64](st, g.M*g.Dim*g.Dim)
@@ -39,33 +37,38 @@ func (m *mixed) layout(st *store.Store, g *link.Geometry, room int) {
 }
 
 // resume derives all else from the density, and gives up one that is impossible.
-func (m *mixed) resume(g *link.Geometry, means []float64) (ok bool) {
+func (m *mixed) resume(g *link.Geometry, means []float64, books []book) (ok bool) {
 	if !m.Prepare(means) || !m.fisher.Measure(&m.Density) {
 		m.Form = density.None
 		return false
 	}
-	density.Priors(m.priors, g, m.Shaping)
 	x := score.Mixture{
 		Shares: m.Shares[:m.Count], Offsets: m.Offsets[:m.Count*g.Dim], Precisions: m.Precisions[:m.Count*g.Dim*g.Dim],
-		Priors: m.priors, Floor: math.Exp(m.LogFloor()),
+		Floor: math.Exp(m.LogFloor()),
 	}
 	if m.Form == density.Codeword {
 		m.OwnPrecisions(m.own, means)
-		x.Own = m.own
 	}
-	m.table.Set(means, &x)
+	for i := range books {
+		b := &books[i]
+		x.Priors = b.Rows(m.priors, 1)
+		if density.Priors(x.Priors, g, m.Shaping); m.Form == density.Codeword {
+			x.Own = b.Rows(m.own, g.Dim*g.Dim)
+		}
+		b.mixture.Set(b.means, &x)
+	}
 	return true
 }
 
 // measurePlain derives what the metric alone makes of the means. The nearest-neighbour rule meets
 // that much more noise than the level says.
 func (d *Demapper) measurePlain() {
-	information, signal := dense.Tiny*dense.Tiny, 0.0
-	for j, prior := range d.mixed.priors {
-		p := d.products(d.Metric, d.mean(j))
-		information, signal = information+(p.amplitude+p.phase)/(float64(d.g.M)*d.parts), signal+prior*p.amplitude
+	information := dense.Tiny * dense.Tiny
+	for j := range d.g.M {
+		p := d.products(d.Metric, dense.Row(d.Means, j, d.g.Dim))
+		information += (p.amplitude + p.phase) / (float64(d.g.M) * d.parts)
 	}
-	d.plainUnit, d.signal, d.reach = 1/information, signal/information, d.reach/(information*d.unit)
+	d.plainUnit, d.reach = 1/information, d.reach/(information*d.unit)
 }
 
 // Mixed reports whether the rule has a mixture.
@@ -89,15 +92,6 @@ func (d *Demapper) Fisher() []float64 {
 
 // Spread returns how many times the usual noise a noise-to-signal ratio is, and at least 1.
 func (d *Demapper) Spread(level float64) float64 { return max(1, level*d.Information()) }
-
-// Tables returns the tables that decode.
-func (d *Demapper) Tables() Tables {
-	t := Tables{Nearest: &d.Table}
-	if d.Mixed() {
-		t.Mixture, t.Curved = &d.mixed.table, d.mixed.Curved()
-	}
-	return t
-}
 
 // Outside returns the mixture as it decodes at a noise-to-signal ratio, for residuals that are
 // gain times the frame's. The next call overwrites it.
@@ -137,17 +131,17 @@ func (d *Demapper) AddToFit(fit *link.GainFit, x *link.Sample) {
 // weighMixed is Weigh for the vector in d.y. It also averages the scores and the noise.
 func (d *Demapper) weighMixed(decision uint16, level float64) (s scores, noise float64) {
 	p, spread, total := &d.posterior, d.Spread(level), 0.0
-	for k, j := range d.rivals.of(int(decision)) {
+	for k, j := range d.book.rivals.of(int(decision)) {
 		var own scores
 		linalg.Subtract(d.residual, d.y, d.mean(int(j)))
 		chance, ownNoise := d.explain(&own, d.y, d.mean(int(j)), d.residual, spread)
-		chance *= d.mixed.priors[j]
+		chance *= d.mixed.priors[d.book.First+int(j)]
 		s.take(chance, own.amplitude, own.phase, linalg.Dot(d.residual, d.residual))
 		s.turn, noise, total = s.turn+chance*own.turn, noise+chance*ownNoise, total+chance
 		p.Symbols[k], p.Chances[k] = j, chance
 	}
 	n := 1 / total
-	for k := range d.rivals.count {
+	for k := range d.book.rivals.count {
 		if chance := n * p.Chances[k]; chance > leastChance {
 			p.Symbols[p.Len], p.Chances[p.Len] = p.Symbols[k], chance
 			p.Len++
@@ -162,7 +156,7 @@ func (d *Demapper) readMixed(r *link.Reading, vectors []float32, decisions []uin
 	for i, decision := range decisions {
 		if d.enter(vectors[i*d.g.Dim:][:d.g.Dim]) {
 			s, noise := d.weighMixed(decision, level)
-			d.addMixed(r, &s, &d.points[decision], noise, 1)
+			d.addMixed(r, &s, &d.book.points[decision], noise, 1)
 		}
 	}
 }

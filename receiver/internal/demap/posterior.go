@@ -28,19 +28,19 @@ type rivals struct {
 
 func (r *rivals) of(symbol int) []uint16 { return r.lists[symbol*r.count:][:r.count] }
 
-func (r *rivals) layout(st *store.Store, g *link.Geometry) {
-	r.count, r.spacing = min(g.M, 1+maxRivals), dense.Tiny
-	r.lists = store.Make[uint16](st, g.M*r.count)
-	for j := 0; j < g.M && r.lists != nil; j++ {
+func (r *rivals) layout(st *store.Store, g *link.Geometry, b link.Book) {
+	r.count, r.spacing = min(b.Len, 1+maxRivals), dense.Tiny
+	r.lists = store.Make[uint16](st, b.Len*r.count)
+	for j := 0; j < b.Len && r.lists != nil; j++ {
 		var distances [1 + maxRivals]float64
-		list, own, found := r.of(j), g.Codeword(j), 0
-		for k := range g.M {
-			if distance := dense.SquaredDistance(own, g.Codeword(k)); found < r.count || distance < distances[found-1] {
+		list, own, found := r.of(j), g.Codeword(b.First+j), 0
+		for k := range b.Len {
+			if distance := dense.SquaredDistance(own, g.Codeword(b.First+k)); found < r.count || distance < distances[found-1] {
 				found = min(found+1, r.count)
 				dense.Insert(distances[:found], list[:found], distance, uint16(k))
 			}
 		}
-		r.spacing += distances[1] / (g.Amplitude * g.Amplitude * float64(g.M))
+		r.spacing += distances[1] / (g.Amplitude * g.Amplitude * float64(b.Len))
 	}
 }
 
@@ -65,9 +65,9 @@ func (d *Demapper) Weigh(vector []float32, decision uint16, level float64) *Post
 	dense.Apply(pull, d.Metric, d.y)
 	linalg.Scale(pull, d.unit)
 	var likelihoods [1 + maxRivals]float64
-	candidates, best, total := d.rivals.of(int(decision)), math.Inf(-1), 0.0
+	candidates, best, total := d.book.rivals.of(int(decision)), math.Inf(-1), 0.0
 	for k, j := range candidates {
-		likelihoods[k] = linalg.Dot(pull, d.mean(int(j))) - d.points[j].amplitude/2
+		likelihoods[k] = linalg.Dot(pull, d.mean(int(j))) - d.book.points[j].amplitude/2
 		best = max(best, likelihoods[k])
 	}
 	for k, j := range candidates {

@@ -102,7 +102,7 @@ func (d *Demapper) readPlain(r *link.Reading, vectors []float32, decisions []uin
 		var s scores
 		copy(d.residual, y)
 		for k, j := range posterior.Symbols[:posterior.Len] {
-			chance, mean, p := posterior.Chances[k], d.mean(int(j)), &d.points[j]
+			chance, mean, p := posterior.Chances[k], d.mean(int(j)), &d.book.points[j]
 			amplitude, phase := linalg.Dot(mean, pull)-p.amplitude, 0.0
 			if d.g.IQ {
 				phase = dense.QuadratureDot(mean, pull) - p.cross
@@ -114,7 +114,7 @@ func (d *Demapper) readPlain(r *link.Reading, vectors []float32, decisions []uin
 			dense.Apply(pull, d.Metric, d.residual)
 			s.turn = d.unit * dense.QuadratureDot(y, pull)
 		}
-		d.add(r, &s, &d.points[decision], level)
+		d.add(r, &s, &d.book.points[decision], level)
 	}
 }
 
@@ -123,7 +123,7 @@ func (d *Demapper) ReadPower(p *link.Power, vectors []float32, decisions []uint1
 	for i, decision := range decisions {
 		var received, missed float64
 		if d.g.Dim == 2 {
-			m, vector, mean := (*[4]float64)(d.Metric), (*[2]float32)(vectors[2*i:]), (*[2]float64)(d.Means[2*int(decision):])
+			m, vector, mean := (*[4]float64)(d.Metric), (*[2]float32)(vectors[2*i:]), (*[2]float64)(d.book.means[2*int(decision):])
 			x, y := float64(vector[0]), float64(vector[1])
 			a, b := x-mean[0], y-mean[1]
 			received, missed = m[0]*x*x+(2*m[2]*x+m[3]*y)*y, m[0]*a*a+(2*m[2]*a+m[3]*b)*b
@@ -140,7 +140,7 @@ func (d *Demapper) ReadPower(p *link.Power, vectors []float32, decisions []uint1
 
 // Powers returns those of the signal, and of noise at a noise-to-signal ratio, in the units of a link.Power.
 func (d *Demapper) Powers(level float64) (signal, noise float64) {
-	return d.signal, float64(d.g.Dim) * d.plainUnit * level / d.unit
+	return d.book.signal, float64(d.g.Dim) * d.plainUnit * level / d.unit
 }
 
 // take adds one codeword's scores by its probability. Until centre, the doubts hold squares.

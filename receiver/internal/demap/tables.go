@@ -13,13 +13,6 @@ type Tables struct {
 	Curved  bool                // and the symbols too
 }
 
-// SetInput makes them decode (y − pivot)/gain.
-func (t Tables) SetInput(pivot []float64, gain complex128) {
-	if t.Nearest.SetInput(pivot, gain); t.Mixture != nil {
-		t.Mixture.SetInput(pivot, gain)
-	}
-}
-
 // Hard is score.Table.Hard.
 func (t Tables) Hard(dst []uint16, samples []float32, stride int) (skipped int) {
 	if t.Curved {

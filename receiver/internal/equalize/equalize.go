@@ -70,7 +70,7 @@ func (s *shape) layout(st *store.Store) {
 	for (s.Structure == None || s.Structure == MLSE) && s.branches <= s.States && s.branches*s.M <= trellis.MaxBranches {
 		s.maxMemory, s.branches = s.maxMemory+1, s.branches*s.M
 	}
-	s.bits = s.Bits()
+	s.bits = s.Books[0].Bits()
 	var power, square complex128
 	s.centre, s.turn = 0, 1
 	for j := range s.M {

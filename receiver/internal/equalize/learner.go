@@ -252,6 +252,8 @@ func (l *learner) close() {
 		weight = l.closePilots()
 	case e.rule.trained:
 		weight = l.closeDecisions()
+	case e.stream.mode != fixed && !l.frozen: // at a frequency that was known before
+		l.carrier.Advance(e.stream.used)
 	}
 	if l.frozen {
 		return

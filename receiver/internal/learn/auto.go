@@ -9,6 +9,7 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/demap"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/mixture"
+	"github.com/marginrx/marginrx/receiver/internal/noise"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -44,6 +45,7 @@ func (a *auto) begin(link.Pilots) error { return nil }
 func (a *auto) undo()                   {} // it fails only before it has changed anything
 
 func (a *auto) reset() {
+	a.basis.Resume()
 	if a.live.reset(a.seed); a.mixture != nil {
 		a.mixture.Start()
 	}
@@ -54,11 +56,16 @@ func (a *auto) reset() {
 }
 
 func (a *auto) train(p link.Pilots, memory float64) (model, error) {
-	if err := a.spare.check(&p, a.seed, fitRounds); err != nil {
-		return model{}, err
+	kept := a.basis.UseAmplifier(false)
+	err := a.spare.check(&p, a.seed, fitRounds)
+	if err == nil {
+		if a.spare.validate(&p); !a.spare.sound(a.spare.frame) {
+			err = ErrNoSignal
+		}
 	}
-	if a.spare.validate(&p); !a.spare.sound(a.spare.frame) {
-		return model{}, ErrNoSignal
+	if err != nil {
+		a.basis.UseAmplifier(kept)
+		return model{}, err
 	}
 	return a.takeSpare(memory, &p, p.Grain()), nil
 }
@@ -137,10 +144,8 @@ func (a *auto) refresh(frame link.Frame, f forgetting) (model, bool) {
 	size := c.Normalise()
 	frame.Gain *= complex(size, 0)
 	n.Rescale(size)
-	signal := a.live.signal()
-	signal.Fitted = 0 // each residual was taken before the means had seen it
 	n.Elapse(f.symbols)
-	if n.Solve(signal); a.mixture != nil {
+	if n.Solve(a.signalOfResiduals()); a.mixture != nil {
 		a.mixture.Solve(size)
 		a.mixture.Fade(f.keep * f.young)
 	}
@@ -153,7 +158,12 @@ func (a *auto) refresh(frame link.Frame, f forgetting) (model, bool) {
 	return m, a.live.sound(frame)
 }
 
-func (a *auto) resume() bool { return a.mixture == nil || a.mixture.Resume() }
+// signalOfResiduals is for those of a stream, each of which was taken before the means had seen it.
+func (a *auto) signalOfResiduals() noise.Signal {
+	return noise.Signal{OnALine: a.live.channel.OnALine()}
+}
+
+func (a *auto) resume() bool { return a.basis.Resume() && (a.mixture == nil || a.mixture.Resume()) }
 
 func (a *auto) maxStateSize() int { return a.live.state.MaxSize() }
 

@@ -163,7 +163,7 @@ func (e *Engine) Forget() {
 // resume derives what the state leaves out, and reports whether the rule is possible.
 func (e *Engine) resume() (ok bool) {
 	ok = e.demapper.Resume()
-	e.demapper.Table.Index()
+	e.demapper.Index()
 	e.input.inFrame, e.input.current = false, false
 	return ok
 }
@@ -215,7 +215,7 @@ func (e *Engine) Health() (lock.Health, float64) {
 func (e *Engine) SetInput() {
 	if in := &e.input; !in.current {
 		frame := e.carrier.Frame()
-		e.demapper.Tables().SetInput(frame.Offset, frame.Gain)
+		e.demapper.SetInput(frame.Offset, frame.Gain)
 		in.inFrame, in.current = false, true
 	}
 }
@@ -224,19 +224,29 @@ func (e *Engine) SetInput() {
 // can move at no cost to them.
 func (e *Engine) enterFrame() {
 	if in := &e.input; !in.inFrame {
-		e.demapper.Tables().SetInput(in.zero, 1)
+		e.demapper.SetInput(in.zero, 1)
 		in.inFrame, in.current = true, false
 	}
 }
 
 // Tables returns those that decode, at the present level.
 func (e *Engine) Tables() demap.Tables {
-	t := e.demapper.Tables()
-	if t.Mixture != nil {
-		t.Mixture.SetSpread(e.demapper.Spread(e.softLevel()))
+	if !e.demapper.Mixed() { // only a mixture's depend on it
+		return e.demapper.Tables(0)
 	}
-	return t
+	return e.demapper.Tables(e.softLevel())
 }
+
+// Use makes another codebook the one that is decided.
+func (e *Engine) Use(index int) {
+	if _, before := e.demapper.InUse(); index != before {
+		e.demapper.Use(index)
+		e.tracker.power = link.Power{}
+	}
+}
+
+// InUse returns the codebook that is decided, and its index.
+func (e *Engine) InUse() (link.Book, int) { return e.demapper.InUse() }
 
 // Soft returns the factor from the nearest-neighbour table's scores to soft bits, and their clip.
 func (e *Engine) Soft() (scale, clip float64) {
@@ -255,15 +265,19 @@ func (e *Engine) softLevel() float64 {
 	return level + e.lock.Absence()
 }
 
-// mark is demap.Mark, at the present level.
-func (e *Engine) mark(block []link.Sample, level float64) (errors, pilots float64) {
-	return e.demapper.Mark(e.Tables(), block, level)
+// mark decides the first n samples of the block, and takes them and their reading into the health
+// figures. At a level above 0 they also calibrate the soft bits.
+func (e *Engine) mark(n int, r *link.Reading, level float64) demap.Marks {
+	marks := e.demapper.Mark(e.block[:n], e.softLevel(), level)
+	e.lock.Meter(r, marks.Errors, marks.Pilots)
+	e.lock.MeterGuesses(marks.Guesses, marks.Pilots)
+	return marks
 }
 
 // noise returns what the carrier's loops must know of the link.
 func (e *Engine) noise() carrier.Noise {
 	return carrier.Noise{
-		Now: e.lock.Level(), Usual: e.lock.UsualLevel(), Lost: e.lock.State() == lock.Lost,
+		Now: e.lock.Level(), Usual: e.lock.UsualLevel(), Lost: e.lock.Adrift(),
 		Spacing: e.demapper.Spacing(), Tilt: e.schedule.tilt,
 	}
 }

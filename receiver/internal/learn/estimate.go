@@ -108,6 +108,13 @@ func (s *estimate) residual(p *link.Pilots) (energy float64) {
 	return energy * dense.Power(s.frame.Gain)
 }
 
+// misfit returns the inliers' mean energy in the metric, which is 1 for the usual noise.
+func (s *estimate) misfit() float64 {
+	var energy, count float64
+	s.each(func(x *link.Sample) { energy, count = energy+x.Inlier()*x.Q, count+x.Inlier() })
+	return energy / (count*float64(s.g.Dim) + dense.Tiny)
+}
+
 // release keeps nothing of the caller's.
 func (s *estimate) release() { s.pilots, s.x.Point = link.Pilots{}, nil }
 

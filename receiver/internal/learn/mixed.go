@@ -64,11 +64,13 @@ func (a *auto) refitMeans(recentre bool) (size float64) {
 	s, l := &a.live, a.mixture
 	s.channel.Fade(0)
 	s.each(func(x *link.Sample) {
-		l.Explain(x)
-		l.Clean(x)
+		if l.Active() {
+			l.Explain(x)
+			l.Clean(x)
+		}
 		s.channel.Add(x, math.Inf(1))
 	})
-	s.channel.Solve(l.Fisher().Information)
+	s.channel.Solve(a.fisher())
 	if s.channel.ForgetDrift(); !recentre {
 		return 1
 	}

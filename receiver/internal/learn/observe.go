@@ -75,12 +75,16 @@ func (e *Engine) endPilotBlock() (err error) {
 	e.enterFrame()
 	wasLost := e.lock.State() == lock.Lost
 	switch {
+	case e.lock.State() == lock.Opening && !e.frozen:
+		if e.carrier.Pass(p.Len, e.noise()); e.reopen(p.Len) {
+			e.queue.Empty()
+			return nil
+		}
 	case !e.frozen:
 		err = e.observeBlock(&p)
 	case e.Trained():
 		reading := e.readBlock(&p, e.carrier.Frame(), 1, e.lock.Level())
-		errors, pilots := e.mark(e.block[:p.Len], 0)
-		e.lock.Meter(&reading, errors, pilots)
+		e.mark(p.Len, &reading, 0)
 	}
 	// The block at which the link was lost may straddle the change, and is not searched.
 	justLost := !wasLost && e.lock.State() == lock.Lost
@@ -92,21 +96,25 @@ func (e *Engine) endPilotBlock() (err error) {
 
 // observeBlock steers by a block of pilots, judges the link by them, and teaches them.
 func (e *Engine) observeBlock(p *link.Pilots) error {
-	block, trained := e.block[:p.Len], e.Trained()
 	_, step := e.carrier.Rotor()
 	reading := e.readBlock(p, e.carrier.Frame(), step, e.lock.Level())
-	if trained {
+	if e.Trained() {
 		if e.learner.follows() {
 			e.steerByPilots(p, &reading)
 		}
-		errors, pilots := e.mark(block, e.lock.Level()+e.lock.Absence())
-		e.lock.Meter(&reading, errors, pilots)
+		marks := e.mark(p.Len, &reading, e.lock.Level()+e.lock.Absence())
 		coasting := e.lock.State() == lock.Coasting
-		if e.lock.Pilots(&reading, pilots); coasting && e.lock.State() == lock.Locked {
+		if e.lock.Pilots(&reading, marks.Pilots); coasting && e.lock.State() == lock.Locked {
 			// The signal is there, so decisions have to mend what these pilots do not show.
 			e.schedule.age = min(e.schedule.age, denseAge/2)
 		}
 	}
+	return e.teachBlock(p)
+}
+
+// teachBlock teaches the pilots that have been read.
+func (e *Engine) teachBlock(p *link.Pilots) error {
+	block, trained := e.block[:p.Len], e.Trained()
 	weight, _ := e.lock.Weights()
 	for i := range block {
 		x := &block[i]

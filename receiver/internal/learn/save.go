@@ -22,9 +22,9 @@ type Saved struct {
 	Mixture             *density.Parameters // or nil
 }
 
-// Model sets means and precision to those that decode, in the samples' units.
-func (e *Engine) Model(means, precision []float64) {
-	copy(means, e.demapper.Means)
+// Model sets a codebook's means and the precision to those that decode, in the samples' units.
+func (e *Engine) Model(book link.Book, means, precision []float64) {
+	copy(means, book.Rows(e.demapper.Means, e.g.Dim))
 	copy(precision, e.demapper.Precision)
 	e.carrier.Frame().Leave(means, precision)
 }

@@ -31,18 +31,18 @@ func (e *Engine) Train(p *link.Pilots) error {
 	e.dropPending()
 	e.queue.Forget()
 	e.stuck.Forget()
+	e.carrier.SetTuning(carrier.Tuning{})
 	e.start(&m, p, carrier.Course{}, lock.Settled)
 
 	var errors, pilots float64
 	for first := 0; first < p.Len; first += link.Block {
 		part := p.Slice(first, min(first+link.Block, p.Len))
 		reading := e.readBlock(&part, m.frame, 1, e.lock.Level())
-		wrong, count := e.mark(e.block[:part.Len], e.lock.Level())
-		e.lock.Meter(&reading, wrong, count)
-		errors, pilots = errors+wrong, pilots+count
+		marks := e.mark(part.Len, &reading, e.lock.Level())
+		errors, pilots = errors+marks.Errors, pilots+marks.Pilots
 	}
 	e.demapper.Calibrate(m.heavyTails, min(1, e.schedule.memory/m.pilots))
-	e.demapper.Table.Index()
+	e.demapper.Index()
 	e.choice.ErrorRate = errors / max(pilots, 1)
 	e.Skipped += uint64(p.Len) - uint64(m.pilots)
 	e.Pilots += uint64(p.Len)
@@ -120,7 +120,7 @@ func (e *Engine) searchQueue(fresh int) (grow bool) {
 	p, gaps := e.queue.Last(n)
 	s := situation{lost: state == lock.Lost, level: e.lock.Level(), guessing: e.lock.Guessing(), grain: p.Grain(), memory: e.schedule.memory}
 	// Track refuses the symbols of a receiver that cannot decode yet, so they are not counted.
-	p, s.course = e.search.Straighten(&e.carrier, p, gaps, e.g.Dim == e.g.CodeDim || s.lost)
+	p, s.course = e.search.Straighten(&e.carrier, p, gaps, e.g.Dim == e.g.CodeDim || e.lock.Adrift())
 	var frame link.Frame
 	if s.lost && e.learner.follows() {
 		var ok bool

@@ -4,7 +4,6 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/carrier"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
-	"github.com/marginrx/marginrx/receiver/internal/lock"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
@@ -98,7 +97,8 @@ func (e *Engine) Follow(decisions []uint16) (skipped int) {
 		return skipped
 	}
 	signal, noise := e.demapper.Powers(min(e.lock.Level(), e.lock.UsualLevel()))
-	e.lock.Power(&t.power, signal, noise)
+	book, _ := e.InUse()
+	e.lock.Power(&t.power, book.Len, signal, noise)
 	if t.power = (link.Power{}); !resting {
 		e.endTrackBlock()
 		if e.mature() && e.carrier.MayRest(e.noise()) {
@@ -118,10 +118,11 @@ func (e *Engine) teachDecision(vector []float32, decision uint16) {
 	if weight == 0 {
 		return
 	}
+	book, _ := e.InUse()
 	posterior := d.Weigh(vector, decision, e.lock.Level())
 	for k, symbol := range posterior.Symbols[:posterior.Len] {
 		x.Enter(vector, e.input.zero, 1) // teaching may clean it
-		x.Label, x.Known, x.Weight = int(symbol), false, weight*posterior.Chances[k]
+		x.Label, x.Known, x.Weight = book.First+int(symbol), false, weight*posterior.Chances[k]
 		if x.Compare(dense.Row(d.Means, x.Label, len(vector)), d.Metric); x.Usable() && e.teach(x) != nil {
 			e.Skipped++
 		}
@@ -133,7 +134,7 @@ func (e *Engine) endTrackBlock() {
 	t := &e.tracker
 	stands := float64(t.rested+t.followed) / float64(max(t.followed, 1)) // for so many symbols, each
 	e.lock.Meter(&link.Reading{Error: stands * t.reading.Error, Count: stands * t.reading.Count}, 0, 0)
-	if e.stuck.On(&e.lock) || e.lock.Empty() || e.lock.State() == lock.Lost {
+	if e.stuck.On(&e.lock) || e.lock.Empty() || e.lock.Adrift() {
 		t.reading = link.Reading{}
 	}
 	if e.learner.follows() {

@@ -7,7 +7,7 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 )
 
-// Pilots is a run of received vectors with what was sent: labels, points or, if
+// Pilots is a run of received vectors with what was sent: symbols, points or, if
 // both are nil, nothing at all.
 type Pilots struct {
 	*Geometry
@@ -15,6 +15,7 @@ type Pilots struct {
 	Samples []float32 // vector i starts at i·Stride
 	Stride  int
 	Sent    []uint16
+	First   int // the label of Sent's symbol 0
 	Points  []float32
 }
 
@@ -28,7 +29,7 @@ func (p *Pilots) Label(i int) (label int, point []float32) {
 	}
 	switch {
 	case p.Sent != nil:
-		return int(p.Sent[i]), point
+		return p.First + int(p.Sent[i]), point
 	case point != nil:
 		return p.label(point), point
 	}
@@ -37,7 +38,7 @@ func (p *Pilots) Label(i int) (label int, point []float32) {
 
 // Slice returns the pilots from one index up to another.
 func (p *Pilots) Slice(from, to int) Pilots {
-	part := Pilots{Geometry: p.Geometry, Len: to - from, Samples: p.Samples[from*p.Stride:], Stride: p.Stride}
+	part := Pilots{Geometry: p.Geometry, Len: to - from, Samples: p.Samples[from*p.Stride:], Stride: p.Stride, First: p.First}
 	if p.Sent != nil {
 		part.Sent = p.Sent[from:to]
 	}

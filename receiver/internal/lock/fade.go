@@ -20,6 +20,8 @@ const (
 	emptyPower, emptyRuns, loudestRun = 2, 6, 4
 	// A sample of impulsePower times that may be an impulse.
 	impulsePower = 10
+	// openingLevel takes soft bits to nothing, even at many times the last burst's gain.
+	openingLevel = 1e4
 )
 
 // fade notices from the payload's power that the signal has gone. The level cannot: decisions
@@ -32,8 +34,14 @@ type fade struct {
 	power     float64       // of the fade, over the noise's
 }
 
-// Absence returns what a fade adds to the noise-to-signal ratio that soft bits must allow for.
-func (l *Lock) Absence() float64 { return max(l.fade.level, 0) }
+// Absence returns what a fade, or a burst's unknown channel, adds to the noise-to-signal ratio
+// that soft bits must allow for.
+func (l *Lock) Absence() float64 {
+	if l.state == Opening {
+		return openingLevel
+	}
+	return max(l.fade.level, 0)
+}
 
 // Empty reports whether a fade has left only noise, which a gain loop would take for the signal.
 func (l *Lock) Empty() bool {
@@ -42,8 +50,9 @@ func (l *Lock) Empty() bool {
 
 func (f *fade) end() { *f = fade{shortfall: f.shortfall} }
 
-// Power takes a run of decided samples, with the powers that the rule expects of signal and noise.
-func (l *Lock) Power(p *link.Power, signal, noise float64) {
+// Power takes a run of samples that were decided among so many codewords, with the powers that
+// the rule expects of signal and noise.
+func (l *Lock) Power(p *link.Power, codewords int, signal, noise float64) {
 	f := &l.fade
 	if p.Count > 2 {
 		p.Trim(impulsePower * noise)
@@ -53,7 +62,7 @@ func (l *Lock) Power(p *link.Power, signal, noise float64) {
 	}
 	power, usual := p.Received/p.Count, signal*dense.Clamp(1-f.shortfall.Value, dense.Tiny, 1)
 	weak := power < noise+usual/2
-	if l.weighRun(p, usual, noise, weak); f.missing == 0 || f.gone == 0 {
+	if l.weighRun(p, codewords, usual, noise, weak); f.missing == 0 || f.gone == 0 {
 		f.power = 1
 	}
 	f.power += (dense.Clamp(power/noise, 0, loudestRun) - f.power) / emptyRuns
@@ -69,7 +78,7 @@ func (l *Lock) Power(p *link.Power, signal, noise float64) {
 }
 
 // weighRun adds a run to the evidence that the signal has gone, or else that it is back.
-func (l *Lock) weighRun(p *link.Power, signal, noise float64, weak bool) {
+func (l *Lock) weighRun(p *link.Power, codewords int, signal, noise float64, weak bool) {
 	f := &l.fade
 	if !weak { // one strong run may be impulses
 		if f.gone = max(f.gone-fadeLimit/2.0, 0); f.missing == 0 {
@@ -80,7 +89,7 @@ func (l *Lock) weighRun(p *link.Power, signal, noise float64, weak bool) {
 	gaussian := func(sum, expected float64) float64 {
 		return -float64(l.g.CodeDim) / 2 * (p.Count*math.Log(expected) + sum/expected)
 	}
-	anywhere, onCodewords := gaussian(p.Received, noise+signal), gaussian(p.Missed, noise)-p.Count*math.Log(float64(l.g.M))
+	anywhere, onCodewords := gaussian(p.Received, noise+signal), gaussian(p.Missed, noise)-p.Count*math.Log(float64(codewords))
 	if weak { // codewords may well be weak ones for a while
 		f.gone = dense.Clamp(f.gone+gaussian(p.Received, noise+fadedPower*signal)-max(anywhere, onCodewords), 0, fadeLimit)
 	} else if f.missing = dense.Clamp(f.missing+anywhere-onCodewords, 0, fadeLimit); f.missing == 0 {

@@ -21,6 +21,7 @@ const (
 	Locked
 	Coasting // decisions do not fit the model, and teach nothing
 	Lost     // pilots do not fit it, and are searched for a better one
+	Opening  // a burst has begun, and pilots have yet to show its channel
 )
 
 // An Event may change the state.
@@ -32,6 +33,7 @@ const (
 	Settled              // to enough of them, or the old one proved good
 	pilotsFit
 	PilotsFail
+	Burst // has begun
 	decisionsFit
 	decisionsFail
 )
@@ -61,6 +63,7 @@ type Lock struct {
 	misfit     float64
 	efficiency dense.Average // the share of a pilot's information that a decision holds
 	errors     dense.Average // of the pilots
+	guesses    dense.Average // the same if they were guessed, where codebooks differ
 	errorPower dense.Average
 }
 
@@ -68,13 +71,16 @@ type Lock struct {
 func (l *Lock) Layout(st *store.Store, g *link.Geometry) {
 	l.g = g
 	st.Part("lock")
-	st.Int("state", (*int)(&l.state), int(Lost))
+	st.Int("state", (*int)(&l.state), int(Opening))
 	l.level.layout(st)
 	store.Struct(st, "fade", &l.fade)
 	st.Float("misfit", &l.misfit)
 	store.Struct(st, "efficiency", &l.efficiency)
 	store.Struct(st, "pilot errors", &l.errors)
 	store.Struct(st, "error power", &l.errorPower)
+	if len(g.Books) > 1 {
+		store.Struct(st, "guesses", &l.guesses)
+	}
 }
 
 // State returns the state.
@@ -82,6 +88,9 @@ func (l *Lock) State() State { return l.state }
 
 // Searching reports whether pilots are wanted for a fresh fit.
 func (l *Lock) Searching() bool { return l.state != Locked && l.state != Coasting }
+
+// Adrift reports whether there is a model that the samples cannot be expected to fit.
+func (l *Lock) Adrift() bool { return l.state == Lost || l.state == Opening }
 
 // Recovering reports whether the latest pilots speak for a model that was given up.
 func (l *Lock) Recovering() bool { return l.state == Lost && l.misfit > 0 && l.misfit < misfitLimit }
@@ -103,6 +112,18 @@ func (l *Lock) Realigned() {
 	}
 }
 
+// StartBurst says that the channel is about to change.
+func (l *Lock) StartBurst() {
+	l.fade.end()
+	l.advance(Burst)
+}
+
+// Reopen says that a burst's pilots have shown its channel, and this level. The health figures go on.
+func (l *Lock) Reopen(level float64) {
+	l.Relevel(level)
+	l.Realigned()
+}
+
 // advance is the state machine, and the only writer of the state.
 func (l *Lock) advance(event Event) {
 	switch {
@@ -110,6 +131,9 @@ func (l *Lock) advance(event Event) {
 		l.state = Acquiring
 	case event == Settled:
 		l.state = Locked
+	case event == Burst && l.state != Cold:
+		l.state = Opening
+	case l.state == Opening:
 	case event == PilotsFail:
 		l.state = Lost
 	case event == pilotsFit && l.state != Acquiring:
@@ -125,13 +149,13 @@ func (l *Lock) advance(event Event) {
 func (l *Lock) Weights() (pilot, decision float64) {
 	pilot = min(1, l.UsualLevel()/l.Level())
 	switch l.state {
-	case Cold, Lost:
+	case Cold, Lost, Opening:
 		return 0, 0
 	case Coasting:
 		return pilot, 0
 	}
 	// Decisions agree with the model that made them, so only pilots can say how far they are right.
-	right := dense.Clamp(1-l.errors.Value/l.g.GuessRate(), 0, 1)
+	right := dense.Clamp(1-l.errors.Value/l.guessRate(), 0, 1)
 	right *= right
 	return pilot, pilot * right * right * dense.Clamp(l.efficiency.Value, 0, 1)
 }
@@ -184,7 +208,7 @@ func (l *Lock) Decisions(n int, r *link.Reading) {
 	now, usual := l.Level(), l.UsualLevel()
 	efficiency := r.Efficiency()
 	l.efficiency.Add(r.Symbols*efficiency, r.Symbols, recentMemory)
-	if r.Exposure > 0 && l.state != Lost {
+	if r.Exposure > 0 && !l.Adrift() {
 		// Soft decisions explain part of any level, so theirs falls short of the
 		// truth. Fisher scoring makes up for that, at a lower weight.
 		share := dense.Clamp(2*l.efficiency.Value, minEfficiency, 1)
@@ -203,9 +227,23 @@ func (l *Lock) Meter(r *link.Reading, errors, pilots float64) {
 	l.errorPower.Add(r.Error, r.Count, powerMemory)
 }
 
+// MeterGuesses takes the errors that guessing would have made among those pilots.
+func (l *Lock) MeterGuesses(errors, pilots float64) {
+	if len(l.g.Books) > 1 {
+		l.guesses.Add(errors, pilots, errorMemory)
+	}
+}
+
+func (l *Lock) guessRate() float64 {
+	if l.guesses.Weight > 0 {
+		return dense.Clamp(l.guesses.Value, 0.5, 1)
+	}
+	return l.g.Books[0].GuessRate()
+}
+
 // Guessing reports whether the pilots are decided little better than by chance.
 func (l *Lock) Guessing() bool {
-	return l.errors.Weight >= errorMemory/2 && l.errors.Value > guessingShare*l.g.GuessRate()
+	return l.errors.Weight >= errorMemory/2 && l.errors.Value > guessingShare*l.guessRate()
 }
 
 // Health holds the figures that a receiver reports.
@@ -218,7 +256,7 @@ type Health struct {
 func (l *Lock) Health() (h Health) {
 	h.Locked = (l.state == Acquiring || l.state == Locked) && !l.Guessing()
 	if h.PilotErrorRate = dense.Clamp(l.errors.Value, 0, 1); l.state == Cold {
-		h.PilotErrorRate = l.g.GuessRate()
+		h.PilotErrorRate = l.guessRate()
 	}
 	if l.errorPower.Weight > 0 {
 		h.MER = dense.Clamp(-10*math.Log10(l.errorPower.Value), -maxMER, maxMER)

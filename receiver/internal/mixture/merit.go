@@ -22,8 +22,11 @@ const (
 // near reports whether any residual comes near to another codeword.
 func (l *Learner) near() bool {
 	dim, spacing := l.g.Dim, math.MaxFloat64
-	for j := 1; j < l.g.M; j++ {
-		spacing = min(spacing, dense.SquaredDistance(l.means[:dim], dense.Row(l.means, j, dim)))
+	for _, book := range l.g.Books {
+		means := book.Rows(l.means, dim)
+		for j := 1; j < book.Len; j++ {
+			spacing = min(spacing, dense.SquaredDistance(means[:dim], dense.Row(means, j, dim)))
+		}
 	}
 	for i := range l.contest.judged {
 		if residual := l.ring.read(l.residual, i); linalg.Dot(residual, residual) > nearShare*nearShare*spacing {

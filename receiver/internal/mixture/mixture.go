@@ -91,7 +91,7 @@ func (l *Learner) Believe(p *density.Parameters, size, samples float64) bool {
 			f.place = place
 		}
 	}
-	if f.place < 0 || !f.model().offset() && linalg.Dot(p.Offsets, p.Offsets) != 0 {
+	if f.place < 0 || !f.model().offset() && linalg.Dot(p.Offsets, p.Offsets) != 0 || len(l.g.Books) > 1 && p.Shaping != 0 {
 		f.place = 0
 		return false
 	}

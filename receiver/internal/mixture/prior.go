@@ -17,9 +17,12 @@ const (
 )
 
 // fitShaping returns the steepness of the Maxwell–Boltzmann prior that the first n pilots of
-// the ring follow, or 0.
+// the ring follow, or 0. Several codebooks get no prior.
 func (l *Learner) fitShaping(n int) (shaping float64) {
 	g, priors := l.g, l.priors
+	if len(g.Books) > 1 {
+		return 0
+	}
 	var seen, energy float64
 	clear(l.tally)
 	for _, label := range l.ring.labels[:n] {

@@ -3,6 +3,8 @@ package mixture
 import (
 	"math"
 
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/density"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 )
@@ -36,6 +38,26 @@ func (l *Learner) Doubt() {
 	if l.recent, l.before = (moments{}), (moments{}); l.ring.len == ringSize || !l.changed {
 		l.restart(true)
 	}
+}
+
+// Rescale divides all residuals so far by size, which need not be near 1.
+func (l *Learner) Rescale(size float64) {
+	for i, v := range l.ring.residuals {
+		l.ring.residuals[i] = float32(dense.Clamp(float64(v)/size, -link.Absurd, link.Absurd))
+	}
+	l.signs.e, l.signs.qe = l.signs.e/(size*size), l.signs.qe/(size*size)
+	if !l.Active() { // then they are of the energy
+		l.recent, l.before = moments{}, moments{}
+	}
+	if c := &l.contest; c.judged > 0 {
+		gain := float64(c.judged*l.g.Dim) * math.Log(size)
+		c.merit, c.light = c.merit+gain, c.light+gain
+		c.best.Turn(complex(1/size, 0))
+		linalg.Scale(c.plain, 1/(size*size))
+		linalg.Scale(c.core, 1/(size*size))
+		linalg.Scale(c.metric, size*size)
+	}
+	l.Solve(size)
 }
 
 // NoteGrain takes a step between samples, in the model's frame.

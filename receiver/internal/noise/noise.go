@@ -259,8 +259,9 @@ func (n *Noise) solve(s Signal) {
 // aim moves the cells to another codeword.
 func (n *Noise) aim() {
 	anchor := n.random.Below(n.g.M)
+	book := n.g.Books[n.g.BookOf(anchor)]
 	for c := range n.cells {
-		n.cells[c].aim(n.means, anchor, n.vector)
+		n.cells[c].aim(book.Rows(n.means, n.g.Dim), anchor-book.First, n.vector)
 	}
 }
 

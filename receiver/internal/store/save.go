@@ -17,7 +17,7 @@ func (s *Store) each(visit func(part string, e *entry)) {
 	part := ""
 	for i := range s.entries {
 		if e := &s.entries[i]; e.kind == partKind {
-			part = e.name
+			part = e.name()
 		} else {
 			visit(part, e)
 		}
@@ -28,7 +28,7 @@ func (s *Store) each(visit func(part string, e *entry)) {
 func (s *Store) MaxSize() int {
 	size := (&stateWire{}).Msgsize()
 	s.each(func(part string, e *entry) {
-		size += (&floatsWire{Part: part, Name: e.name}).Msgsize() + int(e.n)*(1+max(sizes[e.kind], 2)) + msgp.Uint64Size
+		size += (&floatsWire{Part: part, Name: e.name()}).Msgsize() + int(e.n)*(1+max(sizes[e.kind], 2)) + msgp.Uint64Size
 	})
 	return size
 }
@@ -54,14 +54,14 @@ func (s *Store) Append(b []byte) (_ []byte, err error) {
 }
 
 func (e *entry) append(b []byte, part string) ([]byte, error) {
-	count := countWire{Part: part, Name: e.name}
+	count := countWire{Part: part, Name: e.name()}
 	switch e.kind {
 	case floatsKind:
-		return (&floatsWire{part, e.name, values[float64](e)}).MarshalMsg(b)
+		return (&floatsWire{part, e.name(), values[float64](e)}).MarshalMsg(b)
 	case samplesKind:
-		return (&samplesWire{part, e.name, values[float32](e)}).MarshalMsg(b)
+		return (&samplesWire{part, e.name(), values[float32](e)}).MarshalMsg(b)
 	case symbolsKind:
-		return (&symbolsWire{part, e.name, values[uint16](e)}).MarshalMsg(b)
+		return (&symbolsWire{part, e.name(), values[uint16](e)}).MarshalMsg(b)
 	case intKind:
 		count.Value = uint64(values[int](e)[0])
 	case boolKind:
@@ -100,7 +100,7 @@ func (saved Entries) Read(b []byte) ([]byte, error) {
 // After an error the state is partly loaded.
 func (s *Store) Load(saved Entries) (err error) {
 	s.each(func(part string, e *entry) {
-		if key := part + "/" + e.name; err == nil && saved[key] != nil && !e.take(saved[key]) {
+		if key := part + "/" + e.name(); err == nil && saved[key] != nil && !e.take(saved[key]) {
 			err = fmt.Errorf("%s is misshapen or out of range", key)
 		}
 	})

@@ -16,14 +16,18 @@ type Store struct {
 	entries   []entry
 }
 
-// An entry is n values of state or, with none, the name of the part that follows.
+// An entry is n values of state or, with none, the name of the part that follows. A receiver has
+// hundreds, so the name is held in two pieces, which pack better than a string.
 type entry struct {
-	name  string
-	data  unsafe.Pointer
-	n     int32
-	limit uint16 // on a symbol or an int; samples with one may be any value
-	kind  kind
+	text    *byte
+	data    unsafe.Pointer
+	n       int32
+	limit   uint16 // on a symbol or an int; samples with one may be any value
+	kind    kind
+	textLen uint8
 }
+
+func (e *entry) name() string { return unsafe.String(e.text, e.textLen) }
 
 type kind uint8
 
@@ -89,6 +93,19 @@ func Make[T any](s *Store, n int) []T {
 	return make([]T, n)
 }
 
+// Parts returns n structs that are not state, each laid out by the given function.
+func Parts[T any](s *Store, n int, layout func(i int, part *T)) []T {
+	parts := Make[T](s, n)
+	for i := range n {
+		if parts == nil {
+			layout(i, new(T))
+		} else {
+			layout(i, &parts[i])
+		}
+	}
+	return parts
+}
+
 // Keep returns the struct of an optional part, which it allocates the first time.
 func Keep[T any](s *Store, part **T) *T {
 	if s.Reserve(int(unsafe.Sizeof(**part))); *part == nil {
@@ -100,7 +117,7 @@ func Keep[T any](s *Store, part **T) *T {
 func declare[T any](s *Store, name string, k kind, first *T, n, limit int) {
 	s.state += n * sizes[k]
 	if s.declared++; !s.measuring {
-		s.entries = append(s.entries, entry{name, unsafe.Pointer(first), int32(n), uint16(min(limit, math.MaxUint16)), k})
+		s.entries = append(s.entries, entry{unsafe.StringData(name), unsafe.Pointer(first), int32(n), uint16(min(limit, math.MaxUint16)), k, uint8(len(name))})
 	}
 }
 

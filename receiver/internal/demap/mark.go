@@ -1,0 +1,74 @@
+package demap
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/link"
+)
+
+// Marks count the pilots that carry a signal, the errors among them, and those that guessing would make.
+type Marks struct{ Pilots, Errors, Guesses float64 }
+
+// Mark decides a block of pilots at a noise-to-signal ratio, each in its own codebook. At a level
+// above 0 it also counts their soft bits for the calibration. The tables must take their input in
+// the model's frame.
+func (d *Demapper) Mark(block []link.Sample, deciding, level float64) (m Marks) {
+	for len(block) > 0 {
+		b, n := d.bookOf(&block[0]), 1
+		for n < len(block) && d.bookOf(&block[n]) == b {
+			n++
+		}
+		d.markRun(&m, b, block[:n], deciding, level)
+		block = block[n:]
+	}
+	return m
+}
+
+func (d *Demapper) bookOf(x *link.Sample) *book {
+	if x.Label >= d.g.M {
+		return d.book
+	}
+	return &d.books[d.g.BookOf(x.Label)]
+}
+
+func (d *Demapper) markRun(m *Marks, b *book, run []link.Sample, deciding, level float64) {
+	dim, bits := d.g.Dim, b.Bits()
+	for i := range run {
+		x, staged := &run[i], d.staged[i*dim:][:dim]
+		y := x.Y
+		if x.Label == d.g.PointLabel() { // it errs if its noise would have made a codeword err
+			y = d.vector
+			copy(y, dense.Row(b.means, i%b.Len, dim))
+			linalg.AddScaled(y, 1, x.Residual)
+		}
+		for k := range staged {
+			staged[k] = float32(y[k])
+		}
+	}
+	var decisions [link.Block]uint16
+	d.tablesOf(b, deciding).Scan(decisions[:len(run)], d.staged, dim)
+	if level > 0 && bits > 0 {
+		b.table.Soft(d.soft[:len(run)*bits], d.staged, dim, float32(1/(level*d.reach)), math.MaxFloat32)
+	}
+	guess := b.GuessRate()
+	for i := range run {
+		symbol := run[i].Label - b.First
+		switch run[i].Label {
+		case d.g.SilentLabel():
+			continue
+		case d.g.PointLabel():
+			symbol = i % b.Len
+		}
+		if !run[i].Usable() && !dense.Finite(run[i].Y) {
+			continue
+		}
+		if m.Pilots, m.Guesses = m.Pilots+1, m.Guesses+guess; int(decisions[i]) != symbol {
+			m.Errors++
+		}
+		if level > 0 && run[i].Usable() {
+			d.calibrator.Add(d.soft[i*bits:][:bits], symbol)
+		}
+	}
+}
