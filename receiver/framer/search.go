@@ -1,0 +1,142 @@
+package framer
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/receiver/internal/preamble"
+)
+
+const (
+	// discovered is how sure a match must be at a place where nothing was due. Every place of the
+	// stream is tried, so chance must pass less than once in 1e9.
+	discovered = 6.2
+	// fall is how far below the usual certainty a frame that is due may be, and be taken without a
+	// look at its neighbours. A smaller one costs time; a larger one misses slips of pilots that
+	// resemble their own shifts.
+	fall = 3.0
+	// usualFrames is how many frames the usual certainty remembers.
+	usualFrames = 4
+	// coastFrames is how many frames may go missing before one that is due must be certain.
+	coastFrames = 4
+	// A match that is not sure may be confirmed by up to maxWitnesses later frames, which must lie
+	// within maxWait symbols. Each adds to the latency of a start, and to the memory.
+	maxWitnesses, maxWait = 7, 1 << 17
+	// promising is the certainty that each frame must hold, for a wait for the next to be worth it.
+	promising = 2.0
+	// unlike is how many times a match's evidence a witness may have. With more, the match was
+	// chance ahead of a signal's start.
+	unlike = 2.5
+	// maxSlip bounds how much of the last frame is searched, after lost samples.
+	maxSlip = 4096
+)
+
+// A searcher is the part of a finder that needs no hints.
+type searcher struct {
+	screen    *preamble.Screen // nil unless it searches
+	witnesses int
+	inStep    bool    // the frame that is due has yet to be tried, ahead of any search
+	usual     float64 // certainty of recent frames
+}
+
+func (d *finder) initSearch() (history, lookahead int) {
+	length := d.f.config.Length
+	d.screen, d.slip = d.test.NewScreen(), min(d.f.config.frameLength()/2, maxSlip)
+	if length > 0 {
+		d.witnesses = int(min(maxWitnesses, maxWait/length))
+	}
+	return d.screen.Margin() + d.test.Pilots(), d.screen.Margin() + d.witnesses*int(length)
+}
+
+func (d *finder) noteFrame(match float64) {
+	if d.usual == 0 {
+		d.usual = match
+	}
+	d.usual += (match - d.usual) / usualFrames
+}
+
+// needed returns the certainty that a frame must have where it is due. Only a weak link's is low,
+// so that the silence after a strong burst is not taken for a frame.
+func (d *finder) needed() float64 {
+	if d.missed >= coastFrames {
+		return certain
+	}
+	return min(max(d.usual-fall, plausible), certain)
+}
+
+// checkDue takes the frame that is due if it is as sure as usual, which is all that a link in step
+// costs. It reports false if it must wait for samples.
+func (d *finder) checkDue() bool {
+	s := &d.f.stream
+	if !s.has(d.due + int64(d.test.Extent())) {
+		d.inStep = !s.ended
+		return s.ended
+	}
+	d.inStep = false
+	enough := max(d.usual-fall, certain)
+	if match := d.test.Match(s.from(d.due), d.f.r.Health().Frequency, enough).Certainty(); match >= enough {
+		d.best, d.match, d.cursor = opening{start: d.due}, match, d.due+d.reach
+	}
+	return true
+}
+
+// nextScreened is nextCandidate for a search.
+func (d *finder) nextScreened(limit int64) (_ opening, proposed, ok bool) {
+	s, from := &d.f.stream, d.cursor
+	for ; d.cursor < limit; d.cursor++ {
+		if d.cursor == d.due {
+			return opening{start: d.cursor}, false, true
+		}
+		if !s.has(d.screen.Needs(d.cursor)) {
+			if !s.ended {
+				break
+			}
+			if d.cursor+int64(d.test.Extent()) > s.end {
+				d.cursor = max(d.cursor+1, min(limit, s.end))
+				break
+			}
+		}
+		if d.screen.Passes(s.view[:int(s.end-s.first)*s.dim], s.first, d.cursor) {
+			return opening{start: d.cursor}, true, true
+		}
+	}
+	return opening{start: d.cursor - 1}, false, d.cursor > from
+}
+
+// judgeFound is judge for a search.
+func (d *finder) judgeFound(start int64) (match float64, ok bool) {
+	if start == d.due {
+		return d.present(start, d.needed()), true
+	}
+	s := &d.f.stream
+	m := d.test.Match(s.from(start), d.f.r.Health().Frequency, math.Inf(1))
+	if d.match > math.Inf(-1) && m.Certainty() <= d.rank {
+		return math.Inf(-1), true
+	}
+	echoes := preamble.Match{}
+	if d.test.Echoes() {
+		echoes = d.test.MatchEchoes(s.from(start), &m)
+	}
+	// Payload has few values, and so mimics pilots far more often than noise does. None precedes a burst.
+	if start-int64(d.test.Pilots()) >= s.start && d.test.Rises(s.from(start-int64(d.test.Pilots()))) && max(m.Certainty(), echoes.Certainty()) >= discovered {
+		return m.Certainty(), true
+	}
+	first, byEchoes := m.Wary, echoes.Wary.Certainty() > m.Wary.Certainty()
+	if byEchoes {
+		first = echoes.Wary
+	}
+	for sum, frames := first, 1; sum.Certainty() < discovered; frames++ {
+		next := start + int64(frames)*d.f.config.Length
+		if frames > d.witnesses || sum.Certainty() < promising*math.Sqrt(float64(frames)) {
+			return math.Inf(-1), true
+		}
+		if !s.has(next + int64(d.test.Extent())) {
+			return math.Inf(-1), s.ended
+		}
+		witness := d.test.Repeat(s.from(next), &m, byEchoes)
+		if witness.ChiSquared > unlike*first.ChiSquared {
+			return math.Inf(-1), true
+		}
+		sum.Add(witness)
+	}
+	return m.Certainty(), true
+}

@@ -1,0 +1,124 @@
+package framer
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/marginrx/marginrx/receiver"
+)
+
+var idleSamples = flag.Int("idle", 100_000, "samples of each stream that must give no frame")
+
+func searched(book string, pilots int, length int64) *link {
+	l := newLink(book, pilots, length)
+	l.config.Sync = Search
+	return l
+}
+
+func TestFramesAreFoundAgainAfterLostAndInsertedSamples(t *testing.T) {
+	for _, lost := range []int{1, 37, 150, 199} {
+		l := searched("qpsk", 32, 400).frames(8).idle(lost).frames(4).lose(1700, lost).lose(0, 77).noise(15).turn(0.02)
+		got := l.check(t, plain)
+		wantSymbols(t, got.symbols[len(got.symbols)-6*368:], l.payload[6*368:], 0, 0.001)
+		l.config.InPlace = true
+		wantSymbols(t, l.check(t, plain).symbols, l.sent, 2400, 0.001)
+	}
+}
+
+func TestSearchOnHardLinks(t *testing.T) {
+	statistical(t)
+	dvb := searched("psk8", 90+72, 1000) // a header, and blocks of pilots that are all alike
+	for i := range int64(90 + 72) {
+		if dvb.config.Map = append(dvb.config.Map, i+300*((i-54)/36)*min(1, i/90)); i >= 90 {
+			dvb.config.Pilots[i] = 0
+		}
+	}
+	for name, c := range map[string]struct {
+		*link
+		rc     receiver.Config
+		missed int
+	}{
+		"16 pilots":     {searched("qpsk", 16, 300).frames(30).noise(12).turn(-0.05), plain, 1},
+		"13 of BPSK":    {searched("bpsk", 13, 200).frames(40).noise(12).turn(0.02), plain, 3},
+		"0 dB":          {searched("qpsk", 64, 300).frames(30).noise(0).turn(0.03), plain, 2},
+		"a comb":        {searched("qam16", 16, 320).comb().frames(30).noise(20).turn(0.05), plain, 2},
+		"DVB-S2's kind": {dvb.frames(12).noise(8).turn(0.01), plain, 0},
+		"jammed":        {searched("qpsk", 64, 300).frames(30).jam(10).noise(20).turn(0.001), plain, 0},
+		"echoes":        {searched("qam16", 64, 300).frames(30).echo(0.4, 1, 0.5i).noise(20).turn(0.05), equalized, 0},
+		"inverted":      {searched("qpsk", 64, 300).frames(30).noise(10).turn(0.02).each(func(_ int, y complex128) complex128 { return complex(imag(y), real(y)) }), plain, 0},
+	} {
+		c.lose(int(c.starts[len(c.starts)/2])-5, 1).lose(0, 111)
+		got := c.receive(t, c.framer(c.rc), 1000)
+		if slices.ContainsFunc(got.starts, func(start int64) bool { return !slices.Contains(c.starts, start) }) || len(got.starts) < len(c.starts)-c.missed {
+			t.Errorf("%s: frames at %v, want %v", name, got.starts, c.starts)
+		}
+	}
+}
+
+func TestBurstsAreFoundBetweenIdleGaps(t *testing.T) {
+	statistical(t)
+	for pilots, snr := range map[int]float64{16: 20, 32: 12, 64: 12} {
+		l := searched("qpsk", pilots, 200)
+		for i := range 20 {
+			l.idle(min(i%4, 1) * (40 + l.rng.IntN(700))).frames(1)
+		}
+		l.starts, l.payload = l.starts[1:], l.payload[200-pilots:]
+		wantSymbols(t, l.lose(0, 100).idle(500).noise(snr).turn(0.02).check(t, plain).symbols, l.payload, 200, 0.01)
+	}
+}
+
+func TestNoiseAndPayloadGiveNoFrame(t *testing.T) {
+	statistical(t)
+	const block = 50_000
+	for _, l := range []*link{searched("qpsk", 64, 1000), searched("qpsk", 16, 1000), searched("bpsk", 32, 0), searched("qpsk", 16, 320).comb()} {
+		for name, draw := range map[string]func(*link) *link{
+			"noise":   func(l *link) *link { return l.idle(block).noise(0) },
+			"payload": func(l *link) *link { return l.data(l.book, block).noise(20).turn(0) },
+		} {
+			f := l.framer(plain)
+			var got reception
+			for range *idleSamples / block {
+				got.add(t, f, receiver.Floats(draw(&link{rng: l.rng, book: l.book}).samples))
+			}
+			if len(got.symbols) > 0 || !f.Status().Lost || f.r.Health().Pilots > 0 {
+				t.Errorf("%s, for %d pilots of %s: frames at %v", name, len(l.config.Pilots), l.book.Name(), got.starts)
+			}
+		}
+	}
+}
+
+// BenchmarkFramer times each way to synchronise beside the receiver's own calls, and a search of noise.
+func BenchmarkFramer(b *testing.B) {
+	const frames, length, pilots = 64, 1000, 64
+	l := newLink("qam16", pilots, length).frames(frames).noise(20)
+	l.config.Spans = 0
+	samples, llr := receiver.Floats(l.samples), make([]float32, 16*frames*length)
+	timed := func(name string, once func()) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				once()
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/(frames*length), "ns/symbol")
+		})
+	}
+	r := l.framer(plain).r
+	timed("receiver", func() {
+		for frame := range slices.Chunk(samples, 2*length) {
+			_ = r.Observe(frame[:2*pilots], l.config.Pilots)
+			must(r.TrackSoft(llr, frame[2*pilots:]))
+		}
+	})
+	for sync, name := range []string{Fixed: "fixed", Hinted: "hinted", Search: "search"} {
+		l.config.Sync = Sync(sync)
+		f := l.framer(plain)
+		_ = f.Hint(0, 0)
+		timed(name, func() { must(f.Soft(llr, samples)) })
+	}
+	noise := receiver.Floats(newLink("qpsk", 0, 0).idle(frames * length).noise(0).samples)
+	for _, l := range []*link{l, searched("qam16", 16, 1600).comb()} {
+		f := l.framer(plain)
+		timed(fmt.Sprint("noise/", len(l.config.Pilots)), func() { must(f.Soft(llr, noise)) })
+	}
+}
