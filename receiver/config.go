@@ -79,7 +79,9 @@ type Config struct {
 	// [Receiver.UseCodebook]. They need Auto, and no equaliser.
 	Others Codebooks
 
-	// Blind lets Track find level, frequency and phase with no pilots.
+	// Blind lets Track find level, frequency and phase with no pilots, and find them again after
+	// silence. The phase is then known only up to the codebook's symmetry, unless pilots come too.
+	// It needs Auto, one sample a symbol and no window.
 	Blind bool
 }
 
@@ -187,6 +189,9 @@ func (c Config) resolve() (_ Config, engine learn.Config, err error) {
 	}
 	c.Dim = cmp.Or(c.Dim, c.Codebook.Dim())
 	c.Real = c.Real || c.Dim%2 != 0
+	if err := c.checkBlind(); err != nil {
+		return c, engine, err
+	}
 	if err := c.resolveEqualizer(); err != nil {
 		return c, engine, err
 	}
@@ -207,7 +212,7 @@ func (c Config) resolve() (_ Config, engine learn.Config, err error) {
 	g := c.demapped()
 	engine = learn.Config{
 		Geometry: link.NewGeometry(points, c.Codebook.Dim(), g.width(), g.before+g.after+1, !c.Real, starts...),
-		Memory:   cmp.Or(c.Memory, defaultMemory), PhaseLoop: !c.NoPhaseLoop, Seed: c.Seed,
+		Memory:   cmp.Or(c.Memory, defaultMemory), PhaseLoop: !c.NoPhaseLoop, Seed: c.Seed, Blind: c.Blind,
 	}
 	if c.Learner == Auto {
 		err = c.resolveAuto(&engine)

@@ -48,9 +48,10 @@ func (r *Receiver) SetMemory(symbols int) error {
 	return nil
 }
 
-// SetPhaseLoop switches Auto's phase and amplitude loops. Other learners have none.
+// SetPhaseLoop switches Auto's phase and amplitude loops. Other learners have none, and a blind
+// receiver keeps them on.
 func (r *Receiver) SetPhaseLoop(on bool) {
-	if r.built() && r.config.Learner == Auto {
+	if r.built() && r.config.Learner == Auto && !r.config.Blind {
 		r.config.NoPhaseLoop = !on
 		r.engine.SetPhaseLoop(on)
 		r.configure()

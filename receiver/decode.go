@@ -31,6 +31,7 @@ func (r *Receiver) next(room int, samples []float32, soft bool) *Decoder {
 func (r *Receiver) followRule() {
 	scale, clip := r.engine.Soft()
 	r.decoder.setRule(r.engine.Tables(), scale, clip)
+	r.decoder.clip = min(r.decoder.clip, float32(r.engine.Trust()))
 }
 
 // count adds a call of the decoder to the counters, and passes its result on.
@@ -75,7 +76,7 @@ func (r *Receiver) SoftWeighted(dst, samples, weights []float32) (symbols int, e
 // loops and teach the model, each as far as it is probable. Give it every symbol
 // between the pilots, in order. The size of a call never changes what is learned.
 // While frozen it only decodes. Before there is a model it also counts the symbols,
-// so that sparse pilots can show the carrier's frequency.
+// so that sparse pilots can show the carrier's frequency. With Config.Blind it needs no pilots at all.
 func (r *Receiver) Track(dst []uint16, samples []float32) (symbols int, err error) {
 	if !r.tracking(len(dst), samples, false) {
 		return r.pass(r.Decode(dst, samples))
@@ -117,7 +118,7 @@ func (r *Receiver) tracking(room int, samples []float32, soft bool) bool {
 	if r.built() && r.decoder.equalizer != nil {
 		r.next(room, samples, soft)
 	}
-	if !r.Trained() || r.engine.Frozen() {
+	if !r.Trained() && !(r.built() && r.config.Blind) || r.engine.Frozen() {
 		return false
 	}
 	r.decoder.ready, r.decoder.tracks = true, true

@@ -130,7 +130,7 @@ func (w *modelWire) config() (Config, error) {
 	c := Config{
 		Codebook: book, Others: others, Dim: w.Dim, Before: w.Before, After: w.After, Real: w.Real,
 		Learner: learner, Margin: MarginConfig(w.Margin), Kernel: KernelConfig(w.Kernel),
-		Memory: w.Memory, NoPhaseLoop: w.NoPhaseLoop, Seed: w.Seed, Components: w.Components,
+		Memory: w.Memory, NoPhaseLoop: w.NoPhaseLoop, Seed: w.Seed, Components: w.Components, Blind: w.Blind,
 		Soft: SoftFormat{Invert: w.Invert, Int8Scale: w.Int8Scale},
 	}
 	if e := w.Equalizer; e != nil {

@@ -14,7 +14,7 @@ import (
 // CRC-32 of all that. docs/model-file.md has the layout.
 const (
 	magic         = "\x89MRX\r\n\x1a\n"
-	formatVersion = 2 // for a model with a mixture, an equaliser or further codebooks; any other is of format 1, which earlier releases open
+	formatVersion = 2 // for a model with a mixture, an equaliser or further codebooks, or a blind one; any other is of format 1, which earlier releases open
 	stateVersion  = 2
 
 	headerSize   = len(magic) + 2 + 2 + 4 // the two versions and the file's length
@@ -60,7 +60,7 @@ func (r *Receiver) appendFile(b []byte, state uint16) (_ []byte, err error) {
 		return before, ErrUntrained
 	}
 	format := uint16(1)
-	if r.fillWire(); r.saved.Mixture != nil || r.saved.Equalizer != nil || r.saved.Others != nil {
+	if r.fillWire(); r.saved.Mixture != nil || r.saved.Equalizer != nil || r.saved.Others != nil || r.saved.Blind {
 		format = formatVersion
 	}
 	b = append(b, magic...)
@@ -95,7 +95,7 @@ func (r *Receiver) fillWire() {
 	w.Dim, w.Before, w.After, w.Real = c.Dim, c.Before, c.After, c.Real
 	w.Learner, w.Margin, w.Kernel = c.Learner.String(), marginWire(c.Margin), kernelWire(c.Kernel)
 	w.Memory, w.NoPhaseLoop, w.Seed, w.Components = c.Memory, c.NoPhaseLoop, c.Seed, c.Components
-	w.Invert, w.Int8Scale = c.Soft.Invert, c.Soft.Int8Scale
+	w.Invert, w.Int8Scale, w.Blind = c.Soft.Invert, c.Soft.Int8Scale, c.Blind
 
 	choice := e.Choice()
 	w.Trained = e.Trained()

@@ -5,7 +5,7 @@ package receiver
 //msgp:limit arrays:262144 maps:64
 
 // modelWire is the model section of a file, whose keys are for good. It is of format 2 if it
-// has a mixture, an equaliser or further codebooks, and else of format 1.
+// has a mixture, an equaliser or further codebooks, or is blind, and else of format 1.
 type modelWire struct {
 	Codebook    string    `msg:"codebook"` // its name, if it has one
 	CodeDim     int       `msg:"code_dim"`
@@ -40,6 +40,7 @@ type modelWire struct {
 	Equalizer  *equalizerWire `msg:"equalizer,omitempty"`
 	Others     []codebookWire `msg:"others,omitempty"`
 	InUse      int            `msg:"in_use,omitempty"`
+	Blind      bool           `msg:"blind,omitempty"`
 }
 
 type codebookWire struct {

@@ -867,8 +867,8 @@ func (z *mixtureWire) Msgsize() (s int) {
 func (z *modelWire) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(30)
-	var zb0001Mask uint32 /* 30 bits */
+	zb0001Len := uint32(31)
+	var zb0001Mask uint32 /* 31 bits */
 	_ = zb0001Mask
 	if z.Components == 0 {
 		zb0001Len--
@@ -889,6 +889,10 @@ func (z *modelWire) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.InUse == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x20000000
+	}
+	if z.Blind == false {
+		zb0001Len--
+		zb0001Mask |= 0x40000000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -1039,6 +1043,11 @@ func (z *modelWire) MarshalMsg(b []byte) (o []byte, err error) {
 			// string "in_use"
 			o = append(o, 0xa6, 0x69, 0x6e, 0x5f, 0x75, 0x73, 0x65)
 			o = msgp.AppendInt(o, z.InUse)
+		}
+		if (zb0001Mask & 0x40000000) == 0 { // if not omitted
+			// string "blind"
+			o = append(o, 0xa5, 0x62, 0x6c, 0x69, 0x6e, 0x64)
+			o = msgp.AppendBool(o, z.Blind)
 		}
 	}
 	return
@@ -1386,6 +1395,12 @@ func (z *modelWire) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "InUse")
 				return
 			}
+		case "blind":
+			z.Blind, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Blind")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1416,6 +1431,6 @@ func (z *modelWire) Msgsize() (s int) {
 	for za0004 := range z.Others {
 		s += 1 + 9 + msgp.StringPrefixSize + len(z.Others[za0004].Codebook) + 7 + msgp.ArrayHeaderSize + (len(z.Others[za0004].Points) * (msgp.Float64Size))
 	}
-	s += 7 + msgp.IntSize
+	s += 7 + msgp.IntSize + 6 + msgp.BoolSize
 	return
 }

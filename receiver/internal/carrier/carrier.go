@@ -37,6 +37,7 @@ const (
 type Carrier struct {
 	g       *link.Geometry
 	looping bool // otherwise the gain only jumps
+	wide    bool // see Widen
 
 	offset  offset
 	inverse complex128 // of the gain
@@ -79,7 +80,7 @@ func (c *Carrier) Layout(st *store.Store, g *link.Geometry) {
 func (c *Carrier) Resume() bool {
 	c.recentre()
 	return dense.Power(c.inverse) > 0 && math.Abs(c.radio.centre) <= math.Pi && c.radio.wander >= 0 &&
-		c.phase.possible(maxFrequency) && c.witness.loop.possible(maxFrequency) && c.amplitude.possible(maxGrowth)
+		c.phase.possible(c.reach()) && c.witness.loop.possible(c.reach()) && c.amplitude.possible(maxGrowth)
 }
 
 // SetLoops switches the phase and amplitude loops. Real vectors have none.

@@ -20,8 +20,11 @@ type motion struct {
 	bursts            bool // each run of pilots brings a new value
 }
 
+// A repertoire is the motions that a loop allows for.
+type repertoire [9]motion
+
 // motions run from a still link through phase noise to fading.
-var motions = [...]motion{
+var motions = repertoire{
 	{prior: 0.45}, {prior: 0.12, bursts: true},
 	{walk: 0.01, prior: 0.1}, {walk: 0.035, prior: 0.08}, {walk: 0.12, prior: 0.05},
 	{bend: 0.002, prior: 0.1}, {bend: 0.006, prior: 0.06}, {bend: 0.018, prior: 0.03}, {bend: 0.05, prior: 0.01},
@@ -64,6 +67,7 @@ type filter struct {
 // each has predicted: an interacting multiple-model estimator. So it is narrow on
 // a steady link and wide on a restless one, with no bandwidth to set.
 type loop struct {
+	motions  *repertoire
 	circular bool // the value is an angle
 	filters  [len(motions)]filter
 	slope    float64 // applied, for each symbol
@@ -75,7 +79,7 @@ type loop struct {
 }
 
 func (l *loop) layout(st *store.Store, part string, circular bool) {
-	l.circular = circular
+	l.circular, l.motions = circular, &motions
 	st.Part(part)
 	store.Struct(st, "filters", &l.filters)
 	store.Struct(st, "mixed", &l.mixed)
@@ -86,8 +90,8 @@ func (l *loop) layout(st *store.Store, part string, circular bool) {
 
 // start begins from a slope, with the variances of the value and of that slope.
 func (l *loop) start(variance, slope, slopeVariance float64) {
-	*l = loop{circular: l.circular, centre: l.centre, slope: slope, hazard: l.hazard, mixed: filter{p00: variance, p11: slopeVariance}}
-	for i, m := range motions {
+	*l = loop{motions: l.motions, circular: l.circular, centre: l.centre, slope: slope, hazard: l.hazard, mixed: filter{p00: variance, p11: slopeVariance}}
+	for i, m := range l.motions {
 		l.filters[i] = filter{p00: variance, p11: slopeVariance, weight: m.prior}
 	}
 }
@@ -138,7 +142,7 @@ func (l *loop) follow(before, n float64, m measurement, r, maxSlope float64) flo
 // predict moves on by n symbols, on a link whose pilots measure with variance r.
 func (l *loop) predict(n, r float64) {
 	for i := range l.filters {
-		f, m := &l.filters[i], &motions[i]
+		f, m := &l.filters[i], &l.motions[i]
 		if f.value += n * f.slope; f.p00 < unknown {
 			bend := m.bend * m.bend * m.bend * m.bend * r * n
 			f.p00 += n * (2*f.p01 + n*(f.p11+bend/3) + m.walk*m.walk*r)
@@ -157,7 +161,7 @@ func (l *loop) measure(z, r float64, at place) {
 	}
 	for i := range l.filters {
 		f, own := &l.filters[i], hazard
-		if at == runStart && motions[i].bursts {
+		if at == runStart && l.motions[i].bursts {
 			own = sureJump
 		}
 		inverse, miss := 1/(f.p00+r), z-f.value
@@ -212,12 +216,12 @@ func (l *loop) apply(n, maxSlope float64) (correction float64) {
 		all.p00 += f.weight * (f.p00 + f.value*f.value)
 		all.p01 += f.weight * (f.p01 + f.value*f.slope)
 		all.p11 += f.weight * (f.p11 + f.slope*f.slope)
-		l.walk += f.weight * motions[i].walk * motions[i].walk
+		l.walk += f.weight * l.motions[i].walk * l.motions[i].walk
 	}
 	change := min(n*switchRate, 1)
 	for i := range l.filters {
 		f := &l.filters[i]
-		fresh := change * motions[i].prior
+		fresh := change * l.motions[i].prior
 		f.weight = (1-change)*f.weight + fresh
 		share := fresh / f.weight
 		keep := 1 - share

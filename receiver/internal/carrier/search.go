@@ -105,7 +105,7 @@ func (s *Search) Straighten(c *Carrier, p link.Pilots, gaps []uint16, timed bool
 	if timed {
 		change, peak, cost := s.periodogram(p.Len, span)
 		if ramp := likelihood(peak, 1.5) - rampCost - cost; ramp > max(best, blockwise) {
-			best, course.frequency = ramp, dense.Clamp(frequency+change, c.radio.centre-maxFrequency, c.radio.centre+maxFrequency)
+			best, course.frequency = ramp, dense.Clamp(frequency+change, c.radio.centre-c.reach(), c.radio.centre+c.reach())
 			// Twice the Cramér–Rao bound.
 			course.variance = 12 * max(sent/(peak*peak)-1, 1e-7) / (float64(p.Len) * span * span)
 		}

@@ -83,7 +83,7 @@ func (c *Carrier) SteerByPilots(n int, r *link.Reading, refit complex128, noise 
 		c.witness.pass(float64(n), float64(n)*slope)
 		c.tilt = tilt{} // what spoke against it may have been no signal at all
 	} else if c.looping {
-		c.witness.follow(float64(n), slope, phase, min(noise.Usual, 1))
+		c.witness.follow(float64(n), slope, phase, min(noise.Usual, 1), c.reach())
 	}
 	turn := c.steer(float64(n), noise, amplitude, phase)
 	c.witness.behind -= turn - float64(n)*slope
@@ -151,7 +151,7 @@ func (c *Carrier) steer(n float64, noise Noise, amplitude, phase measurement) (t
 	turn = n * c.phase.slope
 	correction := complex(c.amplitude.follow(c.rested, n, amplitude, usual, maxGrowth), 0)
 	if c.g.IQ {
-		correction += complex(0, c.phase.follow(c.rested, n, phase, usual, maxFrequency))
+		correction += complex(0, c.phase.follow(c.rested, n, phase, usual, c.reach()))
 	}
 	c.turn(exp(-correction))
 	c.repeat, c.rested = 0, 0

@@ -27,9 +27,9 @@ func (w *witness) pass(n, turn float64) {
 }
 
 // follow takes the measurement of n pilots, made while the carrier turned at slope.
-func (w *witness) follow(n, slope float64, m measurement, r float64) {
+func (w *witness) follow(n, slope float64, m measurement, r, reach float64) {
 	m.base = math.Remainder(m.base-w.behind-(n-1)/2*(w.loop.slope-slope), 2*math.Pi)
 	w.behind += n * (w.loop.slope - slope)
-	w.behind += w.loop.follow(w.elapsed, n, m, r, maxFrequency)
+	w.behind += w.loop.follow(w.elapsed, n, m, r, reach)
 	w.elapsed = 0
 }

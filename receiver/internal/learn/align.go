@@ -31,6 +31,7 @@ func (e *Engine) Align(p *link.Pilots) error {
 	e.carrier.Realign(frame.Gain, variance)
 	e.carrier.MayRepeat(p.Len)
 	e.lock.Realigned()
+	e.vouch()
 	return nil
 }
 

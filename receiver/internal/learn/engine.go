@@ -38,6 +38,7 @@ type Config struct {
 	Room      int // for components of a mixture
 	Memory    int
 	PhaseLoop bool
+	Blind     bool
 	Seed      uint64
 	Named     *paper.Config // nil for the default learner
 }
@@ -74,6 +75,7 @@ type Engine struct {
 	learner  learner
 	schedule schedule
 	tracker  tracker
+	seeker   *seeker // nil unless it is blind
 
 	input tableInput
 	block [link.Block]link.Sample // scratch
@@ -117,19 +119,29 @@ func (e *Engine) layout(st *store.Store) {
 	for i := range e.block {
 		e.block[i].Layout(st, g.Dim)
 	}
+	if e.seeker != nil {
+		store.Keep(st, &e.seeker).layout(st, g)
+		e.carrier.Widen()
+	}
 	st.Reserve(int(unsafe.Sizeof(*e)))
 	e.learner.layout(st)
 }
 
-// Footprint returns the bytes that New allocates.
-func Footprint(c Config) int {
-	e := Engine{g: c.Geometry, room: c.Room, learner: newLearner(c)}
-	return store.Measure(e.layout)
+// bare returns an engine that has no memory yet.
+func bare(c Config) *Engine {
+	e := &Engine{g: c.Geometry, room: c.Room, learner: newLearner(c)}
+	if c.Blind {
+		e.seeker = new(seeker)
+	}
+	return e
 }
+
+// Footprint returns the bytes that New allocates.
+func Footprint(c Config) int { return store.Measure(bare(c).layout) }
 
 // New returns an engine that has learned nothing.
 func New(c Config) (*Engine, error) {
-	e := &Engine{g: c.Geometry, room: c.Room, learner: newLearner(c)}
+	e := bare(c)
 	e.state.Build(e.layout)
 	if err := e.learner.build(); err != nil {
 		return nil, err
@@ -145,7 +157,9 @@ func (e *Engine) Reset() {
 	e.state.Clear()
 	e.carrier.Start(link.Frame{Offset: e.input.zero, Gain: 1}, 0, carrier.Course{})
 	if e.Usable() {
-		copy(e.demapper.Means, e.g.Codebook)
+		for j := range e.g.M {
+			copy(dense.Row(e.demapper.Means, j, e.g.Dim), e.g.Codeword(j))
+		}
 		dense.SetDiagonal(e.demapper.Precision, e.g.Dim, 1)
 		dense.SetDiagonal(e.demapper.Metric, e.g.Dim, 1)
 	}
@@ -164,8 +178,15 @@ func (e *Engine) Forget() {
 func (e *Engine) resume() (ok bool) {
 	ok = e.demapper.Resume()
 	e.demapper.Index()
-	e.input.inFrame, e.input.current = false, false
+	e.ruleChanged()
 	return ok
+}
+
+// ruleChanged outdates what was derived from the rule.
+func (e *Engine) ruleChanged() {
+	if e.input.inFrame, e.input.current = false, false; e.seeker != nil {
+		e.seeker.Aim(e.demapper.Means)
+	}
 }
 
 // SetMemory sets the forgetting, in symbols learned from.
@@ -196,7 +217,7 @@ func (e *Engine) Trained() bool { return e.lock.State() != lock.Cold }
 
 // Usable reports whether the table decodes: an untrained one does so by Euclidean
 // distance, if the dimensions agree.
-func (e *Engine) Usable() bool { return e.Trained() || e.g.Dim == e.g.CodeDim }
+func (e *Engine) Usable() bool { return e.Trained() || e.g.Dim == e.g.CodeDim || e.seeker != nil }
 
 // Choice returns what the rule was learned as.
 func (e *Engine) Choice() Choice { return e.choice }
@@ -207,7 +228,7 @@ func (e *Engine) Density() *density.Density { return e.demapper.Density() }
 // Health returns the link's figures, and the carrier's frequency.
 func (e *Engine) Health() (lock.Health, float64) {
 	health := e.lock.Health()
-	health.Locked = health.Locked && !e.stuck.On(&e.lock)
+	health.Locked = health.Locked && !e.stuck.On(&e.lock) && (e.seeker == nil || e.seeker.Locked())
 	return health, e.carrier.Frequency()
 }
 

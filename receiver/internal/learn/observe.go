@@ -29,6 +29,9 @@ func (e *Engine) Observe(p *link.Pilots) error {
 	if p.Len > 0 && e.tracker.rested+e.tracker.followed > 0 {
 		e.endTrackBlock()
 	}
+	if e.seeker != nil {
+		e.expectPilots(p)
+	}
 	for i := range p.Len {
 		e.Pilots++
 		vector := p.Vector(i)
@@ -78,6 +81,7 @@ func (e *Engine) endPilotBlock() (err error) {
 	case e.lock.State() == lock.Opening && !e.frozen:
 		if e.carrier.Pass(p.Len, e.noise()); e.reopen(p.Len) {
 			e.queue.Empty()
+			e.vouch()
 			return nil
 		}
 	case !e.frozen:
@@ -90,6 +94,9 @@ func (e *Engine) endPilotBlock() (err error) {
 	justLost := !wasLost && e.lock.State() == lock.Lost
 	if e.frozen || justLost || !e.lock.Searching() || !e.searchQueue(p.Len) {
 		e.queue.Empty()
+	}
+	if e.seeker != nil && !e.frozen && e.block[0].Label != e.g.SilentLabel() {
+		e.vouch()
 	}
 	return err
 }

@@ -109,7 +109,7 @@ func (e *Engine) upkeep(n int, grain float64) {
 // publish makes a model's rule the one in use.
 func (e *Engine) publish(m *model) {
 	e.demapper.Set(m.Rule)
-	e.input.inFrame, e.input.current = false, false
+	e.ruleChanged()
 	e.enterFrame()
 	e.choice.Means, e.choice.Precision, e.choice.TrainSNR = m.choice.Means, m.choice.Precision, m.choice.TrainSNR
 	e.schedule.tilt = m.tilt / e.demapper.Information()

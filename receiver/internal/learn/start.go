@@ -97,6 +97,7 @@ func (e *Engine) begin(m *model, course carrier.Course, event lock.Event, level 
 	e.schedule.restart(m.pilots)
 	e.tracker.skip = 0
 	e.choice.Pilots, e.choice.ErrorRate = uint64(m.pilots), 0
+	e.vouch()
 }
 
 // searchQueue looks for the signal in the queue, to which so many pilots have just

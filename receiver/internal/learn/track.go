@@ -1,6 +1,8 @@
 package learn
 
 import (
+	"math"
+
 	"github.com/marginrx/marginrx/receiver/internal/carrier"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
@@ -57,7 +59,7 @@ func (e *Engine) left() int {
 // Pass notes that n symbols have gone by before there is a model to track with.
 func (e *Engine) Pass(n int) { e.queue.Pass(n) }
 
-// Derotate begins to track up to n vectors of a trained engine: as many as may be
+// Derotate begins to track up to n vectors of a trained or blind engine: as many as may be
 // decided before the loops close. It returns them in the model's frame, for which the
 // table is then set. Follow must come next.
 func (e *Engine) Derotate(samples []float32, stride, n int) (vectors []float32, count int) {
@@ -65,19 +67,31 @@ func (e *Engine) Derotate(samples []float32, stride, n int) (vectors []float32, 
 		e.Skipped++ // the learner refused a step on an earlier call's pilots
 	}
 	e.enterFrame()
-	n = min(n, e.left())
+	if n = min(n, e.left()); e.seeker != nil {
+		n = min(n, e.seeker.Left())
+	}
 	e.queue.Pass(n)
 	e.stuck.Note(samples, stride, n)
-	e.carrier.Derotate(e.tracker.vectors, samples, stride, n)
+	if e.carrier.Derotate(e.tracker.vectors, samples, stride, n); e.seeker != nil {
+		e.look(samples, n)
+	}
 	return e.tracker.vectors, n
 }
 
 // Follow decides the vectors that Derotate returned, and learns from that. It returns
 // how many were not finite.
 func (e *Engine) Follow(decisions []uint16) (skipped int) {
-	t, dim := &e.tracker, e.g.Dim
-	skipped = e.Tables().Scan(decisions, t.vectors, dim)
-	stride := 1
+	if skipped = e.Tables().Scan(decisions, e.tracker.vectors, e.g.Dim); e.Trained() {
+		e.learnFrom(decisions)
+	}
+	if e.seeker != nil {
+		e.seek()
+	}
+	return skipped
+}
+
+func (e *Engine) learnFrom(decisions []uint16) {
+	t, dim, stride := &e.tracker, e.g.Dim, 1
 	if e.mature() {
 		stride = planarStride
 	}
@@ -94,7 +108,7 @@ func (e *Engine) Follow(decisions []uint16) (skipped int) {
 		t.followed += len(decisions)
 	}
 	if len(decisions) < left {
-		return skipped
+		return
 	}
 	signal, noise := e.demapper.Powers(min(e.lock.Level(), e.lock.UsualLevel()))
 	book, _ := e.InUse()
@@ -105,7 +119,6 @@ func (e *Engine) Follow(decisions []uint16) (skipped int) {
 			t.rest = carrier.Rest
 		}
 	}
-	return skipped
 }
 
 // mature reports whether the model has little left to learn from decisions.
@@ -120,6 +133,9 @@ func (e *Engine) teachDecision(vector []float32, decision uint16) {
 	}
 	book, _ := e.InUse()
 	posterior := d.Weigh(vector, decision, e.lock.Level())
+	if e.seeker != nil {
+		e.noteDrawn(vector, book.First, posterior)
+	}
 	for k, symbol := range posterior.Symbols[:posterior.Len] {
 		x.Enter(vector, e.input.zero, 1) // teaching may clean it
 		x.Label, x.Known, x.Weight = book.First+int(symbol), false, weight*posterior.Chances[k]
@@ -144,7 +160,13 @@ func (e *Engine) endTrackBlock() {
 	if t.followed > 0 {
 		e.lock.Decisions(t.followed, &t.reading)
 	}
+	grain := float64(link.Absurd)
+	if e.seeker != nil {
+		inverse, _ := e.carrier.Rotor()
+		grain = min(grain, e.seeker.Grain()*math.Sqrt(dense.Power(inverse)))
+		e.lock.Overrule(e.seeker.Present())
+	}
 	e.enterFrame()
-	e.upkeep(t.rested+t.followed, link.Absurd)
+	e.upkeep(t.rested+t.followed, grain)
 	t.empty()
 }

@@ -221,6 +221,20 @@ func (l *Lock) Decisions(n int, r *link.Reading) {
 	}
 }
 
+// Overrule takes the word of a better judge than Decisions on whether they fit.
+func (l *Lock) Overrule(fit bool) {
+	switch {
+	case l.state == Cold:
+	case fit:
+		l.advance(decisionsFit)
+	default:
+		l.advance(decisionsFail)
+	}
+}
+
+// Fits reports whether the latest pilots fit the model.
+func (l *Lock) Fits() bool { return (l.state == Acquiring || l.state == Locked) && l.misfit == 0 }
+
 // Meter takes a reading into the health figures, with the errors among its pilots.
 func (l *Lock) Meter(r *link.Reading, errors, pilots float64) {
 	l.errors.Add(errors, pilots, errorMemory)
