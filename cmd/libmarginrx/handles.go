@@ -6,54 +6,75 @@ import (
 	"sync"
 
 	"github.com/marginrx/marginrx/receiver"
+	"github.com/marginrx/marginrx/receiver/framer"
 )
 
 // firstHandle is far from small integers and from addresses, so that a stray value is not taken for a handle.
 const firstHandle = 0x6d72 << 48
 
-// table holds the receivers that C owns. Handles count upwards and are never
-// reused, so a stale one cannot reach a newer receiver.
+// table holds the receivers and framers that C owns. Handles count upwards and
+// are never reused, so a stale one cannot reach a newer object.
 var table = struct {
 	sync.RWMutex
 	next    handle
-	entries map[handle]*entry
-}{next: firstHandle, entries: map[handle]*entry{}}
+	entries map[handle]entry
+}{next: firstHandle, entries: map[handle]entry{}}
 
+// An entry is a receiver, or a framer that runs one.
 type entry struct {
+	*owner
+	framer *framer.Framer
+}
+
+// An owner makes the calls on a receiver and on its framers take turns.
+type owner struct {
 	sync.Mutex                    // held throughout each call
 	receiver   *receiver.Receiver // nil once destroyed
 }
 
-func register(r *receiver.Receiver) handle {
+func entryOf(r *receiver.Receiver, err error) (entry, error) {
+	return entry{owner: &owner{receiver: r}}, err
+}
+
+func register(e entry) handle {
 	table.Lock()
 	defer table.Unlock()
 	table.next++
-	table.entries[table.next] = &entry{receiver: r}
+	table.entries[table.next] = e
 	return table.next
 }
 
-// unregister reports whether the handle was valid. It waits for a call in progress.
-func unregister(h handle) bool {
-	table.Lock()
-	e := table.entries[h]
-	delete(table.entries, h)
-	table.Unlock()
-	if e == nil {
-		return false
-	}
-	e.Lock()
-	defer e.Unlock()
-	e.receiver = nil
-	return true
+// lookUp returns the zero entry for a bad handle.
+func lookUp(h handle) entry {
+	table.RLock()
+	defer table.RUnlock()
+	return table.entries[h]
 }
 
-// counted calls f with the handle's receiver, unless the arguments were bad,
-// and returns f's count or a status.
-func counted(h handle, args arguments, f func(*receiver.Receiver) (int, error)) (n count) {
-	table.RLock()
+func (e entry) is(isFramer bool) bool { return e.owner != nil && (e.framer != nil) == isFramer }
+
+// destroy ends a framer's or a receiver's handle. It waits for a call in progress.
+func destroy(h handle, isFramer bool) status {
+	table.Lock()
 	e := table.entries[h]
-	table.RUnlock()
-	if e == nil {
+	if !e.is(isFramer) {
+		table.Unlock()
+		return statusOf(errHandle)
+	}
+	delete(table.entries, h)
+	table.Unlock()
+	e.Lock()
+	defer e.Unlock()
+	if !isFramer {
+		e.receiver = nil
+	}
+	return statusOf(nil)
+}
+
+// use calls f in the handle's turn, unless the arguments were bad, and returns f's count or a status.
+func use(h handle, isFramer bool, args arguments, f func(entry) (int, error)) (n count) {
+	e := lookUp(h)
+	if !e.is(isFramer) {
 		return count(statusOf(errHandle))
 	}
 	if args.err != nil {
@@ -69,11 +90,21 @@ func counted(h handle, args arguments, f func(*receiver.Receiver) (int, error)) 
 	if e.receiver == nil {
 		return count(statusOf(errHandle))
 	}
-	done, err := f(e.receiver)
+	done, err := f(e)
 	if err != nil {
 		return count(statusOf(err))
 	}
 	return count(done)
+}
+
+// framing is use for a framer.
+func framing(h handle, args arguments, f func(*framer.Framer) (int, error)) count {
+	return use(h, true, args, func(e entry) (int, error) { return f(e.framer) })
+}
+
+// counted is use for a receiver.
+func counted(h handle, args arguments, f func(*receiver.Receiver) (int, error)) count {
+	return use(h, false, args, func(e entry) (int, error) { return f(e.receiver) })
 }
 
 // call is counted for a function that returns only an error.

@@ -29,14 +29,15 @@ func marginrx_get_health(rx C.marginrx_receiver, health *C.marginrx_health, n C.
 //export marginrx_get_info
 func marginrx_get_info(rx C.marginrx_receiver, info *C.marginrx_info, n C.size_t) C.int {
 	var args arguments
-	out := viewStruct(&args, info, n, C.first_info_size)
+	out := viewStruct(&args, info, n, C.first_info_size, C.second_info_size)
 	return call(rx, args, func(r *receiver.Receiver) error {
-		config, choice := r.Config(), r.Choice()
+		config, choice, book := r.Config(), r.Choice(), r.Codebook()
+		index, total := codebookPlace(r)
 		whole := C.marginrx_info{
 			max_saved_size: size(r.MaxSavedSize()),
-			codewords:      C.int(config.Codebook.Len()),
-			code_dim:       C.int(config.Codebook.Dim()),
-			bits:           C.int(config.Codebook.Bits()),
+			codewords:      C.int(book.Len()),
+			code_dim:       C.int(book.Dim()),
+			bits:           C.int(book.Bits()),
 			dim:            C.int(config.Dim),
 			before:         C.int(config.Before),
 			after:          C.int(config.After),
@@ -45,26 +46,13 @@ func marginrx_get_info(rx C.marginrx_receiver, info *C.marginrx_info, n C.size_t
 			taps:           C.int(choice.Taps),
 			feedback:       C.int(choice.Feedback),
 			states:         C.int(choice.States),
+			codebook:       C.int(index),
+			codebooks:      C.int(total),
+			blind:          flag(config.Blind),
 		}
 		copy(bytesOf(&whole.noise)[:len(whole.noise)-1], choice.Noise)
 		copy(bytesOf(&whole.equalizer)[:len(whole.equalizer)-1], choice.Equalizer)
 		copy(out, bytesOf(&whole))
 		return nil
-	})
-}
-
-//export marginrx_get_codebook
-func marginrx_get_codebook(rx C.marginrx_receiver, dst *C.float, n C.size_t) C.ptrdiff_t {
-	var args arguments
-	out := view[float32](&args, dst, n)
-	return counted(rx, args, func(r *receiver.Receiver) (int, error) {
-		book := r.Config().Codebook
-		if len(out) < book.Len()*book.Dim() {
-			return 0, receiver.ErrShortBuffer
-		}
-		for i, v := range book.AppendPoints(nil) {
-			out[i] = float32(v)
-		}
-		return book.Len(), nil
 	})
 }

@@ -55,7 +55,6 @@ else
 	install -D -m 644 -t '$(DESTDIR)$(GRCDIR)' $(CLIB)/gnuradio/marginrx_demapper.block.yml
 endif
 
-# RUNPATH yields to LD_LIBRARY_PATH, which is how the link tests put their baseline in the library's place.
 LINK = -I$(CLIB)/include -L$(LIB) -lmarginrx -Wl,--enable-new-dtags,-rpath,'$$ORIGIN' -lm
 
 liquid: lib ## build the worked liquid-dsp transmitter and receiver
@@ -77,11 +76,10 @@ UNITTEST = cd $(CLIB)/tests && PYTHONPATH=$(CURDIR)/$(CLIB)/python \
 	MARGINRX_LIBRARY=$(abspath $(LIB))/$(SONAME) $(PYTHON) -m unittest
 
 test-python: lib ## test the NumPy layer and the GNU Radio block
-	$(UNITTEST) test_receiver test_framer test_block
+	$(UNITTEST) test_receiver test_framer test_block test_block_framing
 
 test-links: liquid ## count bit errors after FEC in the liquid-dsp and GNU Radio receivers, against a baseline
-	mkdir -p $(LIB)/euclid
-	$(CC) $(STRICT) -shared -fPIC -I$(CLIB)/include -o $(LIB)/euclid/$(SONAME) $(CLIB)/tests/euclid.c -lm
+	$(CC) $(STRICT) -shared -fPIC -o $(LIB)/euclid.so $(CLIB)/tests/euclid.c $(LINK) -ldl
 	$(UNITTEST) test_links
 
 bench-c: lib ## time blocks through C beside the same blocks in Go

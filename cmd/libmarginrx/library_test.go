@@ -10,6 +10,7 @@ import (
 	"github.com/marginrx/marginrx/fixture"
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/framer"
 )
 
 // tests/api.c tests the interface from C. These tests cover what only Go can see.
@@ -81,8 +82,8 @@ func checkAllocations(t *testing.T, r *receiver.Receiver, samples []float32, sen
 	n := len(sent)
 	symbols, soft, soft8 := make([]uint16, n), make([]float32, 4*n), make([]int8, 4*n)
 	saved := make([]byte, r.MaxSavedSize())
-	rx := register(r)
-	defer unregister(rx)
+	rx := register(must(entryOf(r, nil)))
+	defer marginrx_destroy(rx)
 	for name, f := range map[string]func() int{
 		"train":           withBuffers(marginrx_train, rx, samples, sent),
 		"observe":         withBuffers(marginrx_observe, rx, samples, sent),
@@ -94,6 +95,9 @@ func checkAllocations(t *testing.T, r *receiver.Receiver, samples []float32, sen
 		"track_soft":      withBuffers(marginrx_track_soft, rx, soft, samples),
 		"track_soft_int8": withBuffers(marginrx_track_soft_int8, rx, soft8, samples),
 		"gap":             func() int { return int(marginrx_gap(rx)) },
+		"skip":            func() int { return int(marginrx_skip(rx, 3)) },
+		"set_frequency":   func() int { return int(marginrx_set_frequency(rx, 0)) },
+		"use_codebook":    func() int { return int(marginrx_use_codebook(rx, 0)) },
 		"get_health":      withStruct(marginrx_get_health, rx),
 		"get_info":        withStruct(marginrx_get_info, rx),
 		"save":            func() int { return int(marginrx_save(rx, unsafe.Pointer(&saved[0]), size(len(saved)), 1)) },
@@ -111,16 +115,60 @@ func checkAllocations(t *testing.T, r *receiver.Receiver, samples []float32, sen
 	}
 }
 
+func withProgress[T, CT, CF, P any](f func(handle, *CT, size, *CF, size, *P, size) count, h handle, dst []T, samples []float32) func() int {
+	progress := new(P)
+	return func() int {
+		return int(f(h, (*CT)(unsafe.Pointer(&dst[0])), size(len(dst)), (*CF)(unsafe.Pointer(&samples[0])), size(len(samples)),
+			progress, size(unsafe.Sizeof(*progress))))
+	}
+}
+
+func withRoom[T any](f func(handle, *T, size) count, h handle, n int) func() int {
+	out := make([]T, n)
+	return func() int { return int(f(h, &out[0], size(n))) }
+}
+
+func TestFramerCallsAllocateNothing(t *testing.T) {
+	const length, spans = 256, 16
+	r, samples, sent := trainedOn(t, "qam16", length)
+	made := must(entryOf(r, nil))
+	made.framer = must(framer.New(r, framer.Config{Length: length, Pilots: sent[:32], Sync: framer.Hinted, Spans: spans}))
+	h := register(made)
+	defer marginrx_framer_destroy(h)
+	if marginrx_framer_hint(h, 0, 0) != 0 {
+		t.Fatal("the hint was refused")
+	}
+	for _, c := range []struct {
+		name  string
+		call  func() int
+		least int
+	}{
+		{"decode", withProgress(marginrx_framer_decode, h, make([]uint16, 4096), samples), 1},
+		{"soft", withProgress(marginrx_framer_soft, h, make([]float32, 4096), samples), 1},
+		{"soft_int8", withProgress(marginrx_framer_soft_int8, h, make([]int8, 4096), samples), 1},
+		{"get_spans", withRoom(marginrx_framer_get_spans, h, spans), 1},
+		{"room", func() int { return int(marginrx_framer_room(h, 1)) }, 1},
+		{"hint", func() int { return int(marginrx_framer_hint(h, 1<<20, 0)) }, 0},
+		{"pause", func() int { return int(marginrx_framer_pause(h, 1<<20)) }, 0},
+		{"flush", func() int { return int(marginrx_framer_flush(h)) }, 0},
+	} {
+		result := 0
+		if allocations := testing.AllocsPerRun(3, func() { result = c.call() }); allocations != 0 || result < c.least {
+			t.Errorf("%s: %v allocations, result %d", c.name, allocations, result)
+		}
+	}
+}
+
 func TestAPanicBecomesAStatus(t *testing.T) {
 	r, _, _ := trainedOn(t, "qpsk", 0)
-	rx := register(r)
+	rx := register(must(entryOf(r, nil)))
 	if got := do(rx, func(*receiver.Receiver) { panic("bug") }); got != statusOf(errInternal) {
 		t.Errorf("a call gave %d", got)
 	}
-	if !unregister(rx) {
+	if marginrx_destroy(rx) != 0 {
 		t.Error("the receiver could not be destroyed afterwards")
 	}
-	if got := construct(&rx, nil, 0, func() (*receiver.Receiver, error) { panic("bug") }); got != statusOf(errInternal) || rx != 0 {
+	if got := construct(&rx, nil, 0, func() (entry, error) { panic("bug") }); got != statusOf(errInternal) || rx != 0 {
 		t.Errorf("a constructor gave %d and handle %d", got, rx)
 	}
 }

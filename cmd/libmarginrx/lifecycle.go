@@ -5,33 +5,31 @@ import "C"
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 	"unsafe"
 
 	"github.com/marginrx/marginrx/receiver"
-	"github.com/marginrx/marginrx/receiver/codebook"
 )
 
 //export marginrx_create
 func marginrx_create(rx *C.marginrx_receiver, given *C.const_config, configSize C.size_t, why *C.char, whySize C.size_t) C.int {
-	return construct(rx, why, whySize, func() (*receiver.Receiver, error) {
+	return construct(rx, why, whySize, func() (entry, error) {
 		var args arguments
 		var config C.const_config
-		copy(bytesOf(&config), viewStruct(&args, given, configSize, C.first_config_size))
+		copy(bytesOf(&config), viewStruct(&args, given, configSize, C.first_config_size, C.second_config_size))
 		if args.err != nil {
-			return nil, fmt.Errorf("config: %w", args.err)
+			return entry{}, fmt.Errorf("config: %w", args.err)
 		}
-		book, err := codebookOf(&config)
+		book, others, err := codebooksOf(&config)
 		if err != nil {
-			return nil, err
+			return entry{}, err
 		}
 		equalizer, err := receiver.ParseEqualizer(cmp.Or(C.GoString(config.equalizer), receiver.NoEqualizer.String()))
 		if err != nil {
-			return nil, err
+			return entry{}, err
 		}
-		return receiver.New(receiver.Config{
+		return entryOf(receiver.New(receiver.Config{
 			Codebook:    book,
 			Dim:         int(config.dim),
 			Before:      int(config.before),
@@ -44,62 +42,30 @@ func marginrx_create(rx *C.marginrx_receiver, given *C.const_config, configSize 
 			Components:  int(config.components),
 			Equalizer:   equalizer,
 			States:      int(config.states),
-		})
+			Others:      others,
+			Blind:       config.blind != 0,
+		}))
 	})
-}
-
-// A settingError is a receiver.ErrSetting that keeps its own message.
-type settingError struct{ error }
-
-func (settingError) Unwrap() error { return receiver.ErrSetting }
-
-func codebookOf(config *C.const_config) (book *codebook.Codebook, err error) {
-	codewords, dim := int(config.codewords), cmp.Or(int(config.code_dim), 2)
-	switch {
-	case (config.codebook == nil) == (config.points == nil):
-		err = errors.New("config: give either codebook or points")
-	case config.codebook != nil:
-		book, err = codebook.Named(C.GoString(config.codebook))
-	case codewords < 0 || dim < 0:
-		return nil, fmt.Errorf("config: %d codewords of %d floats: %w", codewords, dim, errSize)
-	case codewords > codebook.MaxLen || dim > codebook.MaxDim:
-		return nil, fmt.Errorf("config: %d codewords of %d floats, where %d of %d is the most: %w",
-			codewords, dim, codebook.MaxLen, codebook.MaxDim, receiver.ErrLimit)
-	default:
-		var args arguments
-		var points []float64
-		for _, v := range view[float32](&args, config.points, size(codewords*dim)) {
-			points = append(points, float64(v))
-		}
-		if args.err != nil {
-			return nil, fmt.Errorf("config: points: %w", args.err)
-		}
-		book, err = codebook.New(points, dim)
-	}
-	if err != nil {
-		return nil, settingError{err}
-	}
-	return book, nil
 }
 
 //export marginrx_load
 func marginrx_load(rx *C.marginrx_receiver, data C.const_data, n C.size_t, why *C.char, whySize C.size_t) C.int {
-	return construct(rx, why, whySize, func() (*receiver.Receiver, error) {
+	return construct(rx, why, whySize, func() (entry, error) {
 		var args arguments
 		saved := view[byte](&args, (*byte)(data), n)
 		if args.err != nil {
-			return nil, fmt.Errorf("data: %w", args.err)
+			return entry{}, fmt.Errorf("data: %w", args.err)
 		}
-		return receiver.Load(saved)
+		return entryOf(receiver.Load(saved))
 	})
 }
 
 // construct gives C either a handle to what build returns, or its error.
-func construct(rx *handle, why *C.char, whySize size, build func() (*receiver.Receiver, error)) (s status) {
+func construct(h *handle, why *C.char, whySize size, build func() (entry, error)) (s status) {
 	var args arguments
-	out := view[handle](&args, rx, 1)
+	out := view[handle](&args, h, 1)
 	if args.err != nil {
-		return explain(fmt.Errorf("rx: %w", args.err), why, whySize)
+		return explain(fmt.Errorf("the new handle: %w", args.err), why, whySize)
 	}
 	out[0] = 0
 	defer func() {
@@ -107,9 +73,9 @@ func construct(rx *handle, why *C.char, whySize size, build func() (*receiver.Re
 			s = explain(fmt.Errorf("%w: %v", errInternal, cause), why, whySize)
 		}
 	}()
-	r, err := build()
+	made, err := build()
 	if err == nil {
-		out[0] = register(r)
+		out[0] = register(made)
 	}
 	return explain(err, why, whySize)
 }
@@ -150,10 +116,15 @@ func marginrx_reset(rx C.marginrx_receiver) C.int { return do(rx, (*receiver.Rec
 //export marginrx_gap
 func marginrx_gap(rx C.marginrx_receiver) C.int { return do(rx, (*receiver.Receiver).Gap) }
 
-//export marginrx_destroy
-func marginrx_destroy(rx C.marginrx_receiver) C.int {
-	if !unregister(rx) {
-		return C.MARGINRX_ERR_HANDLE
-	}
-	return C.MARGINRX_OK
+//export marginrx_start_burst
+func marginrx_start_burst(rx C.marginrx_receiver) C.int {
+	return call(rx, arguments{}, (*receiver.Receiver).StartBurst)
 }
+
+//export marginrx_skip
+func marginrx_skip(rx C.marginrx_receiver, symbols C.int) C.int {
+	return call(rx, arguments{}, func(r *receiver.Receiver) error { return r.Skip(int(symbols)) })
+}
+
+//export marginrx_destroy
+func marginrx_destroy(rx C.marginrx_receiver) C.int { return destroy(rx, false) }

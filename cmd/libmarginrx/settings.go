@@ -20,6 +20,11 @@ func marginrx_set_phase_loop(rx C.marginrx_receiver, on C.int) C.int {
 	return do(rx, func(r *receiver.Receiver) { r.SetPhaseLoop(on != 0) })
 }
 
+//export marginrx_set_frequency
+func marginrx_set_frequency(rx C.marginrx_receiver, radians C.double) C.int {
+	return call(rx, arguments{}, func(r *receiver.Receiver) error { return r.SetFrequency(float64(radians)) })
+}
+
 //export marginrx_set_soft_format
 func marginrx_set_soft_format(rx C.marginrx_receiver, invert C.int, int8Scale C.float) C.int {
 	return call(rx, arguments{}, func(r *receiver.Receiver) error { return r.SetSoftFormat(softFormat(invert, int8Scale)) })

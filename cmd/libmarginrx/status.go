@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/marginrx/marginrx/receiver"
+	"github.com/marginrx/marginrx/receiver/framer"
 )
 
 var (
@@ -45,6 +46,9 @@ var statuses = [...]error{
 func statusOf(err error) status {
 	if err == nil {
 		return C.MARGINRX_OK
+	}
+	if errors.Is(err, framer.ErrNotNow) {
+		return C.MARGINRX_ERR_SETTING
 	}
 	for i, known := range statuses {
 		if errors.Is(err, known) {

@@ -14,6 +14,8 @@
  *     }
  *     marginrx_destroy(rx);
  *
+ * Or let a framer, at the end of this file, find the frames in a stream and do that.
+ *
  * Build with `pkg-config --cflags --libs marginrx`.
  *
  * Samples. One vector of `dim` floats for each symbol. A complex sample is two
@@ -37,10 +39,10 @@
  * Errors. Every failure is a negative marginrx_status. It writes no samples,
  * symbols or bits, and leaves the receiver as it was.
  *
- * Memory. Only marginrx_create, marginrx_load and marginrx_get_codebook allocate.
+ * Memory. Only the two create calls, marginrx_load and marginrx_get_codebook allocate.
  *
- * Threads. Any thread may call. Calls on one receiver take turns; calls on
- * different receivers run in parallel.
+ * Threads. Any thread may call. Calls on one receiver and its framers take turns;
+ * calls on different receivers run in parallel.
  *
  * The Go runtime inside starts a few threads when the library is loaded. So the
  * library cannot be unloaded, called from a signal handler, used in the child of
@@ -78,7 +80,7 @@ enum marginrx_status {
     MARGINRX_ERR_UNSUPPORTED = -14,    /* this learner or shape cannot do that */
     MARGINRX_ERR_DIVERGED = -15,       /* the learner's steps blew up */
     MARGINRX_ERR_FROZEN = -16,         /* learning is frozen */
-    MARGINRX_ERR_SETTING = -17,        /* a bad setting or codebook */
+    MARGINRX_ERR_SETTING = -17,        /* a bad setting or codebook, or a call that does not apply */
     MARGINRX_ERR_LIMIT = -18,          /* larger than the library allows */
     MARGINRX_ERR_CORRUPT = -19,        /* not a saved model, or a damaged one */
     MARGINRX_ERR_VERSION = -20,        /* saved by a newer release */
@@ -92,6 +94,13 @@ const char *marginrx_strerror(int status);
 const char *marginrx_version(void);
 
 /* ---- Making and ending a receiver ---- */
+
+/* A further codebook, given as marginrx_config gives the first. This struct never grows. */
+typedef struct marginrx_codebook {
+    const char *codebook;
+    const float *points;
+    int codewords, code_dim;
+} marginrx_codebook;
 
 /* Give either `codebook` or `points`. Zero is a good default for everything else. */
 typedef struct marginrx_config {
@@ -110,6 +119,9 @@ typedef struct marginrx_config {
     int components;       /* of the noise, at most: up to 16; 1 is the nearest-neighbour rule */
     int states;           /* of an equaliser's trellis, at most: up to 256, which 0 means */
     const char *equalizer; /* "auto", "linear", "dfe" or "mlse"; NULL, "" or "none" for none */
+    uint64_t other_count; /* how many `others` holds: up to 7 */
+    const marginrx_codebook *others; /* further codebooks on the same link, in the same units; not with an equaliser */
+    int blind;            /* nonzero to let the track calls acquire with no pilots */
 } marginrx_config;
 
 /*
@@ -149,6 +161,15 @@ int marginrx_reset(marginrx_receiver rx);
  * call's samples implies a gap. Without an equaliser this does nothing.
  */
 int marginrx_gap(marginrx_receiver rx);
+
+/*
+ * Says that the next symbols come through a channel of their own. The receiver forgets
+ * the channel, and keeps what belongs to the radio: frequency, noise and amplifier.
+ */
+int marginrx_start_burst(marginrx_receiver rx);
+
+/* Moves the carrier's phase on over symbols that no call is given. */
+int marginrx_skip(marginrx_receiver rx, int symbols);
 
 /* Frees the receiver, once any call in progress on it has ended. */
 int marginrx_destroy(marginrx_receiver rx);
@@ -218,6 +239,16 @@ int marginrx_set_memory(marginrx_receiver rx, int symbols);
 int marginrx_set_phase_loop(marginrx_receiver rx, int on);
 int marginrx_set_soft_format(marginrx_receiver rx, int invert, float int8_scale);
 
+/* Sets the carrier offset, from -pi to pi radians a symbol. The phase loop goes on from there. */
+int marginrx_set_frequency(marginrx_receiver rx, double radians);
+
+/*
+ * Chooses the codebook of the pilots and payload in later calls: 0 is the first, and
+ * i is others[i - 1]. All share one channel, noise and carrier. marginrx_get_info
+ * and marginrx_get_codebook describe the one in use.
+ */
+int marginrx_use_codebook(marginrx_receiver rx, int index);
+
 /* ---- Looking inside. `size` is the struct's sizeof. ---- */
 
 typedef struct marginrx_health {
@@ -255,12 +286,141 @@ typedef struct marginrx_info {
     int taps;              /* in use in its filter */
     int feedback;          /* earlier symbols that it cancels, or holds in its trellis */
     int states;            /* of that trellis */
+    int codebook;          /* the index of the one in use */
+    int codebooks;         /* how many there are, the first included */
+    int blind;             /* as in marginrx_config */
 } marginrx_info;
 
 int marginrx_get_info(marginrx_receiver rx, marginrx_info *info, size_t size);
 
 /* Writes the codebook, codewords * code_dim floats, and returns the number of codewords. */
 ptrdiff_t marginrx_get_codebook(marginrx_receiver rx, float *dst, size_t dst_len);
+
+/* ---- Framing ----
+ *
+ * A framer runs a receiver on a stream. It finds the frames, teaches the receiver their
+ * pilots, and writes the payload's symbols or soft bits. Give it the samples in calls of
+ * any size, with no overlap; the size never changes what is learned or decided:
+ *
+ *     marginrx_progress p;
+ *     do {
+ *         ptrdiff_t n = marginrx_framer_soft(f, llr, llr_len, samples, floats, &p, sizeof p);
+ *         if (n < 0) break;
+ *         use(llr, n);
+ *         samples += p.taken, floats -= p.taken;
+ *     } while (p.more);
+ *
+ * A place is the number of symbols in the stream before a symbol. Between a framer's
+ * calls you may save, set or read its receiver, but give that no samples.
+ */
+
+/* A framer's handle. No receiver ever has the same. */
+typedef uint64_t marginrx_framer;
+
+enum marginrx_sync {
+    MARGINRX_SYNC_FIXED = 0,  /* frames follow one another from `offset` on */
+    MARGINRX_SYNC_HINTED = 1, /* at a hint or where one is due, if the pilots are there; needs 13 */
+    MARGINRX_SYNC_SEARCH = 2, /* found by their pilots, after lost samples and gaps too; needs 13 */
+    MARGINRX_SYNC_TRUSTED = 3 /* at every hint and nowhere else, with any number of pilots */
+};
+
+enum marginrx_learning {
+    MARGINRX_LEARN_ALL = 0,    /* from pilots, and decisions on the payload */
+    MARGINRX_LEARN_PILOTS = 1, /* from pilots alone */
+    MARGINRX_LEARN_FIRST = 2   /* from the first frame's pilots; the next frame freezes the receiver */
+};
+
+/* The codebook of a section that the host chooses in each frame; see marginrx_framer_choose. */
+enum { MARGINRX_ASK = -1 };
+
+/* The payload from one position of a frame up to the next section. This struct never grows. */
+typedef struct marginrx_section {
+    int64_t start;
+    int codebook; /* an index for marginrx_use_codebook, or MARGINRX_ASK */
+} marginrx_section;
+
+/* With all zero, every symbol is payload, which suits a blind or a trained receiver. */
+typedef struct marginrx_framer_config {
+    int64_t length;         /* symbols in a frame, pilots included; 0 to run until the next pilots */
+    int64_t offset;         /* symbols to a frame from its hint, or with FIXED from the stream's start */
+    const uint16_t *pilots; /* every frame's, in the codebook that is in use at creation */
+    const float *points;    /* or what was sent, code_dim floats each */
+    const int64_t *map;     /* each pilot's position in the frame, rising; NULL if they open it */
+    size_t pilot_count;     /* up to 65536 */
+    const marginrx_section *sections; /* rising; before the first, the codebook is the pilots' */
+    size_t section_count;
+    int sync;               /* a marginrx_sync */
+    int learn;              /* a marginrx_learning */
+    int in_place;           /* nonzero for an output for every input symbol, not the payload alone */
+    int burst;              /* nonzero if every frame has a channel of its own */
+    size_t spans;           /* the most that a call may report; it returns early at that many */
+} marginrx_framer_config;
+
+/* As marginrx_create. Once rx is destroyed, calls on the framer give MARGINRX_ERR_HANDLE, but for destroy. */
+int marginrx_framer_create(marginrx_framer *f, marginrx_receiver rx, const marginrx_framer_config *config,
+                           size_t config_size, char *why, size_t why_size);
+
+/* Frees the framer, and leaves its receiver. */
+int marginrx_framer_destroy(marginrx_framer f);
+
+typedef struct marginrx_progress {
+    int64_t place;   /* of the next symbol to be handled */
+    uint64_t frames; /* opened so far */
+    size_t taken;    /* floats of the samples; give the rest again */
+    int more;        /* nonzero if the call returned early: call again, even with no samples */
+    int asking;      /* nonzero if it stopped for marginrx_framer_choose */
+    int lost;        /* nonzero while the pilots are not where frames are due */
+    int refused;     /* 0, or the status with which the receiver refused pilots or a burst; the stream goes on */
+} marginrx_progress;
+
+/*
+ * Each takes the stream's next samples, and returns the number of values written: symbols,
+ * or soft bits. Until the receiver can decode, they are zeros. dst must have room for one
+ * symbol or, with in_place and pilots, for 64.
+ */
+ptrdiff_t marginrx_framer_decode(marginrx_framer f, uint16_t *dst, size_t dst_len, const float *samples,
+                                 size_t floats, marginrx_progress *progress, size_t progress_size);
+ptrdiff_t marginrx_framer_soft(marginrx_framer f, float *dst, size_t dst_len, const float *samples,
+                               size_t floats, marginrx_progress *progress, size_t progress_size);
+ptrdiff_t marginrx_framer_soft_int8(marginrx_framer f, int8_t *dst, size_t dst_len, const float *samples,
+                                    size_t floats, marginrx_progress *progress, size_t progress_size);
+
+/* Returns the most symbols that a call with so many input symbols can write. */
+ptrdiff_t marginrx_framer_room(marginrx_framer f, size_t symbols);
+
+/*
+ * Ends the stream after the samples taken so far. The next call, which needs no samples, writes
+ * all that still waits for a window or a verdict. Later samples begin a new stream.
+ */
+int marginrx_framer_flush(marginrx_framer f);
+
+/*
+ * Says that a frame may open at place + offset. If `length` is not 0, that frame has so many
+ * symbols, and none is due after it. Give a hint before the sample at its place. Over 1024
+ * ahead of the samples may give MARGINRX_ERR_LIMIT: give the samples before it, and try again.
+ */
+int marginrx_framer_hint(marginrx_framer f, int64_t place, int64_t length);
+
+/* Answers `asking` with the section's codebook. If `length` is not 0, this frame has so many symbols. */
+int marginrx_framer_choose(marginrx_framer f, int codebook, int64_t length);
+
+/* Makes the call that reaches a place return there, or up to 63 pilots later. It replaces any earlier pause. */
+int marginrx_framer_pause(marginrx_framer f, int64_t place);
+
+enum marginrx_kind { MARGINRX_IDLE = 0, MARGINRX_PILOT = 1, MARGINRX_PAYLOAD = 2 };
+
+/* Consecutive input symbols of one kind, frame and codebook. This struct never grows. */
+typedef struct marginrx_span {
+    int64_t place;          /* of the first */
+    int64_t frame;          /* the place at which their frame opens, or -1 if they are idle */
+    int64_t symbols;
+    int64_t output, values; /* their output is `values` values of dst, from index `output` */
+    int kind;               /* a marginrx_kind */
+    int codebook;
+} marginrx_span;
+
+/* Writes what the last call handled, in order, and returns the number of spans. */
+ptrdiff_t marginrx_framer_get_spans(marginrx_framer f, marginrx_span *dst, size_t dst_len);
 
 #ifdef __cplusplus
 }

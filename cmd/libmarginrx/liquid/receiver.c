@@ -1,14 +1,13 @@
 /*
- * A liquid-dsp receiver with marginrx in place of modemcf_demodulate_soft:
+ * A liquid-dsp receiver with marginrx in place of its frame detector, carrier loop and demodulator:
  *
- *   AGC -> matched filter and timing -> coarse carrier -> frame detector -> marginrx -> FEC
+ *   AGC -> matched filter and timing -> marginrx -> FEC
  *
  * It reads the samples of transmitter.c, and writes the bytes of each frame it finds.
  * make_demapper and demap hold all that concerns marginrx.
  */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include <marginrx.h>
 
@@ -16,93 +15,74 @@
 
 enum {
     TIMING_PHASES = 32,
-    CARRIER_FRAMES = 24, /* the coarse carrier offset is the mean of this many frames' estimates */
-    BLOCK = 1024         /* samples read at once */
+    BLOCK = 1024 /* samples read at once */
 };
 
 #define AGC_BANDWIDTH 1e-4f
 #define TIMING_BANDWIDTH 3e-4f
-#define DETECTOR_THRESHOLD 0.5f
-#define CARRIER_RANGE 0.05f /* radians a symbol */
-#define SOFT_SCALE 16.0f    /* liquid-dsp's soft bit is a byte: 16 times the LLR, centred */
+#define SOFT_SCALE 16.0f /* liquid-dsp's soft bit is a byte: 16 times the LLR, centred */
 
 struct receiver {
     struct frame_format format;
-    detector_cccf detector;
-    windowcf recent;
-    nco_crcf carrier;
     marginrx_receiver demapper;
+    marginrx_framer framer;
     fec code;
-    float complex frame[FRAME];
-    unsigned filled; /* symbols in frame; 0 while searching */
+    int8_t llr[PAYLOAD * MAX_BITS];
+    size_t filled; /* soft bits in llr */
     unsigned long frames;
 };
 
-static void check(ptrdiff_t status)
+static size_t check(ptrdiff_t result)
 {
-    if (status < 0) {
-        fprintf(stderr, "marginrx: %s\n", marginrx_strerror((int)status));
+    if (result < 0) {
+        fprintf(stderr, "marginrx: %s\n", marginrx_strerror((int)result));
         exit(1);
     }
+    return (size_t)result;
 }
 
-static marginrx_receiver make_demapper(const struct frame_format *format)
+static void make_demapper(struct receiver *r)
 {
     marginrx_config config = {
-        .points = (const float *)format->points,
-        .codewords = 1 << format->bits,
+        .points = (const float *)r->format.points,
+        .codewords = 1 << r->format.bits,
         .int8_scale = SOFT_SCALE,
     };
-    marginrx_receiver demapper;
-    check(marginrx_create(&demapper, &config, sizeof config, NULL, 0));
-    return demapper;
-}
-
-/* Learns from the frame's pilots, then turns its payload into liquid-dsp's soft bits. */
-static void demap(struct receiver *r, unsigned char *soft)
-{
-    int8_t llr[PAYLOAD * MAX_BITS];
-    check(marginrx_observe(r->demapper, (const float *)r->frame, 2 * PILOTS, r->format.pilots, PILOTS));
-    check(marginrx_track_soft_int8(r->demapper, llr, sizeof llr, (const float *)(r->frame + PILOTS), 2 * PAYLOAD));
-    for (unsigned i = 0; i < PAYLOAD * r->format.bits; i++)
-        soft[i] = (unsigned char)(llr[i] + 128);
+    marginrx_framer_config frames = {
+        .length = FRAME,
+        .pilots = r->format.pilots,
+        .pilot_count = PILOTS,
+        .sync = MARGINRX_SYNC_SEARCH,
+    };
+    check(marginrx_create(&r->demapper, &config, sizeof config, NULL, 0));
+    check(marginrx_framer_create(&r->framer, r->demapper, &frames, sizeof frames, NULL, 0));
 }
 
 static void finish_frame(struct receiver *r)
 {
     unsigned char soft[PAYLOAD * MAX_BITS], message[PAYLOAD];
-    demap(r, soft);
+    for (size_t i = 0; i < r->filled; i++)
+        soft[i] = (unsigned char)(r->llr[i] + 128);
     fec_decode_soft(r->code, r->format.message_bytes, soft, message);
     unscramble_data(message, r->format.message_bytes);
     fwrite(message, 1, r->format.message_bytes, stdout);
     r->filled = 0;
+    r->frames++;
 }
 
-/* Starts a frame with the recent symbols. The detector fires one symbol after the last pilot. */
-static void start_frame(struct receiver *r, float carrier_offset)
+/* Every frame gives its whole payload, even after lost samples, so counting soft bits keeps in step. */
+static void demap(struct receiver *r, const float complex *symbols, size_t count)
 {
-    float complex *recent;
-    windowcf_read(r->recent, &recent);
-    memcpy(r->frame, recent, (PILOTS + 1) * sizeof *recent);
-    r->filled = PILOTS + 1;
-    if (++r->frames <= CARRIER_FRAMES)
-        nco_crcf_adjust_frequency(r->carrier, carrier_offset / (float)r->frames);
-}
-
-static void push_symbol(struct receiver *r, float complex symbol)
-{
-    nco_crcf_mix_down(r->carrier, symbol, &symbol);
-    nco_crcf_step(r->carrier);
-    if (r->filled > 0) {
-        r->frame[r->filled++] = symbol;
-        if (r->filled == FRAME)
+    const size_t frame_bits = PAYLOAD * r->format.bits;
+    marginrx_progress progress;
+    do {
+        r->filled += check(marginrx_framer_soft_int8(r->framer, r->llr + r->filled, frame_bits - r->filled,
+                                                     (const float *)symbols, 2 * count, &progress, sizeof progress));
+        if (r->filled == frame_bits)
             finish_frame(r);
-        return;
-    }
-    float timing_offset, carrier_offset, gain;
-    windowcf_push(r->recent, symbol);
-    if (detector_cccf_correlate(r->detector, symbol, &timing_offset, &carrier_offset, &gain))
-        start_frame(r, carrier_offset);
+        symbols += progress.taken / 2;
+        count -= progress.taken / 2;
+    } while (progress.more);
 }
 
 static void run(struct receiver *r)
@@ -117,9 +97,10 @@ static void run(struct receiver *r)
     for (unsigned got, count; (got = (unsigned)fread(samples, sizeof *samples, BLOCK, stdin)) > 0;) {
         agc_crcf_execute_block(agc, samples, got, samples);
         symsync_crcf_execute(timing, samples, got, symbols, &count);
-        for (unsigned i = 0; i < count; i++)
-            push_symbol(r, symbols[i]);
+        demap(r, symbols, count);
     }
+    check(marginrx_framer_flush(r->framer));
+    demap(r, symbols, 0);
     symsync_crcf_destroy(timing);
     agc_crcf_destroy(agc);
 }
@@ -127,13 +108,7 @@ static void run(struct receiver *r)
 int main(int argc, char **argv)
 {
     struct receiver r = {.format = frame_format_from(argc, argv, "<samples.cf32 >bytes")};
-    float complex preamble[PILOTS];
-    for (int i = 0; i < PILOTS; i++)
-        preamble[i] = r.format.points[r.format.pilots[i]];
-    r.detector = detector_cccf_create(preamble, PILOTS, DETECTOR_THRESHOLD, CARRIER_RANGE);
-    r.recent = windowcf_create(PILOTS + 1);
-    r.carrier = nco_crcf_create(LIQUID_VCO);
-    r.demapper = make_demapper(&r.format);
+    make_demapper(&r);
     r.code = fec_create(CODE, NULL);
 
     run(&r);
@@ -143,10 +118,8 @@ int main(int argc, char **argv)
     fprintf(stderr, "%lu frames, MER %.1f dB, %s\n", r.frames, health.mer, health.locked ? "locked" : "not locked");
 
     fec_destroy(r.code);
+    marginrx_framer_destroy(r.framer);
     marginrx_destroy(r.demapper);
-    nco_crcf_destroy(r.carrier);
-    windowcf_destroy(r.recent);
-    detector_cccf_destroy(r.detector);
     if (ferror(stdin) || fflush(stdout) != 0 || ferror(stdout)) {
         perror(argv[0]);
         return 1;

@@ -306,6 +306,169 @@ static void test_first_release(void)
     marginrx_destroy(rx);
 }
 
+/* One compiled against the second release, which left the padding at its config's end unset. */
+static void test_second_release(void)
+{
+    struct config {
+        const char *codebook;
+        const float *points;
+        int first_ints[9];
+        float int8_scale;
+        uint64_t seed;
+        int components, states;
+        const char *equalizer;
+    };
+    struct info {
+        size_t max_saved_size;
+        int codewords, first_ints[7];
+        char names[32];
+        int taps, feedback, states;
+    };
+    struct {
+        struct config config;
+        int after_config[8];
+        struct info info;
+        int after_info;
+    } old;
+    memset(&old, 0xff, sizeof old);
+    memset(&old.config, 0, offsetof(struct config, equalizer) + sizeof old.config.equalizer);
+    old.config.codebook = "qam16";
+    marginrx_receiver rx;
+    CHECK(marginrx_create(&rx, (const marginrx_config *)&old.config, sizeof old.config, NULL, 0) == 0);
+    CHECK(marginrx_get_info(rx, (marginrx_info *)&old.info, sizeof old.info) == 0);
+    CHECK(old.info.codewords == 16 && old.after_info == -1 && info_of(rx).codebooks == 1 && !info_of(rx).blind);
+    marginrx_destroy(rx);
+}
+
+/* The link's 16-QAM is this receiver's third codebook. */
+static void test_codebooks(void)
+{
+    const marginrx_codebook others[] = {{.points = qpsk_points[0], .codewords = 4}, {.codebook = "qam16"}};
+    const marginrx_config config = {.codebook = "psk8", .others = others, .other_count = 2};
+    marginrx_receiver rx;
+    CHECK(marginrx_create(&rx, &config, sizeof config, NULL, 0) == 0);
+    CHECK(info_of(rx).codebooks == 3 && info_of(rx).codebook == 0 && info_of(rx).bits == 3);
+    CHECK(marginrx_use_codebook(rx, 1) == 0 && marginrx_get_codebook(rx, soft, 8) == 4 && soft[0] == -1);
+    CHECK(marginrx_observe_points(rx, samples, FLOATS, points, FLOATS) == 0 && !decodes(rx, samples));
+    CHECK(marginrx_use_codebook(rx, 2) == 0 && decodes(rx, samples));
+    CHECK(marginrx_use_codebook(rx, 3) == MARGINRX_ERR_SETTING && marginrx_use_codebook(rx, -1) == MARGINRX_ERR_SETTING);
+    CHECK(info_of(rx).codebook == 2 && info_of(rx).codewords == 16 && info_of(rx).bits == BITS);
+    marginrx_destroy(rx);
+}
+
+static void test_carrier(void)
+{
+    static float turning[FLOATS]; /* by a quarter of a turn at each symbol */
+    for (int i = 0; i < FLOATS; i += 2) {
+        float re = samples[i], im = samples[i + 1];
+        for (int turns = i / 2 % 4; turns > 0; turns--) {
+            float was = re;
+            re = -im, im = was;
+        }
+        turning[i] = re, turning[i + 1] = im;
+    }
+    marginrx_receiver rx = create();
+    CHECK(marginrx_set_frequency(rx, 1.5707963) == 0 && marginrx_observe(rx, turning, 400, sent, 200) == 0);
+    CHECK(marginrx_skip(rx, 3) == 0 && marginrx_skip(rx, -1) < 0);
+    CHECK(marginrx_track(rx, symbols, COUNT, turning + 406, 200) == 100 && memcmp(symbols, sent + 203, 200) == 0);
+    CHECK(marginrx_start_burst(rx) == 0 && marginrx_observe(rx, turning, 16, sent, 8) == 0);
+    CHECK(marginrx_track(rx, symbols, COUNT, turning + 16, 200) == 100 && memcmp(symbols, sent + 8, 200) == 0);
+    marginrx_destroy(rx);
+}
+
+/* The link's samples are one frame, with 40 pilots. */
+enum { FRAME_PILOTS = 40, FRAME_PAYLOAD = COUNT - FRAME_PILOTS };
+
+static void test_framer(void)
+{
+    const marginrx_framer_config config = {
+        .length = COUNT, .pilots = sent, .pilot_count = FRAME_PILOTS, .sync = MARGINRX_SYNC_SEARCH};
+    static float stream[2 * 77 + 3 * FLOATS]; /* noise, and three frames */
+    static uint16_t got[4 * COUNT];
+    memcpy(stream, noise, 2 * 77 * sizeof *noise);
+    for (int i = 0; i < 3; i++)
+        memcpy(stream + 2 * 77 + i * FLOATS, samples, sizeof samples);
+
+    marginrx_receiver rx = create();
+    marginrx_framer f;
+    marginrx_progress p;
+    CHECK(marginrx_framer_create(&f, rx, &config, sizeof config, NULL, 0) == 0 && marginrx_framer_room(f, 10) >= 10);
+    size_t taken = 0, written = 0, all = sizeof stream / sizeof *stream;
+    for (int flushed = 0; flushed < 2; flushed++) {
+        for (p.more = 1; p.more; taken += p.taken) {
+            ptrdiff_t n = marginrx_framer_decode(f, got + written, 100, stream + taken, all - taken, &p, sizeof p);
+            if (n < 0)
+                break;
+            written += (size_t)n;
+        }
+        CHECK(marginrx_framer_flush(f) == 0);
+    }
+    CHECK(taken == all && written == 3 * FRAME_PAYLOAD && p.frames == 3 && p.place == 77 + 3 * COUNT && !p.refused);
+    for (int i = 0; i < 3; i++)
+        CHECK(memcmp(got + i * FRAME_PAYLOAD, sent + FRAME_PILOTS, FRAME_PAYLOAD * sizeof *got) == 0);
+    CHECK(marginrx_framer_destroy(f) == 0 && decodes(rx, samples));
+    marginrx_destroy(rx);
+}
+
+static void test_steering_a_framer(void)
+{
+    const marginrx_section section = {.start = 100, .codebook = MARGINRX_ASK};
+    const marginrx_framer_config config = {
+        .points = points, .pilot_count = FRAME_PILOTS, .sections = &section, .section_count = 1,
+        .sync = MARGINRX_SYNC_TRUSTED, .spans = 8};
+    marginrx_receiver rx = create();
+    marginrx_framer f;
+    marginrx_progress p;
+    marginrx_span spans[8];
+    CHECK(marginrx_framer_create(&f, rx, &config, sizeof config, NULL, 0) == 0 && marginrx_framer_hint(f, 0, 0) == 0);
+    CHECK(marginrx_framer_choose(f, 0, 0) == MARGINRX_ERR_SETTING);
+    CHECK(marginrx_framer_soft(f, soft, BITS * COUNT, samples, FLOATS, &p, sizeof p) == BITS * 60 && p.asking && p.more);
+    CHECK(marginrx_framer_get_spans(f, spans, 1) == MARGINRX_ERR_SHORT_BUFFER && marginrx_framer_get_spans(f, spans, 8) == 2);
+    CHECK(spans[0].kind == MARGINRX_PILOT && spans[0].symbols == FRAME_PILOTS && spans[0].values == 0);
+    CHECK(spans[1].kind == MARGINRX_PAYLOAD && spans[1].place == FRAME_PILOTS && spans[1].values == BITS * 60);
+
+    size_t taken = p.taken;
+    CHECK(marginrx_framer_choose(f, 0, 300) == 0 && marginrx_framer_pause(f, 250) == 0);
+    CHECK(marginrx_framer_soft_int8(f, soft8, BITS * COUNT, samples + taken, FLOATS - taken, &p, sizeof p) == BITS * 150);
+    CHECK(p.more && !p.asking && p.place == 250);
+    taken += p.taken;
+    CHECK(marginrx_framer_decode(f, symbols, COUNT, samples + taken, FLOATS - taken, &p, sizeof p) == 50 && !p.more);
+    CHECK(memcmp(symbols, sent + 250, 50 * sizeof *sent) == 0);
+    marginrx_framer_destroy(f);
+    marginrx_destroy(rx);
+}
+
+static void test_framer_mistakes(void)
+{
+    char why[200];
+    marginrx_framer_config config = {.length = 10, .pilot_count = 11};
+    marginrx_receiver rx = create();
+    marginrx_framer f = 1, other;
+    marginrx_progress p;
+    CHECK(marginrx_framer_create(&f, rx, &config, sizeof config, why, sizeof why) == MARGINRX_ERR_POINTER && !f);
+    config.pilots = sent;
+    CHECK(marginrx_framer_create(&f, rx, &config, sizeof config, why, sizeof why) == MARGINRX_ERR_SETTING && strstr(why, "11"));
+    config.pilot_count = (size_t)-1;
+    CHECK(marginrx_framer_create(&f, rx, &config, sizeof config, NULL, 0) == MARGINRX_ERR_LIMIT);
+    config.pilot_count = 4;
+    CHECK(marginrx_framer_create(&f, rx, &config, sizeof config - 1, NULL, 0) == MARGINRX_ERR_SIZE);
+    CHECK(marginrx_framer_create(&f, 0, &config, sizeof config, NULL, 0) == MARGINRX_ERR_HANDLE);
+    CHECK(marginrx_framer_create(&f, rx, &config, sizeof config, NULL, 0) == 0);
+
+    CHECK(marginrx_framer_create(&other, f, &config, sizeof config, NULL, 0) == MARGINRX_ERR_HANDLE);
+    CHECK(marginrx_reset(f) == MARGINRX_ERR_HANDLE && marginrx_destroy(f) == MARGINRX_ERR_HANDLE);
+    CHECK(marginrx_framer_flush(rx) == MARGINRX_ERR_HANDLE && marginrx_framer_destroy(rx) == MARGINRX_ERR_HANDLE);
+    CHECK(marginrx_framer_decode(f, symbols, COUNT, samples, FLOATS, NULL, sizeof p) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_framer_decode(f, symbols, COUNT, samples, FLOATS, &p, 1) == MARGINRX_ERR_SIZE);
+    CHECK(marginrx_framer_decode(f, symbols, COUNT, samples, 3, &p, sizeof p) == MARGINRX_ERR_PARTIAL_VECTOR);
+    CHECK(marginrx_framer_soft(f, soft, BITS - 1, samples, FLOATS, &p, sizeof p) == MARGINRX_ERR_SHORT_BUFFER);
+    CHECK(marginrx_framer_hint(f, 0, 0) == MARGINRX_ERR_SETTING && marginrx_framer_room(f, (size_t)-1) == MARGINRX_ERR_SIZE);
+    CHECK(marginrx_framer_decode(f, symbols, COUNT, samples, 20, &p, sizeof p) == 6 && p.place == 10);
+
+    CHECK(marginrx_destroy(rx) == 0 && marginrx_framer_flush(f) == MARGINRX_ERR_HANDLE);
+    CHECK(marginrx_framer_destroy(f) == 0 && marginrx_framer_destroy(f) == MARGINRX_ERR_HANDLE);
+}
+
 static int refuses(marginrx_config config, int status, const char *words)
 {
     char why[400];
@@ -321,6 +484,8 @@ static void test_bad_settings(void)
     CHECK(refuses((marginrx_config){.points = twice, .codewords = 2}, MARGINRX_ERR_SETTING, "duplicate"));
     CHECK(refuses((marginrx_config){.points = twice, .codewords = -2}, MARGINRX_ERR_SIZE, "-2"));
     CHECK(refuses((marginrx_config){.points = twice, .codewords = 1 << 30}, MARGINRX_ERR_LIMIT, "4096"));
+    CHECK(refuses((marginrx_config){.codebook = "qpsk", .other_count = 1}, MARGINRX_ERR_POINTER, "others"));
+    CHECK(refuses((marginrx_config){.codebook = "qpsk", .other_count = 1ull << 32}, MARGINRX_ERR_LIMIT, "7"));
     CHECK(refuses((marginrx_config){.codebook = "qpsk", .before = 100}, MARGINRX_ERR_LIMIT, "64"));
     CHECK(refuses((marginrx_config){.codebook = "qpsk", .components = 17}, MARGINRX_ERR_LIMIT, "16"));
     CHECK(refuses((marginrx_config){.codebook = "qpsk", .components = -1}, MARGINRX_ERR_SETTING, "-1"));
@@ -426,6 +591,12 @@ int main(void)
     test_mixture();
     test_equalizer();
     test_first_release();
+    test_second_release();
+    test_codebooks();
+    test_carrier();
+    test_framer();
+    test_steering_a_framer();
+    test_framer_mistakes();
     test_bad_settings();
     test_bad_buffers();
     test_bad_handles();

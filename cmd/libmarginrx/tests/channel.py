@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+import marginrx
+
 SAMPLES_PER_SYMBOL = 4
 EXCESS_BANDWIDTH = 0.35
 DELAY = 1.3  # samples
@@ -92,6 +94,10 @@ class FramedLink:
         self.starts = list(range(0, len(self.sent), self.FRAME))
         clean = np.outer(self.POINTS[self.sent], gains).astype(np.complex64)
         self.samples = clean + noise(rng, clean.shape, 0.1)  # one antenna a column
+
+
+def points_of(codebook: str) -> Signal:
+    return marginrx.Receiver(codebook).codebook().view(np.complex64).ravel()
 
 
 def bits_of(symbols: NDArray[np.integer]) -> NDArray[np.bool_]:

@@ -1,45 +1,29 @@
 """The GNU Radio block in running flowgraphs, and the installed example."""
 
+import inspect
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import unittest
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pmt
-from channel import FramedLink, Signal, bits_of, noise
+import yaml
+from channel import FramedLink, bits_of, noise
 from echoes import DIFFUSE, EchoingLink
-from gnuradio import blocks, digital, gr
+from flowgraph import LINK, make, run
+from gnuradio import digital
 from neighbour import under_a_neighbour
 from numpy.testing import assert_allclose, assert_array_equal
 
 import marginrx
 from marginrx.block import Demapper
 
-LINK = FramedLink(60)
-SINKS = {1: blocks.vector_sink_b, 2: blocks.vector_sink_s, 4: blocks.vector_sink_f}
 PACKAGE = Path(__file__).resolve().parent.parent
-
-
-def run(demapper: Demapper, samples: Signal, tags: Iterable[int] = (), most: int = 10**6) -> tuple[Any, Any]:
-    """Return the stream's sink and the health port's, with at most `most` items written at a time."""
-    graph, health = gr.top_block(), blocks.message_debug()
-    sink = SINKS[demapper.output_signature().sizeof_stream_item(0)]()
-    marks = [gr.python_to_tag((place, pmt.intern("sync"), pmt.PMT_T, pmt.PMT_F)) for place in tags]
-    for antenna, column in enumerate(samples.T):
-        graph.connect(blocks.vector_source_c(column, tags=marks), (demapper, antenna))
-    graph.connect(demapper, sink)
-    graph.msg_connect(demapper, "health", health, "store")
-    graph.run(most)
-    return sink, health
-
-
-def make(link: FramedLink = LINK, constellation: Any = "qpsk", **settings: Any) -> Demapper:
-    return Demapper(constellation, link.pilots, **{"frame": link.FRAME, "output": "symbols"} | settings)
 
 
 class BlockTest(unittest.TestCase):
@@ -122,7 +106,7 @@ class BlockTest(unittest.TestCase):
         ]:
             with self.subTest(**settings):
                 demapper = make(link, equalizer="auto", states=16, health_period=2000, **settings)
-                sink, health = run(demapper, padded[rx.window[0] :], tags)
+                sink, health = run(demapper, link.samples, tags)
                 wrong = (np.array(sink.data()) != link.payload).reshape(-1, link.PAYLOAD)
                 assert_array_equal(sink.data()[: link.PAYLOAD], first)
                 self.assertLess(wrong[1:].mean(), 0.002)
@@ -135,7 +119,7 @@ class BlockTest(unittest.TestCase):
     def test_an_equalizer_gets_its_frames_when_no_path_is_strong(self) -> None:
         link = EchoingLink(6, DIFFUSE)
         demapper = make(link, equalizer="dfe", tag="sync")
-        sink, _ = run(demapper, np.pad(link.samples, ((0, 96), (0, 0))), [0])
+        sink, _ = run(demapper, link.samples, [0])
         self.assertEqual([pmt.to_uint64(tag.value) for tag in sink.tags()], link.starts)
 
     def test_an_equalizer_is_given_one_unbroken_stream(self) -> None:
@@ -146,7 +130,7 @@ class BlockTest(unittest.TestCase):
             rx.observe(frame[: -link.PAYLOAD], link.sent[: link.PILOTS])
             want.extend(rx.soft(frame[link.PILOTS :], track=True))
         demapper = make(link, equalizer="mlse", states=4, output="soft", tag="sync", frame=0)
-        assert_array_equal(run(demapper, padded[rx.window[0] :], link.starts, most=97)[0].data(), want)
+        assert_array_equal(run(demapper, link.samples, link.starts, most=97)[0].data(), want)
 
     def test_starting_from_a_model(self) -> None:
         trained = marginrx.Receiver("qpsk")
@@ -167,9 +151,21 @@ class BlockTest(unittest.TestCase):
             "symbols16": {"constellation": "qam1024"},
             "power-of-two": {"constellation": [1, 1j, -1], "output": "soft"},
             "pilots are complex": {"constellation": "pam4"},
+            "no payload": {"frame": LINK.PILOTS},
+            "takes 13 pilots": {"pilots": LINK.pilots[:12], "tag": "sync"},
+            "not all zero": {"pilots": np.zeros(20), "pilots_as": "points"},
+            "cannot start": {"offset": -1},
+            "no pilots": {"pilots": []},
+            "no tags": {"search": True, "tag": "sync"},
+            "fit in a byte": {"others": ["qam1024"]},
         }.items():
             with self.assertRaisesRegex(ValueError, words):
                 make(**settings)
+
+    def test_companion_passes_every_parameter(self) -> None:
+        description = yaml.safe_load((PACKAGE / "gnuradio/marginrx_demapper.block.yml").read_text())
+        passed = set(re.findall(r"(\w+)=[$'(]", description["templates"]["make"]))
+        self.assertEqual(passed | {"constellation", "pilots"}, set(inspect.signature(Demapper).parameters))
 
     def test_the_example_compiles_and_decodes_once_installed(self) -> None:
         with tempfile.TemporaryDirectory() as folder:

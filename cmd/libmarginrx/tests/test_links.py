@@ -1,6 +1,6 @@
 """Bit errors after FEC in whole receivers, with marginrx and with the baseline of euclid.c in its place.
 
-Both get the same samples and the same synchronisers. marginrx keeps its defaults. The baseline
+Both get the same samples and the same frames. marginrx keeps its defaults. The baseline
 is run with every loop setting below, and judged by whichever did best on that very signal.
 """
 
@@ -24,8 +24,7 @@ def bit_errors(decoded: Bits, sent: Bits) -> int:
 
 def environments() -> list[dict[str, str]]:
     """Return marginrx's, and then the baseline's at each loop setting."""
-    folder = library_folder() / "euclid"
-    baseline = {"LD_LIBRARY_PATH": str(folder), "MARGINRX_LIBRARY": str(folder / "libmarginrx.so.0")}
+    baseline = dict.fromkeys(("LD_PRELOAD", "MARGINRX_LIBRARY"), str(library_folder() / "euclid.so"))
     loops = [{"EUCLID_PILOT_GAIN": str(p), "EUCLID_DECISION_GAIN": str(d)} for p, d in BASELINE_LOOPS]
     return [{}, *(baseline | loop for loop in loops)]
 

@@ -111,6 +111,36 @@ class ReceiverTest(unittest.TestCase):
 
         self.assertLess(4 * errors_after_false_pilots(gap=True), errors_after_false_pilots(gap=False))
 
+    def test_two_codebooks_share_one_channel(self) -> None:
+        rng, rx = np.random.default_rng(2), marginrx.Receiver(FramedLink.POINTS, others=["qam16"])
+        rx.observe(self.samples, self.sent)
+        rx.use_codebook(1)
+        sent = rng.integers(0, 16, 500)
+        samples = 2j * rx.codebook().view(np.complex64)[sent, 0] + noise(rng, 500, 0.1)
+        for each in (rx, copy.copy(rx)):
+            each.use_codebook(1)
+            self.assertEqual((each.bits, len(each.soft(samples))), (4, 2000))
+            assert_array_equal(each.decode(samples), sent)
+            each.observe(samples, sent)
+            each.use_codebook(0)
+            assert_array_equal(each.soft(self.samples) > 0, bits_of(self.sent))
+
+    def test_a_frequency_is_carried_over_skipped_symbols(self) -> None:
+        turning = self.samples * np.exp(0.3j * np.arange(len(self.sent)))
+        rx = marginrx.Receiver("qpsk")
+        rx.set_frequency(0.3)
+        rx.observe(turning[:64], self.sent[:64])
+        rx.skip(10)  # 3 radians
+        assert_array_equal(rx.decode(turning[74:], track=True), self.sent[74:])
+        self.assertAlmostEqual(rx.health().frequency, 0.3, delta=0.001)
+
+    def test_a_burst_has_a_channel_of_its_own(self) -> None:
+        self.rx.start_burst()
+        self.assertFalse(self.rx.health().locked)
+        weaker = self.samples * (0.2 - 0.3j)
+        self.rx.observe(weaker[:8], self.sent[:8])
+        assert_array_equal(self.rx.decode(weaker[8:40]), self.sent[8:40])
+
     def test_mistakes_are_named(self) -> None:
         wraps_to_valid = np.append(self.sent[1:], 65536)
         for kind, words, call in [
@@ -120,6 +150,16 @@ class ReceiverTest(unittest.TestCase):
             (ValueError, "out of range", lambda: marginrx.Receiver("qpsk", components=2**32 + 1)),
             (marginrx.Error, "zf", lambda: marginrx.Receiver("qpsk", equalizer="zf")),
             (marginrx.Error, "256 states", lambda: marginrx.Receiver("qpsk", equalizer="mlse", states=257)),
+            (
+                marginrx.Error,
+                r"others\[1\].*qam17",
+                lambda: marginrx.Receiver("qpsk", others=["psk8", "qam17"]),
+            ),
+            (marginrx.Error, "8 other codebooks", lambda: marginrx.Receiver("qpsk", others=["psk8"] * 8)),
+            (ValueError, "must be a list", lambda: marginrx.Receiver("qpsk", others="psk8")),
+            (marginrx.Error, "^use_codebook: ", lambda: self.rx.use_codebook(1)),
+            (marginrx.Error, "^set_frequency: ", lambda: self.rx.set_frequency(np.nan)),
+            (marginrx.Error, "^skip: ", lambda: self.rx.skip(-1)),
             (marginrx.Error, "model", lambda: marginrx.Receiver.load(b"nonsense")),
             (marginrx.Error, "^train: ", lambda: self.rx.train(self.samples, self.sent[1:])),
             (ValueError, "out of range", lambda: marginrx.Receiver("qpsk", dim=2**32 + 2)),

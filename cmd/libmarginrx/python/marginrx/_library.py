@@ -3,12 +3,25 @@
 import ctypes
 import functools
 import os
-from ctypes import c_char, c_char_p, c_double, c_float, c_int, c_size_t, c_ssize_t, c_uint64, c_void_p
+from ctypes import (
+    c_char,
+    c_char_p,
+    c_double,
+    c_float,
+    c_int,
+    c_int64,
+    c_size_t,
+    c_ssize_t,
+    c_uint64,
+    c_void_p,
+)
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 SONAME = "libmarginrx.so.0"
-UNTRAINED = -11  # MARGINRX_ERR_UNTRAINED
+LIMIT = -18  # MARGINRX_ERR_LIMIT
 
 
 class Error(Exception):
@@ -26,15 +39,21 @@ def _fields(kind: Any, names: str) -> list[tuple[str, Any]]:
     return [(name, kind) for name in names.split()]
 
 
+class Codebook(ctypes.Structure):
+    _fields_ = [("codebook", c_char_p), ("points", c_void_p), *_fields(c_int, "codewords code_dim")]
+
+
 class Config(ctypes.Structure):
     _fields_ = [
-        ("codebook", c_char_p),
-        ("points", c_void_p),
-        *_fields(c_int, "codewords code_dim dim before after real memory no_phase_loop soft_invert"),
+        ("first", Codebook),
+        *_fields(c_int, "dim before after real memory no_phase_loop soft_invert"),
         ("int8_scale", c_float),
         ("seed", c_uint64),
         *_fields(c_int, "components states"),
         ("equalizer", c_char_p),
+        ("other_count", c_uint64),
+        ("others", ctypes.POINTER(Codebook)),
+        ("blind", c_int),
     ]
 
 
@@ -51,24 +70,60 @@ class Info(ctypes.Structure):
         ("max_saved_size", c_size_t),
         *_fields(c_int, "codewords code_dim bits dim before after trained components"),
         *_fields(c_char * 16, "noise equalizer"),
-        *_fields(c_int, "taps feedback states"),
+        *_fields(c_int, "taps feedback states codebook codebooks blind"),
     ]
 
+
+class Section(ctypes.Structure):
+    _fields_ = [("start", c_int64), ("codebook", c_int)]
+
+
+class FramerConfig(ctypes.Structure):
+    _fields_ = [
+        *_fields(c_int64, "length offset"),
+        *_fields(c_void_p, "pilots points map"),
+        ("pilot_count", c_size_t),
+        ("sections", ctypes.POINTER(Section)),
+        ("section_count", c_size_t),
+        *_fields(c_int, "sync learn in_place burst"),
+        ("spans", c_size_t),
+    ]
+
+
+class Progress(ctypes.Structure):
+    _fields_ = [
+        ("place", c_int64),
+        ("frames", c_uint64),
+        ("taken", c_size_t),
+        *_fields(c_int, "more asking lost refused"),
+    ]
+
+
+SPAN = np.dtype(_fields(np.int64, "place frame symbols output values") + _fields(np.intc, "kind codebook"))
 
 _HANDLE = [c_uint64]
 _BUFFER = [c_void_p, c_size_t]
 _SIGNATURES: list[tuple[Any, str, list[Any]]] = [
     (c_char_p, "strerror", [c_int]),
     (c_int, "create load", [c_void_p, *_BUFFER * 2]),
-    (c_int, "reset gap destroy", _HANDLE),
+    (c_int, "reset gap start_burst destroy", _HANDLE),
     (c_int, "train train_points observe observe_points align align_points", [*_HANDLE, *_BUFFER * 2]),
     (c_int, "train_noise observe_noise get_health get_info", [*_HANDLE, *_BUFFER]),
-    (c_int, "set_frozen set_memory set_phase_loop", [*_HANDLE, c_int]),
+    (c_int, "set_frozen set_memory set_phase_loop use_codebook skip", [*_HANDLE, c_int]),
+    (c_int, "set_frequency", [*_HANDLE, c_double]),
     (c_int, "set_soft_format", [*_HANDLE, c_int, c_float]),
     (c_ssize_t, "decode soft soft_int8 track track_soft track_soft_int8", [*_HANDLE, *_BUFFER * 2]),
     (c_ssize_t, "soft_weighted", [*_HANDLE, *_BUFFER * 3]),
     (c_ssize_t, "get_codebook", [*_HANDLE, *_BUFFER]),
     (c_ssize_t, "save", [*_HANDLE, *_BUFFER, c_int]),
+    (c_int, "framer_create", [c_void_p, *_HANDLE, *_BUFFER * 2]),
+    (c_int, "framer_flush framer_destroy", _HANDLE),
+    (c_int, "framer_hint", [*_HANDLE, c_int64, c_int64]),
+    (c_int, "framer_choose", [*_HANDLE, c_int, c_int64]),
+    (c_int, "framer_pause", [*_HANDLE, c_int64]),
+    (c_ssize_t, "framer_room", [*_HANDLE, c_size_t]),
+    (c_ssize_t, "framer_get_spans", [*_HANDLE, *_BUFFER]),
+    (c_ssize_t, "framer_decode framer_soft framer_soft_int8", [*_HANDLE, *_BUFFER * 3]),
 ]
 
 

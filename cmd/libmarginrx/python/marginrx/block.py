@@ -1,8 +1,7 @@
 """The GNU Radio 3.10 block."""
 
-import logging
 import math
-from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +10,27 @@ import pmt
 from gnuradio import gr
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arrays
-from ._framer import Framer, Piece
-from ._library import UNTRAINED, Error
+from . import _pilots
+from ._inlet import Inlet
+from ._library import Error
+from ._outlet import Outlet
+from ._tags import Layout, Tags, number
+from .framer import Chooser, Framer
 from .receiver import Receiver
 
-_OUTPUTS = {"symbols": np.uint8, "symbols16": np.uint16, "soft": np.float32, "soft8": np.int8}
-
-_SAME_POINT = 1e-4  # of the constellation's size: points typed to five digits still count as its own
-
-
-def _as_symbols(pilots: _arrays.Floats, codebook: _arrays.Floats) -> NDArray[Any]:
-    """Return the pilots' symbols if all are codewords, since every learner takes those; else the points."""
-    symbols = np.array([np.abs(codebook - pilot).max(axis=1).argmin() for pilot in pilots], np.uint16)
-    if np.allclose(codebook[symbols], pilots, rtol=0, atol=_SAME_POINT * np.abs(codebook).max()):
-        return symbols
-    return pilots
+# The item type of each output, and the framer's call for it.
+_OUTPUTS = {
+    "symbols": (np.uint8, "decode"),
+    "symbols16": (np.uint16, "decode"),
+    "soft": (np.float32, "soft"),
+    "soft8": (np.int8, "soft_int8"),
+}
+_LEAST_HEALTH_PERIOD = 256  # symbols, where no frame's length sets one
+_LOST = (
+    "marginrx has lost the frames by symbol {}: their pilots are not where the offset and the "
+    "frame length put them. If samples can be lost, set search (Find Frames, in GRC)"
+)
+_HEALTH = pmt.intern("health")
 
 
 def _message(receiver: Receiver) -> Any:
@@ -41,6 +45,22 @@ def _message(receiver: Receiver) -> Any:
     return message
 
 
+def _check(rx: Receiver, antennas: int, output: str, pilots: NDArray[Any], frame: int, track: bool) -> None:
+    if rx.dim != 2 * antennas:
+        raise ValueError(f"the model takes {rx.dim} reals a symbol, not {antennas} antennas")
+    for codewords in rx._sizes:
+        if output == "symbols" and codewords > 256:
+            raise ValueError(f"{codewords} symbols do not fit in a byte: use the output 'symbols16'")
+        if output.startswith("soft") and codewords.bit_count() != 1:
+            raise ValueError(f"soft bits need a power-of-two constellation, and this has {codewords} points")
+    if frame != 0 and frame <= len(pilots):
+        raise ValueError(f"a frame of {frame} symbols leaves no payload after {len(pilots)} pilots")
+    if not (len(pilots) or rx.trained or (rx._info.blind and track)):
+        raise ValueError("with no pilots, give a model, or set blind and leave track on")
+    if pilots.dtype != np.uint16 and not (pilots.any() and np.isfinite(pilots).all()):
+        raise ValueError("the pilots must be finite, and not all zero")
+
+
 class Demapper(gr.basic_block):
     """Learns the channel from each frame's pilots, and outputs its payload's symbols or soft bits.
 
@@ -48,10 +68,14 @@ class Demapper(gr.basic_block):
     frame has a "frame" tag, whose value is the place of the frame's first pilot in the input.
     The "health" port gives a dictionary with the fields of marginrx.Health, and the receiver's
     "noise" and "components". With an equaliser it adds "equalizer", "taps", "feedback" and "states".
+    The "frequency" port takes a carrier offset, as a number or a (key . number) pair.
+
+    Input tags land on their symbol's first output item, or on the next if it has none; `tag` and
+    `length_tag` are used up. A frame is output once it is whole.
 
     Args:
         constellation: a GNU Radio constellation object, a codebook's name, or a list of points.
-        pilots: the points that open each frame, in the constellation's units, as corr_est takes them.
+        pilots: every frame's: symbol numbers, or points in the constellation's units, as corr_est takes.
         frame: symbols in a frame, pilots included. With 0, the payload runs until the next pilots.
         tag: the key of a tag on the first input that marks the first pilot, such as "corr_est".
             Every tag is checked against the samples, and `frame` bridges missing ones.
@@ -68,8 +92,22 @@ class Demapper(gr.basic_block):
         health_period: payload symbols between health messages.
         components: the most that the noise may have; 1 is the nearest-neighbour rule, and 0 the default.
         equalizer: "none", or against echoes "auto", "linear", "dfe" or "mlse". A frame then waits for
-            receiver.window[1] more symbols, 96 by default, so end a finite stream with that many zeros.
+            receiver.window[1] more symbols, 96 by default, or for the end of the stream.
         states: the most that an equaliser's trellis may have; 0 for the default.
+        pilots_as: "symbols" or "points"; "auto" tells from their values, and refuses if it cannot.
+        symbol_map: whether the transmitter applies a constellation object's symbol map, as Constellation
+            Modulator does and Constellation Encoder does not. None means no, with a warning if it has one.
+        pilot_map: each pilot's position in the frame. Without it they open the frame.
+        search: whether to find frames from their pilots alone, after lost samples too, with no tags.
+        burst: whether every frame has a channel of its own.
+        length_tag: the key of a tag that marks a frame, and counts its symbols, pilots included.
+            Nothing is output between such frames. Without `tag` they are taken unchecked. The output
+            gets a tag of this key that counts the frame's items.
+        frequency: the carrier offset to start from, in radians a symbol.
+        frequency_tag: the key of a tag that gives the carrier offset from its symbol on.
+        others: further constellations, numbered from 1.
+        sections: (position, constellation) for each part of a frame that changes it; see marginrx.Framer.
+        blind: whether to acquire with no pilots. The phase is then known only up to symmetry.
 
     `receiver` is the marginrx.Receiver inside. Any thread may save, freeze or reset it.
     """
@@ -77,7 +115,7 @@ class Demapper(gr.basic_block):
     def __init__(
         self,
         constellation: Any,
-        pilots: ArrayLike,
+        pilots: ArrayLike = (),
         *,
         frame: int = 0,
         tag: str = "",
@@ -94,6 +132,17 @@ class Demapper(gr.basic_block):
         components: int = 0,
         equalizer: str = "none",
         states: int = 0,
+        pilots_as: str = "auto",
+        symbol_map: bool | None = None,
+        pilot_map: ArrayLike = (),
+        search: bool = False,
+        burst: bool = False,
+        length_tag: str = "",
+        frequency: float = 0.0,
+        frequency_tag: str = "",
+        others: Sequence[Any] = (),
+        sections: Sequence[tuple[int, int | Chooser]] = (),
+        blind: bool = False,
     ) -> None:
         if output not in _OUTPUTS:
             raise ValueError(f"output is {output!r}, and must be one of {', '.join(_OUTPUTS)}")
@@ -101,7 +150,9 @@ class Demapper(gr.basic_block):
             raise ValueError(f"there must be at least one antenna, not {antennas}")
         if not (math.isfinite(soft_scale) and soft_scale):
             raise ValueError(f"soft_scale is {soft_scale}, and must be finite and not zero")
-        super().__init__("marginrx_demapper", [np.complex64] * antennas, [_OUTPUTS[output]])
+        if search and (tag or length_tag):
+            raise ValueError("a search takes no tags: leave tag and length_tag empty")
+        super().__init__("marginrx_demapper", [np.complex64] * antennas, [_OUTPUTS[output][0]])
         if model:
             self.receiver = Receiver.load(Path(model).read_bytes())
         else:
@@ -114,106 +165,106 @@ class Demapper(gr.basic_block):
                 components=components,
                 equalizer=equalizer,
                 states=states,
+                symbol_map=symbol_map,
+                others=others,
+                blind=blind,
             )
-        self._output, self._track, self._soft_gain = output, track, abs(soft_scale)
-        self._check_receiver(antennas)
+        self._call, self._gain = _OUTPUTS[output][1], abs(soft_scale) if output == "soft" else 1
+        sent = _pilots.resolve(pilots, self.receiver.codebook(), pilots_as)
+        _check(self.receiver, antennas, output, sent, frame, track)
         self.receiver.set_soft_format(invert=soft_scale < 0, int8_scale=abs(soft_scale))
-        self._pilots = self._pilot_points(pilots)
-        self._sent = _as_symbols(self._pilots, self.receiver.codebook())
-        self._logged: set[int] = set()
-        self._tag = pmt.intern(tag) if tag else None
-        self._framer = Framer(
-            self._pilots,
-            2 * antennas,
-            frame=frame,
-            offset=offset,
-            tagged=bool(tag),
-            window=self.receiver.window,
-            echoes=bool(self.receiver.equalizer),
-        )
-        self._pending: deque[tuple[int | None, NDArray[Any]]] = deque()  # a frame's start or None, and output
-        self._health_period, self._since_health = health_period, 0
-        self._health_port = pmt.intern("health")
-        self.message_port_register_out(self._health_port)
+        sync = "hinted" if tag and len(sent) else "trusted" if tag or length_tag else "fixed"
+        try:
+            self._framer = Framer(
+                self.receiver,
+                sent,
+                length=frame,
+                pilot_map=pilot_map,
+                sync="search" if search else sync,
+                offset=offset,
+                burst=burst,
+                sections=sections,
+                learn="all" if track else "pilots",
+            )
+        except Error as error:
+            raise ValueError(str(error)) from None
+        if frequency:
+            self.receiver.set_frequency(frequency)
+        self._warned: set[str] = set()
+        self._framer._warn = self._warn
+        self._watching, self._lost, self._flushed = sync == "fixed" and not search, False, False
+
+        positions = np.asarray(pilot_map).tolist() or list(range(len(sent)))
+        layout = Layout(self.receiver, self._call != "decode", positions, sections)
+        self._tags = Tags(self, self._framer, layout, frame, offset, (tag, length_tag, frequency_tag))
+        self._outlet = Outlet(self, self._tags)
+        # Each report comes a symbol short of a frame's end, so that it is not of the next frame's pilots.
+        self._health_items = layout.widest * max(health_period, _LEAST_HEALTH_PERIOD)
+        if frame:
+            self._health_items = layout.items(frame) * max(
+                1, math.ceil(health_period / layout.payload(frame))
+            )
+        self._framer._most = self._health_items - layout.widest
+
+        self.message_port_register_out(_HEALTH)
+        self.message_port_register_in(pmt.intern("frequency"))
+        self.set_msg_handler(pmt.intern("frequency"), self._on_frequency)
         self.set_tag_propagation_policy(gr.TPP_DONT)
+        self._inlet = Inlet(self.gateway, ["frequency"], ["health"])
 
-    def _check_receiver(self, antennas: int) -> None:
-        codewords = len(self.receiver.codebook())
-        if self.receiver.dim != 2 * antennas:
-            raise ValueError(f"the model takes {self.receiver.dim} reals a symbol, not {antennas} antennas")
-        if self._output == "symbols" and codewords > 256:
-            raise ValueError(f"{codewords} symbols do not fit in a byte: use the output 'symbols16'")
-        if self._output.startswith("soft") and not self.receiver.bits:
-            raise ValueError(f"soft bits need a power-of-two constellation, and this has {codewords} points")
+    def to_basic_block(self) -> Any:
+        """Return what a flowgraph connects: this block, behind the copies that show where its input ends."""
+        return self._inlet.wrapper.to_basic_block()
 
-    def _pilot_points(self, pilots: ArrayLike) -> _arrays.Floats:
-        """Return one pilot a row, so that a real preamble such as [1, -1] suits a complex codebook."""
-        code_dim = self.receiver.codebook().shape[1]
-        points = np.asarray(pilots, np.complex64)
-        if code_dim == 1 and points.imag.any():
-            raise ValueError("the constellation is real, and the pilots are complex")
-        return _arrays.vectors(points.real if code_dim == 1 else points, code_dim, "pilots")
+    def stop(self) -> bool:
+        """Leave the block ready for another run."""
+        self._inlet.stop()
+        return True
+
+    def set_frequency(self, radians: float) -> None:
+        """Set the carrier offset, in radians a symbol."""
+        self.receiver.set_frequency(radians)
+
+    def _on_frequency(self, message: Any) -> None:
+        try:
+            self.set_frequency(number(pmt.cdr(message) if pmt.is_pair(message) else message))
+        except Error as error:
+            self._warn(f"marginrx ignored a frequency; it needs the phase loop, and -π to π radians: {error}")
+
+    def _warn(self, message: str) -> None:
+        """Say it once. An exception would stop the flowgraph."""
+        if message not in self._warned:
+            self._warned.add(message)
+            self.logger.warn(message)
 
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
         """Ask for no input while output waits, so that the end of a stream is not lost."""
-        return [0 if self._pending else 1] * ninputs
+        return [0 if self._outlet.ready or (not self._flushed and self._inlet.ended()) else 1] * ninputs
 
     def general_work(self, input_items: list[NDArray[np.complex64]], output_items: list[NDArray[Any]]) -> int:
         """Take input only once earlier output has gone, which bounds the memory held."""
-        if not self._pending:
-            count = min(map(len, input_items))
-            samples = np.stack([antenna[:count] for antenna in input_items], axis=1).view(np.float32)
-            tags = self.get_tags_in_window(0, 0, count, self._tag) if self._tag is not None else []
-            for piece in self._framer.push(samples, [tag.offset for tag in tags]):
-                self._take(piece)
-            self.consume_each(count)
-        return self._drain(output_items[0])
+        if not self._outlet.ready:
+            if count := min(map(len, input_items)):
+                self._tags.read(count, len(input_items))
+                self._demap([antenna[:count] for antenna in input_items], end=False)
+                self.consume_each(count)
+            elif not self._flushed and self._inlet.ended():
+                self._demap([antenna[:0] for antenna in input_items], end=True)
+                self._outlet.end()
+        return self._outlet.drain(output_items[0])
 
-    def _take(self, piece: Piece) -> None:
-        if piece.is_pilots:
-            self._observe(piece.samples)
-            return
-        symbols = len(piece.samples) - sum(self.receiver.window)
-        frame = piece.start - len(self._pilots) if piece.opens_payload else None
-        self._pending.append((frame, self._demap(piece.samples, symbols)))
-        self._since_health += symbols
-        if self._since_health >= self._health_period:
-            self._since_health = 0
-            self.message_port_pub(self._health_port, _message(self.receiver))
-
-    def _observe(self, samples: _arrays.Floats) -> None:
-        """Learn from pilots. An exception here would stop the flowgraph, so a refusal is only logged."""
-        try:
-            self.receiver.observe(samples, self._sent)
-        except Error as error:
-            if error.status not in self._logged:
-                self._logged.add(error.status)
-                logging.getLogger(__name__).warning("marginrx is not learning from its pilots: %s", error)
-
-    def _demap(self, samples: _arrays.Floats, symbols: int) -> NDArray[Any]:
-        soft = self._output.startswith("soft")
-        try:
-            if not soft:
-                return self.receiver.decode(samples, track=self._track)
-            if self._output == "soft8":
-                return self.receiver.soft_int8(samples, track=self._track)
-            return self.receiver.soft(samples, track=self._track) * self._soft_gain
-        except Error as error:
-            if error.status != UNTRAINED:
-                raise
-        # There have been too few pilots so far. Erasures keep the output in step.
-        return np.zeros(symbols * (self.receiver.bits if soft else 1), np.uint8)
-
-    def _drain(self, out: NDArray[Any]) -> int:
-        written = 0
-        while self._pending and written < len(out):
-            frame, items = self._pending.popleft()
-            if frame is not None:
-                place = self.nitems_written(0) + written
-                self.add_item_tag(0, place, pmt.intern("frame"), pmt.from_uint64(frame))
-            count = min(len(items), len(out) - written)
-            out[written : written + count] = items[:count]
-            written += count
-            if count < len(items):
-                self._pending.appendleft((None, items[count:]))
-        return written
+    def _demap(self, antennas: list[NDArray[np.complex64]], *, end: bool) -> None:
+        samples = antennas[0][:, None] if len(antennas) == 1 else np.stack(antennas, axis=1)
+        framer, self._flushed = self._framer, end
+        for items, spans in framer._run(self._call, samples.view(np.float32), end):
+            if self._gain != 1:
+                items *= self._gain
+            self._outlet.add(items, spans)
+            framer._most -= len(items)
+            if framer._most <= 0:
+                framer._most += self._health_items
+                self.message_port_pub(_HEALTH, _message(self.receiver))
+            if self._watching and framer.lost != self._lost:
+                self._lost = framer.lost
+                if self._lost:
+                    self.logger.warn(_LOST.format(framer._progress.place))

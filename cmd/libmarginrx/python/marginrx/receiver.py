@@ -1,7 +1,7 @@
 """The receiver of marginrx.h, on NumPy arrays."""
 
 import ctypes
-import weakref
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _library
 from ._arrays import Floats, buffer, c_int
+from ._handle import Handle
 
-_MESSAGE_SIZE = 512
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
@@ -28,12 +28,15 @@ class Health(NamedTuple):
     locked: bool
 
 
-def _destroy(library: _library.Library, handle: int) -> None:
-    if library.usable:
-        library["destroy"](handle)
+def _describe(codebook: Any, symbol_map: bool | None, keep: list[Floats]) -> _library.Codebook:
+    """Return a marginrx_codebook, which is valid for as long as `keep` lives."""
+    if isinstance(codebook, str):
+        return _library.Codebook(codebook=codebook.encode())
+    keep.append(points := _arrays.codewords(codebook, symbol_map))
+    return _library.Codebook(None, points.ctypes.data, *points.shape)
 
 
-class Receiver:
+class Receiver(Handle):
     """Learns a channel from pilots, and turns samples into symbols and soft bits.
 
     Samples are complex or real: a flat array, or one row a symbol with a column
@@ -63,6 +66,9 @@ class Receiver:
         components: int = 0,
         equalizer: str = "none",
         states: int = 0,
+        others: Sequence[Any] = (),
+        blind: bool = False,
+        symbol_map: bool | None = None,
     ) -> None:
         """Take a codebook's name, its points in symbol order, or a GNU Radio constellation.
 
@@ -71,9 +77,20 @@ class Receiver:
         and 0 lets the learner choose.
         `equalizer` is "none", "auto", "linear", "dfe" or "mlse", and `window` then bounds its filter.
         `states` is the most that its trellis may have; 0 means 256.
+        `others` lists further codebooks on the same link, for use_codebook.
+        With `blind`, decoding with `track` acquires from no pilots.
+        `symbol_map` says whether the transmitter applies a constellation object's symbol map, as
+        Constellation Modulator does. None means no, with a warning if the object has one.
         The other settings are those of marginrx_config.
         """
+        if isinstance(others, str):
+            raise ValueError(f"others must be a list of codebooks, such as [{others!r}]")
+        keep: list[Floats] = []
         config = _library.Config(
+            first=_describe(codebook, symbol_map, keep),
+            others=(_library.Codebook * len(others))(*(_describe(each, symbol_map, keep) for each in others)),
+            other_count=len(others),
+            blind=blind,
             dim=c_int(dim),
             before=c_int(window[0]),
             after=c_int(window[1]),
@@ -85,50 +102,36 @@ class Receiver:
             equalizer=equalizer.encode(),
             states=c_int(states),
         )
-        if isinstance(codebook, str):
-            config.codebook = codebook.encode()
-        else:
-            points = _arrays.codewords(codebook)
-            config.points = points.ctypes.data
-            config.codewords, config.code_dim = points.shape
-        self._construct("create", ctypes.byref(config), ctypes.sizeof(config))
+        self._open("create", ctypes.byref(config), ctypes.sizeof(config))
 
     @classmethod
     def load(cls, saved: bytes) -> "Receiver":
         """Open what save() returned, or the contents of a file from `marginrx train`."""
         receiver = cls.__new__(cls)
-        receiver._construct("load", bytes(saved), len(saved))
+        receiver._open("load", bytes(saved), len(saved))
         return receiver
 
-    def _construct(self, name: str, source: Any, size: int) -> None:
-        self._library = _library.library()
-        handle, why = ctypes.c_uint64(), ctypes.create_string_buffer(_MESSAGE_SIZE)
-        if status := self._library[name](ctypes.byref(handle), source, size, why, len(why)):
-            raise _library.Error(status, why.value.decode())
-        self._handle = handle.value
-        self._close = weakref.finalize(self, _destroy, self._library, self._handle)
+    def _open(self, name: str, source: Any, size: int) -> None:
+        self._construct(name, source, size)
         self._info = self._get("get_info", _library.Info())
-        self.bits: int = self._info.bits  # of a symbol; 0 unless the codebook's size is a power of two
+        self._sizes = [self._info.codewords]  # of each codebook
+        if self._info.codebooks > 1:
+            self._sizes = [self._size_of(index) for index in range(self._info.codebooks)]
+            self.use_codebook(self._info.codebook)
         self.dim: int = self._info.dim
         self.window: tuple[int, int] = (self._info.before, self._info.after)
 
-    def close(self) -> None:
-        """Free the receiver now, rather than when it is collected."""
-        self._close()
+    def _size_of(self, index: int) -> int:
+        self.use_codebook(index)
+        return int(self._in_use().codewords)
+
+    def _in_use(self) -> Any:
+        """Return a marginrx_info that describes the codebook in use, which a framer may have changed."""
+        return self._info if self._info.codebooks <= 1 else self._get("get_info", _library.Info())
 
     def __reduce__(self) -> tuple[Any, tuple[bytes]]:
         """Copy and pickle what was learned, since a handle means nothing elsewhere."""
         return type(self).load, (self.save(),)
-
-    def _call(self, name: str, *arguments: Any) -> int:
-        result: int = self._library[name](self._handle, *arguments)
-        if result < 0:
-            raise _library.Error(result, f"{name}: {self._library['strerror'](result).decode()}")
-        return result
-
-    def _get(self, name: str, struct: ctypes.Structure) -> Any:
-        self._call(name, ctypes.byref(struct), ctypes.sizeof(struct))
-        return struct
 
     def train(self, samples: ArrayLike, sent: ArrayLike | None) -> None:
         """Fit afresh to a block of pilots, or to noise alone if `sent` is None."""
@@ -146,12 +149,16 @@ class Receiver:
         received = _arrays.vectors(samples, self.dim, "samples")
         if sent is None:
             self._call(name + "_noise", *buffer(received))
-        elif np.issubdtype(np.asarray(sent).dtype, np.integer):
-            symbols = _arrays.symbols(sent, self._info.codewords)
-            self._call(name, *buffer(received), *buffer(symbols))
         else:
-            points = _arrays.vectors(sent, self._info.code_dim, "points")
-            self._call(name + "_points", *buffer(received), *buffer(points))
+            pilots = self._sent(sent)
+            suffix = "" if pilots.dtype == np.uint16 else "_points"
+            self._call(name + suffix, *buffer(received), *buffer(pilots))
+
+    def _sent(self, sent: ArrayLike) -> NDArray[Any]:
+        """Return uint16 symbols, or rows of float32 points."""
+        if np.issubdtype(np.asarray(sent).dtype, np.integer):
+            return _arrays.symbols(sent, self._in_use().codewords).ravel()
+        return _arrays.vectors(sent, self._info.code_dim, "points")
 
     def decode(self, samples: ArrayLike, *, track: bool = False) -> NDArray[np.uint16]:
         """Return symbols. With `track`, also follow the phase and learn from the decisions."""
@@ -181,12 +188,29 @@ class Receiver:
         """Tell an equaliser that the next symbol does not follow the last."""
         self._call("gap")
 
+    def start_burst(self) -> None:
+        """Forget the channel, and keep what belongs to the radio: frequency, noise and amplifier."""
+        self._call("start_burst")
+
+    def skip(self, symbols: int) -> None:
+        """Move the carrier's phase on over symbols that no call is given."""
+        self._call("skip", c_int(symbols))
+
+    def use_codebook(self, index: int) -> None:
+        """Choose the codebook of later calls: 0 is the first, and i is others[i - 1]."""
+        self._call("use_codebook", c_int(index))
+
     def health(self) -> Health:
         """Return the link's figures so far."""
         struct = self._get("get_health", _library.Health())
         return Health._make(getattr(struct, name) for name in Health._fields)._replace(
             locked=bool(struct.locked)
         )
+
+    @property
+    def bits(self) -> int:
+        """The bits in a symbol of the codebook in use; 0 unless its size is a power of two."""
+        return int(self._in_use().bits)
 
     @property
     def trained(self) -> bool:
@@ -224,8 +248,8 @@ class Receiver:
         return int(self._get("get_info", _library.Info()).states)
 
     def codebook(self) -> Floats:
-        """Return one codeword a row. For complex points, add .view(np.complex64)."""
-        points = np.empty((self._info.codewords, self._info.code_dim), np.float32)
+        """Return the codebook in use, one codeword a row. For complex points, add .view(np.complex64)."""
+        points = np.empty((self._in_use().codewords, self._info.code_dim), np.float32)
         self._call("get_codebook", *buffer(points))
         return points
 
@@ -249,6 +273,10 @@ class Receiver:
     def set_phase_loop(self, on: bool) -> None:
         """Follow the carrier's phase, or leave it to the host."""
         self._call("set_phase_loop", on)
+
+    def set_frequency(self, radians: float) -> None:
+        """Set the carrier offset, in radians a symbol. The phase loop goes on from there."""
+        self._call("set_frequency", radians)
 
     def set_soft_format(self, *, invert: bool = False, int8_scale: float = 0) -> None:
         """With `invert`, positive means 0. `int8_scale` is the counts for a unit of LLR; 0 means 8."""
