@@ -63,6 +63,7 @@ func (c *Carrier) StartBurst() {
 	r.known, r.last = 2, frequency
 	c.phase.setSlope(frequency, dense.Clamp(c.phase.mixed.p11+r.wander, 0, maxWander*maxWander))
 	c.amplitude.setSlope(0, 0)
+	c.tilt = tilt{} // what spoke against it may have been the last channel's fit
 	c.setStep()
 }
 

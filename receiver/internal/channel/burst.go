@@ -8,8 +8,12 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
-// maxBend is far beyond any amplifier's distortion, at unit power.
-const maxBend = 10
+const (
+	// An amplifier's distortion at unit power is far below maxBend, and counts from leastBend.
+	leastBend, maxBend = 1e-6, 10
+	// doubtedBend is the share that a poor burst leaves of it.
+	doubtedBend = 0.7
+)
 
 // An amplifier is the transmitter's distortion, kept from one burst for the next. The gain is then
 // fitted to the point as it leaves the amplifier, and the other terms to what that lacks. Only
@@ -35,6 +39,16 @@ func (b *Basis) UseAmplifier(on bool) (was bool) {
 		b.Resume()
 	}
 	return was
+}
+
+// DoubtAmplifier takes the one that was kept part of the way back to none. The sums must then be
+// gathered anew.
+func (b *Basis) DoubtAmplifier() {
+	if b.amplifier.kept {
+		linalg.Scale(b.amplifier.bend, doubtedBend)
+		b.amplifier.kept = linalg.Dot(b.amplifier.bend, b.amplifier.bend) > leastBend
+		b.Resume()
+	}
 }
 
 // Resume derives the features from the amplifier, and reports whether that is possible.

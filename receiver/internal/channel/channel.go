@@ -177,7 +177,8 @@ func (c *Channel) Fade(keep float64) {
 	c.variance.Weight *= keep
 }
 
-func (c *Channel) total() float64 {
+// Weight returns that of all the samples in the sums.
+func (c *Channel) Weight() float64 {
 	total := c.pointWeight
 	for _, weight := range c.weight {
 		total += weight
@@ -187,7 +188,7 @@ func (c *Channel) total() float64 {
 
 // Limit fades the sums until they weigh no more than so many samples.
 func (c *Channel) Limit(samples float64) {
-	if total := c.total(); total > samples {
+	if total := c.Weight(); total > samples {
 		c.Fade(samples / total)
 	}
 }
@@ -220,7 +221,7 @@ func (c *Channel) Drift(metric []float64) float64 {
 	}
 	// The means have noise of their own, and overlapping windows widen the spread.
 	chance := dense.Chance(float64(b.watched*c.dim), driftDeviations*math.Sqrt(float64(b.Span)))
-	return energy / (chance * (1 + c.driftWeight/max(c.total()-c.driftWeight, 1)))
+	return energy / (chance * (1 + c.driftWeight/max(c.Weight()-c.driftWeight, 1)))
 }
 
 // Drifted reports whether the means have moved, and if so forgets their past. It begins

@@ -41,7 +41,7 @@ func (c *Channel) effect(k int) []float64 { return dense.Row(c.effects, k, c.dim
 // Solve fits the means to the sums, given the noise's precision.
 func (c *Channel) Solve(metric []float64) {
 	c.settle()
-	if c.available = c.total(); !(c.available > dense.Tiny) {
+	if c.available = c.Weight(); !(c.available > dense.Tiny) {
 		return
 	}
 	c.gather()

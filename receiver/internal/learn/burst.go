@@ -4,16 +4,17 @@ import (
 	"math"
 	"math/cmplx"
 
-	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/carrier"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/lock"
 )
 
 const (
-	// Noise with more information about the phase than shapedTilt is worth keeping in place
-	// when the channel turns, unless it fits turnAdvantage times better if it turns too.
-	shapedTilt, turnAdvantage = 0.1, 2
+	// From shapedTilt of information about the phase, noise has a direction that the precision nulls.
+	shapedTilt = 1
+	// A line of noise that turns adds about 1 to the evidence for each burst, and one that stays takes as much.
+	turningKeep, turningLimit = 0.9, 0.5
 
 	// The noise is expected to keep its power. A front end's AGC would scale it with the gain
 	// instead, which must gain agcCost nats; any other power must gain levelCost.
@@ -23,16 +24,22 @@ const (
 	// said that they are there, and a false one weighs next to nothing.
 	burstDeviations = 2.5
 
+	// A burst is sound if its decisions came to teach at this weight.
+	soundBurst = 0.25
+
 	// A change of the noise by less than this factor is left to the learner.
-	sameNoise = 1.1
+	sameNoise = 1.3
 	// maxWorth bounds what the past is worth beside a far weaker or stronger burst.
 	maxWorth = 1e4
 )
 
+var euclidean = [4]float64{1, 0, 0, 1}
+
 // A radio is a learner that can tell what belongs to the radio from what belongs to the channel.
 type radio interface {
-	// endBurst keeps the amplifier for the fits to come.
-	endBurst()
+	// endBurst keeps the amplifier of a sound burst for the fits to come. Any other may have
+	// failed for the one that was kept.
+	endBurst(sound bool)
 	// turn turns the means by an angle, and multiplies the noise's power. The rest stays.
 	turn(angle, power float64) model
 	// refit fits the means afresh, in a frame and under the noise as they are.
@@ -73,8 +80,8 @@ func (e *Engine) SetTuning(t carrier.Tuning) { e.carrier.SetTuning(t) }
 // StartBurst forgets the channel. The default learner must be in use.
 func (e *Engine) StartBurst() {
 	e.flush()
-	if health := e.lock.Health(); health.Locked && !e.g.Flat() {
-		e.learner.(radio).endBurst()
+	if _, trust := e.lock.Weights(); e.Trained() && e.lock.State() != lock.Opening {
+		e.learner.(radio).endBurst(trust > soundBurst)
 	}
 	if e.Trained() || !e.g.Flat() { // otherwise a search can fit a phase to each burst
 		e.queue.Empty()
@@ -128,7 +135,7 @@ func (e *Engine) refitChannel(p *link.Pilots) (frame link.Frame, level float64, 
 		return frame, 0, false
 	}
 	level = likeliestLevel(level, float64(p.Len), usual*dense.Power(before.Gain/frame.Gain), usual)
-	if power := level / usual; power > sameNoise || power < 1/sameNoise {
+	if power := level * e.demapper.Information(); power > sameNoise || power < 1/sameNoise {
 		m := learner.turn(0, power)
 		e.publish(&m)
 	}
@@ -136,37 +143,71 @@ func (e *Engine) refitChannel(p *link.Pilots) (frame link.Frame, level float64, 
 }
 
 // refitGain returns the frame and level at which the means fit p. An interferer has a channel of
-// its own, so noise that has a direction stays where it is, and the means turn.
+// its own, so the noise stays where it is and the means turn, unless the bursts so far have shown
+// that the noise turns too.
 func (e *Engine) refitGain(p *link.Pilots, usual float64) (frame link.Frame, level float64, ok bool) {
-	fit := func() (link.Frame, float64, bool) {
-		frame, _, ok := e.fitGain(p, 1, usual)
-		if !ok {
-			return frame, math.Inf(1), false
+	before, change, ellipse := e.carrier.Frame(), complex128(0), complex128(0)
+	if e.g.IQ {
+		change, ellipse, _ = e.fitChange(p, before, euclidean[:])
+	}
+	stays := change != 0 && !e.ellipses.turns(change, ellipse)
+	if stays {
+		change, _, ok = e.fitChange(p, before, e.demapper.Metric)
+		m := e.learner.(radio).turn(cmplx.Phase(change), 1)
+		e.publish(&m)
+	}
+	if stays && e.schedule.tilt*e.demapper.Information() > shapedTilt { // the least turn of the frame would let it past the null
+		frame = link.Frame{Offset: before.Offset, Gain: before.Gain * complex(cmplx.Abs(change), 0)}
+	} else {
+		frame, _, ok = e.fitGain(p, 1, usual)
+	}
+	if !ok || !frame.Possible() {
+		return frame, 0, false
+	}
+	turn := before.Gain / frame.Gain
+	e.ellipses.last = ellipse * turn * turn / complex(dense.Power(turn), 0)
+	return frame, e.levelOf(p, frame), true
+}
+
+// fitChange returns the factor on the means that fits p in a frame and a metric, or 0; the
+// ellipse of the residuals, Σr² over Σ|r|²; and whether the factor is beyond chance.
+func (e *Engine) fitChange(p *link.Pilots, frame link.Frame, metric []float64) (change, ellipse complex128, shown bool) {
+	x, level := &e.block[0], math.Inf(1)
+	for range alignRounds {
+		var sum complex128
+		energy, signal, misfit, count := dense.Tiny*dense.Tiny, 0.0, 0.0, dense.Tiny
+		for i := range p.Len {
+			e.read(x, p, i, frame.Offset, dense.Reciprocal(frame.Gain))
+			mean := [2]float64(x.Mean)
+			dense.Rotate(x.Mean, x.Mean, change)
+			if x.Compare(x.Mean, metric); x.Usable() {
+				x.Level = level
+				weight, r := x.Inlier(), complex(x.Residual[0], x.Residual[1])
+				e.fit.Add(metric, mean[:], mean[:], x.Y, weight)
+				sum, energy = sum+complex(weight, 0)*r*r, energy+weight*x.Energy
+				signal, misfit, count = signal+weight*dense.Quadratic(metric, x.Mean), misfit+weight*x.Q, count+weight
+			}
 		}
-		return frame, e.levelOf(p, frame), true
-	}
-	frame, level, ok = fit()
-	if d := e.demapper.Density(); !e.g.IQ || e.schedule.tilt < shapedTilt && (d == nil || linalg.Dot(d.Offsets, d.Offsets) == 0) {
-		return frame, level, ok
-	}
-	before, x := e.carrier.Frame(), &e.block[0]
-	for i := range p.Len {
-		if e.read(x, p, i, before.Offset, dense.Reciprocal(before.Gain)); x.Usable() {
-			e.fit.Add(e.demapper.Metric, x.Mean, x.Mean, x.Y, 1)
+		if change = e.fit.Solve(); !(dense.Power(change) < link.Absurd) {
+			return 0, 0, false
 		}
+		ellipse, level = sum/complex(energy, 0), misfit/(2*count)+dense.Tiny*dense.Tiny
+		shown = signal > level*dense.Chance(2, burstDeviations)
 	}
-	angle := cmplx.Phase(e.fit.Solve())
-	if math.IsNaN(angle) {
-		return frame, level, ok
-	}
-	m := e.learner.(radio).turn(angle, 1)
-	e.publish(&m)
-	if still, own, shown := fit(); shown && own < turnAdvantage*level {
-		return still, own, true
-	}
-	m = e.learner.(radio).turn(-angle, 1)
-	e.publish(&m)
-	return frame, level, ok
+	return change, ellipse, shown
+}
+
+// ellipses tells from burst to burst whether non-circular noise turns with the channel.
+type ellipses struct {
+	last    complex128 // in the frame
+	turning float64    // the decaying evidence that it does
+}
+
+// turns takes the ellipse of a burst whose means have changed by a factor.
+func (s *ellipses) turns(change, ellipse complex128) bool {
+	turn := change * change / complex(dense.Power(change), 0)
+	s.turning = turningKeep*s.turning + real(ellipse*cmplx.Conj(s.last*turn)) - real(ellipse*cmplx.Conj(s.last))
+	return s.turning > turningLimit
 }
 
 // likeliestLevel chooses a burst's noise-to-signal ratio, from that which is left of so many pilots
@@ -188,11 +229,20 @@ func likeliestLevel(left, pilots, kept, scaled float64) float64 {
 	return dense.Clamp(best, link.MinLevel, link.MaxLevel)
 }
 
-func (a *auto) endBurst() { a.live.channel.KeepAmplifier(a.fisher()) }
+func (a *auto) endBurst(sound bool) {
+	if sound {
+		a.live.channel.KeepAmplifier(a.fisher())
+	} else {
+		a.basis.DoubtAmplifier()
+	}
+}
 
 func (a *auto) turn(angle, power float64) model {
 	c, n, size := &a.live.channel, &a.live.noise, 1/math.Sqrt(power)
 	if angle != 0 {
+		if n.Tilt() > shapedTilt { // the noise in the sums would turn out of the null
+			c.Believe(max(c.Weight(), 1), a.fisher(), c.Kind())
+		}
 		c.Turn(angle)
 	}
 	// A sample of the past is worth as many of the burst's as that is noisier.

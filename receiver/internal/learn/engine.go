@@ -76,6 +76,7 @@ type Engine struct {
 	schedule schedule
 	tracker  tracker
 	seeker   *seeker // nil unless it is blind
+	ellipses ellipses
 
 	input tableInput
 	block [link.Block]link.Sample // scratch
@@ -105,6 +106,7 @@ func (e *Engine) layout(st *store.Store) {
 	st.Float("training SNR", &e.choice.TrainSNR)
 	st.Part("engine")
 	st.Bool("frozen", &e.frozen)
+	store.Struct(st, "ellipses", &e.ellipses)
 
 	e.queue.Layout(st, g)
 	e.stuck.Layout(st, g.Dim)
