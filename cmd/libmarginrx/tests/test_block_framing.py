@@ -65,6 +65,14 @@ class FramingTest(unittest.TestCase):
                 self.assertEqual(tags_of(sink, "len"), list(zip(firsts, lengths, strict=True)))
                 self.assertEqual(tags_of(sink, "frame"), list(zip(firsts, link.starts, strict=True)))
 
+    def test_each_burst_has_its_own_channel_to_each_antenna(self) -> None:
+        rng, link = np.random.default_rng(5), FramedLink(30)
+        gains = np.exp(1j * rng.uniform(0, 7, (30, 2))).repeat(link.FRAME, axis=0)
+        samples = link.POINTS[link.sent, None] * gains + noise(rng, gains.shape, 0.1)
+        demapper = make(link, antennas=2, burst=True, pilots=link.pilots[:8])
+        sent = link.sent.reshape(-1, link.FRAME)[:, 8:].ravel()
+        assert_array_equal(run(demapper, samples)[0].data(), sent)
+
     def test_a_bad_length_tag_is_named_and_ignored(self) -> None:
         tags = [(0, "len", -5), (1, "len", "long"), (2, "len", 2.5), (LINK.FRAME, "len", LINK.FRAME)]
         with logged() as log:
