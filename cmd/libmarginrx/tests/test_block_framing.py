@@ -169,6 +169,13 @@ class FramingTest(unittest.TestCase):
         got = run(make(link, equalizer="mlse", states=4), link.samples)[0].data()
         self.assertLess(np.mean((got != link.payload)[-link.PAYLOAD :]), 0.005)
 
+    def test_zeros_that_the_user_appends_for_the_window_are_not_decoded(self) -> None:
+        for settings, tags in [({}, []), ({"frame": 0, "tag": "sync"}, LINK.starts)]:
+            demapper = make(equalizer="linear", **settings)
+            sink, _ = run(demapper, np.pad(LINK.samples, ((0, 96), (0, 0))), tags)
+            assert_array_equal(sink.data(), LINK.payload)
+            self.assertEqual(demapper.receiver.health().pilots, 60 * LINK.PILOTS)
+
     def test_a_second_run_is_a_new_stream(self) -> None:
         hint = gr.python_to_tag((0, pmt.intern("sync"), pmt.PMT_T, pmt.PMT_F))
         graph, demapper, sink = gr.top_block(), make(tag="sync", window=(1, 1)), blocks.vector_sink_b()

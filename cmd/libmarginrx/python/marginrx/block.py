@@ -193,6 +193,8 @@ class Demapper(gr.basic_block):
         self._warned: set[str] = set()
         self._framer._warn = self._warn
         self._watching, self._lost, self._flushed = sync == "fixed" and not search, False, False
+        self._padding = 0 if search else self.receiver.window[1]  # a search may wait for more than that
+        self._tail = np.zeros((0, antennas), np.complex64)  # the latest input, as much as padding takes
 
         positions = np.asarray(pilot_map).tolist() or list(range(len(sent)))
         layout = Layout(self.receiver, self._call != "decode", positions, sections)
@@ -239,7 +241,13 @@ class Demapper(gr.basic_block):
 
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
         """Ask for no input while output waits, so that the end of a stream is not lost."""
-        return [0 if self._outlet.ready or (not self._flushed and self._inlet.ended()) else 1] * ninputs
+        return [0 if self._outlet.ready or self._must_flush() else 1] * ninputs
+
+    def _must_flush(self) -> bool:
+        """Not if the user has padded the stream with the window's zeros, which are no symbols to decode."""
+        if self._flushed or not self._inlet.ended():
+            return False
+        return not self._padding or len(self._tail) < self._padding or bool(self._tail.any())
 
     def general_work(self, input_items: list[NDArray[np.complex64]], output_items: list[NDArray[Any]]) -> int:
         """Take input only once earlier output has gone, which bounds the memory held."""
@@ -248,7 +256,7 @@ class Demapper(gr.basic_block):
                 self._tags.read(count, len(input_items))
                 self._demap([antenna[:count] for antenna in input_items], end=False)
                 self.consume_each(count)
-            elif not self._flushed and self._inlet.ended():
+            elif self._must_flush():
                 self._demap([antenna[:0] for antenna in input_items], end=True)
                 self._outlet.end()
         return self._outlet.drain(output_items[0])
@@ -256,6 +264,8 @@ class Demapper(gr.basic_block):
     def _demap(self, antennas: list[NDArray[np.complex64]], *, end: bool) -> None:
         samples = antennas[0][:, None] if len(antennas) == 1 else np.stack(antennas, axis=1)
         framer, self._flushed = self._framer, end
+        if self._padding:
+            self._tail = np.concatenate([self._tail, samples[-self._padding :]])[-self._padding :]
         for items, spans in framer._run(self._call, samples.view(np.float32), end):
             if self._gain != 1:
                 items *= self._gain
