@@ -10,6 +10,7 @@ import (
 
 	"github.com/marginrx/marginrx/receiver/codebook"
 	"github.com/marginrx/marginrx/receiver/internal/density"
+	"github.com/marginrx/marginrx/receiver/internal/envelope"
 	"github.com/marginrx/marginrx/receiver/internal/equalize"
 	"github.com/marginrx/marginrx/receiver/internal/learn"
 	"github.com/marginrx/marginrx/receiver/internal/link"
@@ -20,7 +21,7 @@ import (
 const (
 	MaxComponents = density.MaxCount // of a noise mixture
 	MaxVectorDim  = 64               // reals in a received vector with its window
-	MaxModelSize  = 16 << 20         // bytes in a saved model
+	MaxModelSize  = envelope.MaxSize // bytes in a saved model
 	MaxFootprint  = 32 << 20         // bytes in a receiver
 )
 

@@ -3,6 +3,7 @@ package receiver
 import (
 	"errors"
 
+	"github.com/marginrx/marginrx/receiver/internal/envelope"
 	"github.com/marginrx/marginrx/receiver/internal/learn"
 	"github.com/marginrx/marginrx/receiver/internal/paper"
 )
@@ -45,9 +46,9 @@ var (
 	// ErrSetting means that a setting is out of range or does not apply.
 	ErrSetting = errors.New("invalid setting")
 	// ErrLimit means that something is larger than the limits allow.
-	ErrLimit = errors.New("over the limit")
+	ErrLimit = envelope.ErrLimit
 	// ErrCorrupt means that the bytes are not an intact model.
-	ErrCorrupt = errors.New("not an intact marginrx model")
+	ErrCorrupt = envelope.ErrCorrupt
 	// ErrVersion means that a model was saved by a newer release.
-	ErrVersion = errors.New("the model's format is newer than this release")
+	ErrVersion = envelope.ErrVersion
 )

@@ -1,15 +1,13 @@
 package receiver
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"math"
 	"slices"
 
 	"github.com/marginrx/marginrx/receiver/internal/channel"
+	"github.com/marginrx/marginrx/receiver/internal/envelope"
 	"github.com/marginrx/marginrx/receiver/internal/learn"
 	"github.com/marginrx/marginrx/receiver/internal/noise"
 )
@@ -17,7 +15,7 @@ import (
 // Load is New from a saved model. If the file holds the learner's state too,
 // the receiver resumes exactly where it stopped.
 func Load(file []byte) (*Receiver, error) {
-	body, state, err := unseal(file)
+	body, state, err := newest.Unseal(file)
 	if err != nil {
 		return nil, err
 	}
@@ -26,33 +24,6 @@ func Load(file []byte) (*Receiver, error) {
 		return nil, fmt.Errorf("%w: %w", ErrCorrupt, err)
 	}
 	return r, nil
-}
-
-// unseal checks the header and the checksum, and returns what lies between, with
-// the version of its state.
-func unseal(file []byte) (body []byte, version int, err error) {
-	switch {
-	case len(file) > MaxModelSize:
-		return nil, 0, fmt.Errorf("%w of %d MiB for a model", ErrLimit, MaxModelSize>>20)
-	case len(file) == 0:
-		return nil, 0, fmt.Errorf("%w: it is empty", ErrCorrupt)
-	case !bytes.HasPrefix(file, []byte(magic)) && !bytes.HasPrefix([]byte(magic), file):
-		return nil, 0, fmt.Errorf("%w: it does not start as one", ErrCorrupt)
-	case len(file) < headerSize+checksumSize:
-		return nil, 0, fmt.Errorf("%w: it is cut short, at %d bytes", ErrCorrupt, len(file))
-	}
-	header, end := file[len(magic):], len(file)-checksumSize
-	format, state := binary.LittleEndian.Uint16(header), binary.LittleEndian.Uint16(header[2:])
-	switch length := binary.LittleEndian.Uint32(header[4:]); {
-	case format > formatVersion || state > stateVersion:
-		return nil, 0, fmt.Errorf("%w: it has format version %d and state version %d, and this release reads up to %d and %d",
-			ErrVersion, format, state, formatVersion, stateVersion)
-	case length != uint32(len(file)):
-		return nil, 0, fmt.Errorf("%w: it has %d bytes, and its header says %d", ErrCorrupt, len(file), length)
-	case format == 0 || crc32.ChecksumIEEE(file[:end]) != binary.LittleEndian.Uint32(file[end:]):
-		return nil, 0, fmt.Errorf("%w: its checksum or version is wrong", ErrCorrupt)
-	}
-	return file[headerSize:end], int(state), nil
 }
 
 func load(body []byte, version int) (*Receiver, error) {
@@ -113,7 +84,7 @@ func load(body []byte, version int) (*Receiver, error) {
 }
 
 func (w *modelWire) config() (Config, error) {
-	book, err := savedCodebook(w.Codebook, w.Points, w.CodeDim)
+	book, err := envelope.Codebook(w.Codebook, w.Points, w.CodeDim)
 	if err != nil {
 		return Config{}, err
 	}
@@ -122,7 +93,7 @@ func (w *modelWire) config() (Config, error) {
 		return Config{}, errors.New("it has too many codebooks")
 	}
 	for i, other := range w.Others {
-		if others[i], err = savedCodebook(other.Codebook, other.Points, w.CodeDim); err != nil {
+		if others[i], err = envelope.Codebook(other.Codebook, other.Points, w.CodeDim); err != nil {
 			return Config{}, err
 		}
 	}

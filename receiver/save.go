@@ -1,27 +1,22 @@
 package receiver
 
 import (
-	"encoding/binary"
-	"hash/crc32"
-
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/marginrx/marginrx/receiver/internal/density"
+	"github.com/marginrx/marginrx/receiver/internal/envelope"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 )
 
-// A file is a header, the model, the learner's state if there is one, and a
-// CRC-32 of all that. docs/model-file.md has the layout.
+// A file holds the model, and the learner's state if there is one. docs/model-file.md has the layout.
 const (
-	magic         = "\x89MRX\r\n\x1a\n"
 	formatVersion = 2 // for a model with a mixture, an equaliser or further codebooks, or a blind one; any other is of format 1, which earlier releases open
 	stateVersion  = 2
 
-	headerSize   = len(magic) + 2 + 2 + 4 // the two versions and the file's length
-	checksumSize = 4
-
 	namesSize = 96 // room for the names that change between saves
 )
+
+var newest = envelope.Header{Magic: envelope.Receiver, Format: formatVersion, State: stateVersion}
 
 // MarshalBinary returns the model and the learner's state, from which Load
 // resumes exactly.
@@ -51,7 +46,7 @@ func (r *Receiver) MaxSavedSize() int {
 		unnamed.Equalizer = &equalizerWire{}
 		optional += 2*msgp.Float64Size*e.MaxRuleSize() + e.MaxStateSize()
 	}
-	return headerSize + unnamed.Msgsize() + optional + namesSize + r.engine.MaxStateSize() + checksumSize
+	return envelope.Size + unnamed.Msgsize() + optional + namesSize + r.engine.MaxStateSize()
 }
 
 func (r *Receiver) appendFile(b []byte, state uint16) (_ []byte, err error) {
@@ -63,10 +58,7 @@ func (r *Receiver) appendFile(b []byte, state uint16) (_ []byte, err error) {
 	if r.fillWire(); r.saved.Mixture != nil || r.saved.Equalizer != nil || r.saved.Others != nil || r.saved.Blind {
 		format = formatVersion
 	}
-	b = append(b, magic...)
-	b = binary.LittleEndian.AppendUint16(b, format)
-	b = binary.LittleEndian.AppendUint16(b, state)
-	b = binary.LittleEndian.AppendUint32(b, 0)
+	b = envelope.Header{Magic: envelope.Receiver, Format: format, State: state}.Open(b)
 	if b, err = r.saved.MarshalMsg(b); err == nil && state != 0 && r.decoder.equalizer != nil {
 		b, err = r.decoder.equalizer.AppendState(b)
 	}
@@ -76,17 +68,8 @@ func (r *Receiver) appendFile(b []byte, state uint16) (_ []byte, err error) {
 	if err != nil {
 		return before, err
 	}
-	file := b[len(before):]
-	if len(file)+checksumSize > MaxModelSize {
-		return before, ErrLimit
-	}
-	binary.LittleEndian.PutUint32(file[headerSize-4:], uint32(len(file)+checksumSize))
-	return binary.LittleEndian.AppendUint32(b, crc32.Update(0, &checksumTable, file)), nil
+	return envelope.Seal(b, len(before))
 }
-
-// checksumTable is the standard one under another address. With the standard
-// address, hash/crc32 would allocate further tables during the first save.
-var checksumTable = *crc32.IEEETable
 
 func (r *Receiver) fillWire() {
 	c, w, e := &r.config, &r.saved, r.engine

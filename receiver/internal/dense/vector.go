@@ -86,3 +86,9 @@ func Insert[T any](keys []float64, values []T, key float64, value T) {
 	}
 	keys[k], values[k] = key, value
 }
+
+// Times returns z·by, without the products that a complex factor would take.
+func Times(z complex128, by float64) complex128 { return complex(real(z)*by, imag(z)*by) }
+
+// Along returns the real part of a·b̄.
+func Along(a, b complex128) float64 { return real(a)*real(b) + imag(a)*imag(b) }

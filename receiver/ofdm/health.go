@@ -1,0 +1,72 @@
+package ofdm
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+)
+
+// The gains must have shownPower times the power of their own errors to be a signal.
+const shownPower = 4
+
+// Health is the state of the link. Its figures are always finite.
+type Health struct {
+	// MER is the signal's power over that of noise and interference, in dB, for all carriers
+	// together and after the distortion has been cancelled.
+	MER float64
+	// Locked says that there is a channel, and that the known cells agree with it.
+	Locked bool
+	// Frequency is the common phase's turn, in radians a row. Clock is what a row adds to the
+	// phase of each bin over the one below, in radians.
+	Frequency, Clock float64
+	// Distortion is the amplifier's power over the signal's, as far as it is cancelled, or 0.
+	Distortion float64
+
+	Rows     uint64
+	Pilots   uint64 // known cells
+	Skipped  uint64 // cells that were not finite, or 0
+	Clipped  uint64 // int8 soft bits that saturated
+	Restarts uint64 // times that the known cells showed another channel, unannounced
+}
+
+// Health returns the state of the link.
+func (r *Receiver) Health() Health {
+	if !r.built() {
+		return Health{}
+	}
+	status, doubt := r.lock.Health(), 0.0
+	for _, variance := range r.channel.variance {
+		doubt += variance / float64(len(r.tones))
+	}
+	loops := &r.frame.loops
+	return Health{
+		MER: status.MER, Locked: status.Locked && r.channel.power > shownPower*doubt,
+		Frequency: loops[phase].Step(), Clock: loops[delay].Step() * r.frame.perBin, Distortion: r.amplifier.Power(),
+		Rows: r.counts.rows, Pilots: r.counts.pilots, Skipped: r.counts.skipped, Clipped: r.counts.clipped, Restarts: r.counts.restarts,
+	}
+}
+
+// A Carrier is what has been learned of one, in the cells' own units.
+type Carrier struct {
+	Gain  complex128 // at the last row; 0 while there is no channel
+	Noise float64    // the variance of a cell
+}
+
+// Carriers appends each carrier to dst, in the order of Config.Bins.
+func (r *Receiver) Carriers(dst []Carrier) []Carrier {
+	if !r.built() {
+		return dst
+	}
+	first, value := len(dst), r.frame.value
+	for range r.tones {
+		dst = append(dst, Carrier{})
+	}
+	ramp, power := r.frame.undo(shift{-value[logGain], -value[phase], -value[delay]}), math.Exp(2*value[logGain])
+	for k, t := range r.tones {
+		own := &dst[first+int(t.index)]
+		if own.Gain = dense.Times(r.channel.gain[k]*ramp.at(t.bin), r.unit); r.noise.pooled > 0 {
+			own.Noise = power / r.noise.precision[k]
+		}
+	}
+	return dst
+}

@@ -1,0 +1,66 @@
+package ofdm
+
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+	"github.com/marginrx/marginrx/receiver/internal/score"
+)
+
+// softClip bounds a soft bit, as the noise's tails may be heavier than has been seen.
+const softClip = 20
+
+// wanted reports whether a carrier of the present row has an output, by its index.
+func (r *Receiver) wanted(index int) bool {
+	return !r.config.PayloadOnly || !r.row.known(uint16(index))
+}
+
+func (r *Receiver) writeSymbols(dst []uint16) (cells int) {
+	for i, k := range r.ranks {
+		if !r.wanted(i) {
+			continue
+		}
+		if dst[cells] = 0; r.row.decided[k].Level < erased {
+			dst[cells] = r.row.decided[k].Symbol
+		}
+		cells++
+	}
+	return cells
+}
+
+// writeSoft puts out the carriers from one index on, until it has written the most cells or the
+// row ends. It returns their number, and the next index.
+func (r *Receiver) writeSoft(dst []float32, from, most int) (cells, next int) {
+	w, bits, sign := &r.row, r.slicer().Bits, float32(1)
+	if r.config.Soft.Invert {
+		sign = -1
+	}
+	for next = from; next < len(r.ranks) && cells < most; next++ {
+		if !r.wanted(next) {
+			continue
+		}
+		k := int(r.ranks[next])
+		cell, out := &w.decided[k], dst[cells*bits:][:bits]
+		if cells++; cell.Level == erased {
+			clear(out)
+			continue
+		}
+		scale := sign / max(cell.Level, float32(dense.Power(complex128(w.z[k]-cell.Mean))*(1.0/outlier)))
+		for b, value := range w.soft[k*bits:][:len(out)] {
+			// Sizes order as their bits do, which needs no branch.
+			const signBit = 1 << 31
+			pattern := math.Float32bits(value * scale)
+			out[b] = math.Float32frombits(pattern&signBit | min(pattern&^signBit, math.Float32bits(softClip)))
+		}
+	}
+	return cells, next
+}
+
+func (r *Receiver) writeInt8(dst []int8) (cells int) {
+	bits, stage := r.slicer().Bits, r.row.stage[:]
+	for from, n := 0, 0; from < len(r.ranks); cells += n {
+		n, from = r.writeSoft(stage, from, len(stage)/bits)
+		r.counts.clipped += uint64(score.Quantize(dst[cells*bits:], stage[:n*bits], r.config.Soft.Int8Scale))
+	}
+	return cells
+}
