@@ -6,32 +6,29 @@ import (
 	"slices"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
-	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
 const (
-	// A sample of loudEnergy times the strongest codeword's is left out of the level, in up to trimRounds.
-	loudEnergy, trimRounds = 4, 6
-
 	// The highest line in n samples of noise has about ln n nats. One is worth a fit from lineFactor
 	// times that, plus lineMargin. Less finds a signal a little sooner, and costs far more time on noise.
 	lineFactor, lineMargin = 1.4, 1.2
-	// A window is too short to try if a signal's line would have less than leastLine.
-	leastLine = 1.5
 
-	fitRounds = 4
+	// A fit takes fitRounds of EM, and gains about fitCost nats by chance.
+	fitRounds, fitCost = 4, 4
 	// Doubtful decisions make the steps of EM too short. They are lengthened up to so many times.
 	longestStep = 4
 	// leastVariance keeps a fit to few samples from collapsing on them.
 	leastVariance = 1e-6
 
-	// aliasSamples tell a line's aliases apart.
-	aliasSamples = 256
+	// A line's aliases share aliasSamples, by which they are told apart. Most differ in one ring only.
+	aliasSamples = 16 * longestWindow
 )
 
 // A Find is a carrier, at the next symbol.
 type Find struct {
 	Gain      complex128 // from the codebook's units
+	Offset    complex128 // the DC
+	Turns     int        // of the gain, that would fit as well
 	Frequency float64
 	Noise     float64 // the variance of each real, in the codebook's units
 
@@ -45,58 +42,21 @@ type fit struct {
 	inverse                  complex128 // of the gain to unit power, in the middle of the window
 	frequency, variance      float64
 	phaseShown, turningShown float64 // the Fisher information about phase and frequency
+	lead                     float64 // in nats, over the next of its aliases
 	evidence                 ladder
 }
 
 func (f *fit) best() float64 { return slices.Max(f.evidence[:]) }
-
-// A window is a run of the latest samples, in which to look for the codebook.
-type window struct {
-	*shape
-	samples  []complex64 // NaN where there is none
-	count    float64     // of the others
-	spectrum spectrum
-}
-
-func (w *window) layout(st *store.Store, longest int) {
-	w.samples = store.Make[complex64](st, longest)
-	w.spectrum.layout(st, longest)
-}
-
-func (w *window) middle() float64 { return float64(len(w.samples)-1) / 2 }
-
-// sparse reports whether there are too few samples to show the codebook.
-func (w *window) sparse() bool {
-	return w.count < shortestWindow*3/4 || w.planar && w.count*w.line.strength < leastLine && len(w.samples) < longestWindow
-}
 
 // rotor returns the factor that takes sample i to the codebook's frame, and its step to the next.
 func (w *window) rotor(f *fit, i int) (inverse, step complex128) {
 	return f.inverse * cmplx.Rect(1, f.frequency*(w.middle()-float64(i))), cmplx.Rect(1, -f.frequency)
 }
 
-// power returns the samples' mean energy, without impulses.
-func (w *window) power() (power float64) {
-	limit, before := math.MaxFloat64, 0.0
-	for range trimRounds {
-		var sum, count float64
-		for _, y := range w.samples {
-			if energy := dense.Power(complex128(y)); energy <= limit {
-				sum, count = sum+energy, count+1
-			}
-		}
-		if power = sum / count; count == before {
-			break
-		}
-		limit, before = loudEnergy*w.peak*power, count
-	}
-	return power
-}
-
 // search returns the likeliest carrier, of its aliases the one nearest to a frequency.
 func (w *window) search(home float64) (f fit, ok bool) {
 	f.variance = w.variance(lineRung)
-	size := math.Sqrt(w.power() / (1 + f.variance/2))
+	size := math.Sqrt(w.centre() / (1 + f.variance/2))
 	if !(size > 0) {
 		return f, false
 	}
@@ -153,13 +113,19 @@ func (w *window) aliases() (phases, frequencies int) {
 func (w *window) chooseAlias(f *fit) {
 	phases, frequencies := w.aliases()
 	first, best, turn := *f, math.Inf(-1), 2*math.Pi/float64(w.line.order)
+	second := best
 	for k := 0; k < phases*frequencies && phases > 1; k++ {
 		alias, faster := first, turn*float64(k/phases)
 		alias.frequency += faster
 		alias.inverse *= cmplx.Rect(1, turn*float64(k%phases)-faster*w.middle())
-		if w.weigh(&alias, aliasSamples); alias.best() > best {
-			*f, best = alias, alias.best()
+		if w.weigh(&alias, aliasSamples/(phases*frequencies)); alias.best() > best {
+			*f, best, second = alias, alias.best(), best
+		} else {
+			second = max(second, alias.best())
 		}
+	}
+	if f.lead = sureOdds; phases > 1 {
+		f.lead = min(best-second, sureOdds)
 	}
 }
 
@@ -217,10 +183,9 @@ func (w *window) improve(f *fit) {
 		f.variance = max(2*missed/(inliers*gain*gain), leastVariance)
 		return
 	}
-	efficiency := dense.Clamp(2*squares*sharpness/energy, dense.Tiny, 1)
 	longer := 1.0
-	if clean := missed*sharpness < inliers/2; !clean {
-		longer = min(1/efficiency, longestStep)
+	if missed*sharpness > inliers/2 { // or else the scores are small only because the variance is too wide
+		longer = dense.Clamp(energy/(2*squares*sharpness), 1, longestStep)
 	}
 	determinant := t0*t2 - t1*t1
 	turn, faster := (t2*phase-t1*turning)/determinant, (t0*turning-t1*phase)/determinant
@@ -230,14 +195,13 @@ func (w *window) improve(f *fit) {
 	f.phaseShown, f.turningShown = information/t2, information/t0
 }
 
-// cost returns the evidence that fitting finds in noise alone.
+// cost returns the evidence that a search finds in noise alone.
 func (w *window) cost() float64 {
-	const perParameter = 1
 	if !w.planar {
-		return 3 * perParameter
+		return fitCost
 	}
 	phases, frequencies := w.aliases()
-	return math.Log(float64(len(w.samples)*phases*frequencies)) + 4*perParameter
+	return math.Log(float64(len(w.samples)*phases*frequencies)) + fitCost
 }
 
 // find returns a fit as the engine takes it. Of the phases that the symmetry leaves, it has the one
@@ -246,7 +210,7 @@ func (w *window) find(f *fit, gain complex128) Find {
 	inverse, _ := w.rotor(f, len(w.samples))
 	found := Find{
 		Gain: dense.Reciprocal(scale(inverse, w.size)), Frequency: f.frequency, Noise: f.variance / 2 * w.size * w.size,
-		Samples: w.count, Lag: w.middle() + 1,
+		Offset: w.offset, Turns: w.symmetry, Samples: w.count, Lag: w.middle() + 1,
 	}
 	away := cmplx.Phase(gain / found.Gain)
 	found.Gain *= cmplx.Rect(1, away-math.Remainder(away, 2*math.Pi/float64(w.symmetry)))

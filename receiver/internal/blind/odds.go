@@ -3,7 +3,6 @@ package blind
 import (
 	"math"
 	"math/cmplx"
-	"slices"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/store"
@@ -39,6 +38,7 @@ type oddsTable struct {
 	perRung   float64 // 1 over the widest variance
 	floors    ladder
 	against   []ladder // the denominator at each radius
+	beyond    ladder   // and past the last, over the numerator
 }
 
 func (t *oddsTable) layout(st *store.Store, s *shape) {
@@ -79,7 +79,7 @@ func (s *shape) circle(radius float64, visit func(p *ladder, direction complex12
 func (t *oddsTable) fill(s *shape) {
 	t.perRung = 1 / s.variance(0)
 	for rung := range rungs {
-		t.floors[rung] = s.floor(s.variance(rung))
+		t.floors[rung], t.beyond[rung] = s.floor(s.variance(rung)), 1
 	}
 	for i := range t.against {
 		s.circle(float64(i)/t.perRadius, func(p *ladder, _ complex128, share float64) {
@@ -106,11 +106,12 @@ func (t *oddsTable) fillReal(s *shape, rung int) {
 	worst := 1.0
 	for variance := 0.1; variance < 10; variance *= 1.1 {
 		mean := 1.0 // as beyond the table
-		for i := range t.against {
+		for i := range len(t.against) - 1 {
 			mean += float64(min(i+1, 2)) / t.perRadius * gaussian(i, variance) * (t.against[i][rung]/rival(i) - 1)
 		}
 		worst = max(worst, mean)
 	}
+	t.beyond[rung] = worst
 	for i := range t.against {
 		t.against[i][rung] = worst * rival(i)
 	}
@@ -129,6 +130,9 @@ func (t *tally) add(s *shape, y complex128) {
 	}
 	at := math.Sqrt(dense.Power(y)) * s.odds.perRadius
 	if !(at < float64(len(s.odds.against)-1)) {
+		for rung := range rungs {
+			t.noise[rung] *= s.odds.beyond[rung]
+		}
 		return
 	}
 	var p ladder
@@ -148,20 +152,4 @@ func (t *tally) drain(sum *ladder) {
 		}
 	}
 	t.count = 0
-}
-
-// An average holds the evidence that a sample usually gives on each rung, and then its weight.
-type average []float64
-
-func (a average) add(evidence *ladder, samples float64) {
-	a[rungs] = dense.Clamp(a[rungs]+samples, samples, max(usualMemory, samples))
-	for rung, sum := range evidence {
-		a[rung] += (sum - samples*a[rung]) / a[rungs]
-	}
-}
-
-// best returns the rung with the most.
-func (a average) best() (rung int, evidence float64) {
-	evidence = slices.Max(a[:rungs])
-	return max(slices.Index(a[:rungs], evidence), 0), evidence
 }

@@ -14,8 +14,9 @@ const (
 	// A cell is cellShare of the distance between codewords, while that needs at most maxCells a side.
 	cellShare, maxCells = 1.0 / 3, 192
 
-	// A codebook is symmetric if a turn moves each codeword to within this share of that distance of another.
-	symmetryTolerance = 0.05
+	// A codebook is symmetric if a turn moves its codewords on to others, within this share of that
+	// distance (RMS). Less would leave turns that no search can tell apart.
+	symmetryTolerance = 0.1
 	maxSymmetry       = 64
 
 	// impulseShare of the samples are expected to lie anywhere. More lets a wrong fit off lightly.
@@ -40,8 +41,8 @@ type shape struct {
 	line line
 }
 
-// point returns a vector of one or two reals as a complex number.
-func point[T float32 | float64](vector []T) complex128 {
+// Point returns a vector of one or two reals as a complex number.
+func Point[T float32 | float64](vector []T) complex128 {
 	if len(vector) == 1 {
 		return complex(float64(vector[0]), 0)
 	}
@@ -63,7 +64,7 @@ func (s *shape) layout(st *store.Store, codebook []float64, codeDim int, planar 
 		return
 	}
 	for j := range s.points {
-		s.points[j] = scale(point(dense.Row(codebook, j, codeDim)), 1/s.size)
+		s.points[j] = scale(Point(dense.Row(codebook, j, codeDim)), 1/s.size)
 		s.mean += scale(s.points[j], 1/float64(m))
 	}
 	s.fillCells()
@@ -76,10 +77,10 @@ func (s *shape) measure(codebook []float64, codeDim int) {
 	m := len(codebook) / codeDim
 	var power, peak, spacing float64
 	for j := range m {
-		own, nearest := point(dense.Row(codebook, j, codeDim)), math.Inf(1)
+		own, nearest := Point(dense.Row(codebook, j, codeDim)), math.Inf(1)
 		for k := range m {
 			if k != j {
-				nearest = min(nearest, dense.Power(own-point(dense.Row(codebook, k, codeDim))))
+				nearest = min(nearest, dense.Power(own-Point(dense.Row(codebook, k, codeDim))))
 			}
 		}
 		power, peak, spacing = power+dense.Power(own), max(peak, dense.Power(own)), spacing+nearest
@@ -120,12 +121,13 @@ func (s *shape) findSymmetry() {
 
 // keptBy reports whether a turn moves every codeword on to another.
 func (s *shape) keptBy(turn complex128) bool {
+	missed := 0.0
 	for _, p := range s.points {
 		nearest := math.Inf(1)
 		for _, j := range s.near(p * turn) {
 			nearest = min(nearest, dense.Power(p*turn-s.points[j]))
 		}
-		if nearest > symmetryTolerance*symmetryTolerance*s.spacing {
+		if missed += nearest / float64(len(s.points)); missed > symmetryTolerance*symmetryTolerance*s.spacing {
 			return false
 		}
 	}
@@ -138,7 +140,7 @@ func (s *shape) keptBy(turn complex128) bool {
 func (s *shape) floor(variance float64) float64 {
 	const reach = 2 // of impulses
 	if !s.planar {
-		return impulseShare / 10 * float64(len(s.points)) * math.Sqrt(math.Pi*variance) / (2 * reach)
+		return impulseShare * float64(len(s.points)) * math.Sqrt(math.Pi*variance) / (2 * reach)
 	}
 	return impulseShare * float64(len(s.points)) * variance / (reach * reach)
 }

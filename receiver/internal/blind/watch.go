@@ -9,7 +9,6 @@ package blind
 
 import (
 	"math"
-	"math/cmplx"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
@@ -20,33 +19,20 @@ const (
 	// tick is the symbols between two reviews.
 	tick = 8
 
-	// Windows double from the shortest to the longest. A longer one finds a weaker signal, and
-	// costs memory. Each is searched whenever half of it is new.
-	shortestWindow, longestWindow = 16, 4096
-	// A sound lock is checked against the longest once in auditPeriod symbols, in case it is a false one.
-	auditPeriod = 8 * longestWindow
-	// A lock falters in a window that gives it less than this share of its usual evidence.
-	faltering = 0.5
-
 	// The log-odds that the carrier is right stay below sureOdds, so that the signal's end soon
 	// shows. Below uneasyOdds the search goes on, and at lostOdds the carrier is given up.
-	sureOdds, uneasyOdds, lostOdds = 14, 9, -6
-	// A find starts at its evidence, less findDoubt: most are chance.
-	findDoubt = 4
+	// A lock is given up later, since a weak one takes long to find again, and may come back turned.
+	sureOdds, uneasyOdds, lostOdds, lostLockOdds = 14, 9, -6, -20
 	// proofNeeded is the evidence that locks. Noise gives it to one find in e^proofNeeded.
 	proofNeeded = 20
-	// A fit must have lockedMargin more evidence than a carrier that is locked, or that pilots may settle.
-	lockedMargin = sureOdds + findDoubt
-	// It must also have heldShare times as much, since hindsight always fits a little better than a loop.
-	heldShare = 1.2
 	// pilotLease is for how many symbols after pilots further ones are expected.
 	pilotLease = 1 << 15
 
 	// Each sample pays tollShare of the usual evidence, and at least leastToll. Samples that say
 	// nothing, as in silence, then end a lock too.
 	tollShare, leastToll = 0.3, 0.002
-	// usualMemory is the samples over which the usual evidence is averaged.
-	usualMemory = 1024
+	// The usual evidence is averaged over the samples that hold usualNats, and at most usualMemory.
+	usualNats, usualMemory = 60, 2048
 )
 
 // State is how far a carrier is trusted.
@@ -59,14 +45,6 @@ const (
 	Locked                 // later samples have borne it out
 )
 
-// A book is one codebook on the link.
-type book struct {
-	shape
-	usual  average    // the evidence of a sample
-	centre complex128 // of the model's means
-	lean   complex128 // from them to the shape's points
-}
-
 // A Watch holds the state of a blind receiver.
 type Watch struct {
 	g     *link.Geometry
@@ -74,6 +52,7 @@ type Watch struct {
 
 	state   State
 	odds    float64 // their logarithm
+	lead    float64 // the most by which a fit has preferred the carrier to its aliases
 	proof   float64 // the evidence since the find, as far as it stands above its lowest
 	clock   int     // symbols taken, up to auditPeriod
 	age     int     // those since the find
@@ -95,6 +74,7 @@ func (w *Watch) Layout(st *store.Store, g *link.Geometry) {
 	})
 	st.Int("state", (*int)(&w.state), int(Locked))
 	st.Float("odds", &w.odds)
+	st.Float("lead", &w.lead)
 	st.Float("proof", &w.proof)
 	st.Int("clock", &w.clock, auditPeriod-1)
 	st.Int("age", &w.age, auditPeriod)
@@ -108,22 +88,6 @@ func (w *Watch) Layout(st *store.Store, g *link.Geometry) {
 	usual := st.Floats("usual", len(g.Books)*(rungs+1))
 	for i := 0; i < len(g.Books) && usual != nil; i++ {
 		w.books[i].usual = dense.Row(usual, i, rungs+1)
-	}
-}
-
-// Aim takes the model's means, which may have turned and grown away from the codebook.
-func (w *Watch) Aim(means []float64) {
-	for i, own := range w.g.Books {
-		b := &w.books[i]
-		var sum, centre, product complex128
-		for j, p := range b.points {
-			mean := point(dense.Row(means, own.First+j, w.g.Dim))
-			sum, centre, product = sum+mean, centre+p, product+mean*cmplx.Conj(p)
-		}
-		share := 1 / float64(own.Len)
-		sum, centre = scale(sum, share), scale(centre, share)
-		gain := scale(scale(product, share)-sum*cmplx.Conj(centre), 1/(1-dense.Power(centre)))
-		b.centre, b.lean = sum-gain*centre, dense.Reciprocal(gain)
 	}
 }
 
@@ -149,8 +113,8 @@ func (w *Watch) Take(samples, vectors []float32, n, book int) {
 	}
 	b, dim := &w.books[book], w.g.Dim
 	for i := range n {
-		if w.history.push(point(samples[i*dim:][:dim]), book); w.state != Searching {
-			y := (point(vectors[i*dim:][:dim]) - b.centre) * b.lean
+		if w.history.push(Point(samples[i*dim:][:dim]), book); w.state != Searching {
+			y := (Point(vectors[i*dim:][:dim]) - b.centre) * b.lean
 			w.tally.add(&b.shape, y)
 			w.tone.add(&b.shape, y)
 		}
@@ -180,45 +144,6 @@ func (w *Watch) settle() {
 	w.odds, w.proof = min(w.odds+net, sureOdds), dense.Clamp(w.proof+net, 0, proofNeeded)
 }
 
-// Review ends a tick, if Take has completed one. It reports whether another carrier has taken over
-// from that with the model's gain. Of a frequency's aliases it takes the one nearest to home.
-func (w *Watch) Review(gain complex128, home float64) (found Find, ok bool) {
-	if w.clock%tick != 0 {
-		return found, false
-	}
-	w.settle()
-	w.advance()
-	b := &w.books[w.tallied]
-	w.window.shape = &b.shape
-	for n := shortestWindow; n <= w.history.held && w.clock%(n/2) == 0; n *= 2 {
-		// A lock is tried against each window as it grows that old, and then only when it falters.
-		trusted := w.state == Locked && w.age/n != 1 && (n < longestWindow || w.clock != 0)
-		if trusted && w.odds > uneasyOdds {
-			continue
-		}
-		held := max(w.history.fill(&w.window, n, w.tallied), 0)
-		if _, usual := b.usual.best(); w.window.sparse() || trusted && held > faltering*usual*w.window.count {
-			continue
-		}
-		if f, fitted := w.window.search(home); fitted && f.best()-w.window.cost() > heldShare*held+w.margin() {
-			found, ok = w.window.find(&f, gain/b.lean), true
-			w.adopt(&f)
-		}
-	}
-	return found, ok
-}
-
-// margin returns the evidence by which a fit must beat the carrier in use.
-func (w *Watch) margin() float64 {
-	switch {
-	case w.state == Locked || w.lease > 0:
-		return lockedMargin
-	case w.state == Searching:
-		return 0
-	}
-	return max(w.odds+findDoubt, 0)
-}
-
 // advance is the state machine, but for finds and pilots.
 func (w *Watch) advance() {
 	w.age, w.unsure, w.lease = min(w.age+tick, auditPeriod), min(w.unsure+tick, longestWindow), max(w.lease-tick, 0)
@@ -229,31 +154,17 @@ func (w *Watch) advance() {
 		w.unsure = 0
 	}
 	switch {
-	case w.odds < lostOdds:
+	case w.odds < lostOdds && (w.state == Tentative || w.odds < lostLockOdds):
 		w.state, w.history.held = Searching, min(w.history.held, w.unsure)
 	case w.tone.lasting(), w.state == Tentative && w.tone.heard():
 		w.state, w.proof = Tentative, 0
-	case w.proof == proofNeeded:
+	case w.proof == proofNeeded && w.lead > uneasyOdds:
 		w.state = Locked
 	}
 }
 
-// adopt starts on the fit to the window.
-func (w *Watch) adopt(f *fit) {
-	evidence := f.best() - w.window.cost()
-	w.begin(Tentative, min(evidence-findDoubt, sureOdds))
-	w.books[w.tallied].usual.add(&f.evidence, w.window.count)
-	w.history.credit(len(w.window.samples), evidence)
-	inverse, step := w.window.rotor(f, 0)
-	for i, y := range w.window.samples {
-		if w.tone.add(w.window.shape, complex128(y)*inverse); i%tick == tick-1 {
-			w.tone.review(w.window.shape)
-		}
-		inverse *= step
-	}
-}
-
-func (w *Watch) begin(state State, odds float64) {
+func (w *Watch) begin(state State, odds, lead float64) {
+	w.lead = lead
 	w.state, w.odds, w.proof, w.age, w.tally, w.tone = state, odds, 0, 0, tally{}, tone{}
 	for i := range w.books {
 		clear(w.books[i].usual)
@@ -269,7 +180,7 @@ func (w *Watch) Expect() (news bool) {
 // Vouch says that pilots have borne the carrier out.
 func (w *Watch) Vouch() {
 	if w.state != Locked {
-		w.begin(Locked, sureOdds)
+		w.begin(Locked, sureOdds, sureOdds)
 		w.history.held = 0
 	}
 	w.odds, w.tone = sureOdds, tone{}
@@ -277,7 +188,7 @@ func (w *Watch) Vouch() {
 
 // Drop gives up the carrier, and the samples so far.
 func (w *Watch) Drop() {
-	w.begin(Searching, 0)
+	w.begin(Searching, 0, 0)
 	w.history.held = 0
 }
 
@@ -295,6 +206,8 @@ func (w *Watch) Clip() float64 {
 	switch {
 	case w.state == Searching || w.state == Tentative && w.tone.heard() && !w.books[w.tallied].twoSided():
 		odds = lostOdds
+	case w.state == Tentative && w.lead < odds:
+		odds = w.lead
 	case odds >= sureOdds:
 		return math.MaxFloat32
 	}

@@ -9,8 +9,7 @@ import (
 // restless are the motions of a phase that no pilots hold. They reach further, as it may come from a
 // host's own frequency loop that has not settled.
 var restless = repertoire{
-	{prior: 0.25}, {prior: 0.05, bursts: true},
-	{walk: 0.015, prior: 0.1}, {walk: 0.1, prior: 0.1},
+	{prior: 0.25}, {walk: 0.02, prior: 0.1}, {walk: 0.1, prior: 0.1}, {walk: 0.45, prior: 0.05},
 	{bend: 0.002, prior: 0.1}, {bend: 0.007, prior: 0.1}, {bend: 0.02, prior: 0.1}, {bend: 0.05, prior: 0.1}, {bend: 0.12, prior: 0.1},
 }
 

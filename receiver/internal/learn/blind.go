@@ -18,14 +18,18 @@ const foundWeight = 64
 // A seeker is the part of an engine that needs no pilots.
 type seeker struct {
 	blind.Watch
-	proven bool         // there has been a lock
-	draws  dense.Random // of labels
-	start  Saved        // the model that a find starts from: the codebook in white noise
+	proven  bool // there has been a lock
+	guessed bool // the carrier is a find that none has borne out
+	vote    vote
+	draws   dense.Random // of labels
+	start   Saved        // the model that a find starts from: the codebook in white noise
 }
 
 func (s *seeker) layout(st *store.Store, g *link.Geometry) {
 	s.Layout(st, g)
 	st.Bool("proven", &s.proven)
+	st.Bool("guessed", &s.guessed)
+	store.Struct(st, "vote", &s.vote)
 	st.Uint64("draws", (*uint64)(&s.draws))
 	s.start = Saved{
 		Means: store.Make[float64](st, g.M*g.Dim), Precision: store.Make[float64](st, g.Dim*g.Dim),
@@ -56,12 +60,12 @@ func (e *Engine) look(samples []float32, n int) {
 // seek follows the decisions on those, and starts afresh on any better carrier that they show.
 func (e *Engine) seek() {
 	s, before := e.seeker, e.seeker.State()
-	found, ok := s.Review(e.carrier.Frame().Gain, e.carrier.Centre())
+	found, ok := s.Review(e.carrier.Frame().Gain, e.carrier.Frequency(), e.carrier.Centre())
 	if before != blind.Locked && s.State() == blind.Locked {
 		if s.proven {
 			e.Restarts++
 		}
-		s.proven = true
+		s.proven, s.guessed = true, false
 	}
 	if ok && !e.seize(&found) {
 		s.Drop()
@@ -71,7 +75,9 @@ func (e *Engine) seek() {
 // seize starts every part on a find, if samples could be in its frame.
 func (e *Engine) seize(found *blind.Find) (ok bool) {
 	start, weight := &e.seeker.start, min(found.Samples, foundWeight)
-	frame := link.Frame{Offset: e.input.zero, Gain: found.Gain * complex(math.Sqrt(e.g.Centre(e.block[0].Y, start.Means)), 0)}
+	offset := e.block[0].Y
+	frame := link.Frame{Offset: offset, Gain: found.Gain * complex(math.Sqrt(e.g.Centre(offset, start.Means)), 0)}
+	copy(offset, []float64{real(found.Offset), imag(found.Offset)})
 	if !frame.Possible() {
 		return false
 	}
@@ -84,6 +90,7 @@ func (e *Engine) seize(found *blind.Find) (ok bool) {
 	e.carrier.TrustOffset(weight)
 	e.schedule.restart(weight)
 	e.dropPending()
+	e.seeker.guessed, e.seeker.vote = true, vote{turns: float64(found.Turns)}
 	e.lock.Overrule(e.seeker.Present())
 	return true
 }
@@ -104,30 +111,5 @@ func (e *Engine) noteDrawn(vector []float32, first int, posterior *demap.Posteri
 	x.Label, x.Level, x.Faded = first+int(posterior.Symbols[k]), e.demapper.Spread(e.lock.Level()), e.lock.Absence() > 0
 	if x.Compare(dense.Row(e.demapper.Means, x.Label, len(vector)), e.demapper.Metric); x.Usable() {
 		l.Note(x)
-	}
-}
-
-// expectPilots comes before some are observed. The first drop a carrier that is a mere guess, whose
-// frequency would mislead their search.
-func (e *Engine) expectPilots(p *link.Pilots) {
-	if e.frozen || p.Len == 0 || p.Sent == nil && p.Points == nil {
-		return
-	}
-	if s := e.seeker; s.Expect() && e.Trained() && !s.Present() && !s.proven {
-		_, book := e.InUse()
-		home := e.carrier.Centre()
-		e.Forget()
-		e.Use(book)
-		e.carrier.Tune(home)
-		s.Expect()
-	}
-	e.seeker.Pass(p.Len)
-}
-
-// vouch tells a blind engine that pilots, or a saved model, have shown the carrier.
-func (e *Engine) vouch() {
-	if e.seeker != nil && e.lock.Fits() {
-		e.seeker.Vouch()
-		e.seeker.proven = true
 	}
 }

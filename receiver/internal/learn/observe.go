@@ -78,6 +78,9 @@ func (e *Engine) endPilotBlock() (err error) {
 	e.enterFrame()
 	wasLost := e.lock.State() == lock.Lost
 	switch {
+	case e.seeker != nil && e.settleTurn(&p):
+		e.queue.Empty()
+		return nil
 	case e.lock.State() == lock.Opening && !e.frozen:
 		if e.carrier.Pass(p.Len, e.noise()); e.reopen(p.Len) {
 			e.queue.Empty()

@@ -17,6 +17,8 @@ const (
 	// planarStride: a prime, which no frame keeps step with. It takes every one until
 	// denseAge, and always where longer vectors have more to learn.
 	planarStride, denseAge = 31, 2048
+	// With no pilots, decisions must do their work too.
+	blindStride = 7
 
 	// The last powerRun decisions of each block, measured or not, show whether the signal is there.
 	powerRun = 8
@@ -93,7 +95,9 @@ func (e *Engine) Follow(decisions []uint16) (skipped int) {
 func (e *Engine) learnFrom(decisions []uint16) {
 	t, dim, stride := &e.tracker, e.g.Dim, 1
 	if e.mature() {
-		stride = planarStride
+		if stride = planarStride; e.seeker != nil {
+			stride = blindStride
+		}
 	}
 	for ; t.skip < len(decisions); t.skip += stride {
 		e.teachDecision(t.vectors[t.skip*dim:][:dim], decisions[t.skip])
@@ -164,7 +168,7 @@ func (e *Engine) endTrackBlock() {
 	if e.seeker != nil {
 		inverse, _ := e.carrier.Rotor()
 		grain = min(grain, e.seeker.Grain()*math.Sqrt(dense.Power(inverse)))
-		e.lock.Overrule(e.seeker.Present())
+		e.lock.Overrule(e.seeker.Present() && 2*t.reading.Symbols >= float64(t.followed))
 	}
 	e.enterFrame()
 	e.upkeep(t.rested+t.followed, grain)
