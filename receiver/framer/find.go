@@ -48,7 +48,7 @@ type finder struct {
 // init returns the symbols that must be held before and after the next one.
 func (d *finder) init(f *Framer, test *preamble.Test) (history, lookahead int) {
 	c := &f.config
-	d.f, d.test, d.reach = f, test, 1
+	d.f, d.test, d.reach, d.missed = f, test, 1, 1
 	extent := 0
 	if test != nil {
 		extent = test.Extent()
@@ -70,7 +70,7 @@ func (d *finder) init(f *Framer, test *preamble.Test) (history, lookahead int) {
 }
 
 func (d *finder) restart(place int64) {
-	d.cursor, d.due, d.missed, d.match, d.inStep = place, endless, 1, math.Inf(-1), false
+	d.cursor, d.due, d.match, d.inStep = place, endless, math.Inf(-1), false
 	if d.f.config.Sync == Fixed {
 		d.due = place + d.f.config.Offset
 	}
@@ -225,9 +225,9 @@ func (d *finder) judge(start int64, proposed bool) (match float64, ok bool) {
 // present returns the certainty of the pilots at a place, or −∞ if neither they nor their echoes
 // reach what is needed. The echoes together show that the pilots are near, but only one path says where.
 func (d *finder) present(start int64, needed float64) float64 {
-	samples := d.f.stream.from(start)
-	m := d.test.Match(samples, d.f.r.Health().Frequency, math.Inf(1))
-	if m.Certainty() >= needed || d.test.Echoes() && d.test.MatchEchoes(samples, &m).Certainty() >= needed {
+	samples, frequency := d.f.stream.from(start), d.f.r.Health().Frequency
+	m := d.test.Match(samples, frequency, math.Inf(1))
+	if m.Certainty() >= needed || d.test.Echoes() && d.test.MatchEchoes(samples, frequency, needed).Certainty() >= needed {
 		return m.Certainty()
 	}
 	return math.Inf(-1)

@@ -82,7 +82,7 @@ func New(r *receiver.Receiver, c Config) (*Framer, error) {
 	if c.InPlace && f.pilots.count > 0 {
 		f.snapshot = r.NewDecoder()
 	}
-	f.watch.test = test
+	f.watch.init(test, &f.pilots)
 	history, lookahead := f.finder.init(f, test)
 	f.stream.init(&rc, history, lookahead+pilotPiece)
 	f.restart()

@@ -161,6 +161,8 @@ func TestLostFramesAreReportedAndPoorLinksAreNot(t *testing.T) {
 	}{
 		"a lost sample":       {newLink("qpsk", 64, 300).frames(30).lose(4000, 1).noise(15), true},
 		"one in a comb":       {newLink("qam16", 16, 320).comb().frames(60).lose(6000, 1).noise(20), true},
+		"mostly alike":        {dvbLike().frames(12).lose(5000, 1).noise(15), true},
+		"alike and weak":      {dvbLike().frames(12).noise(3), false},
 		"never there":         {newLink("qpsk", 64, 300).frames(30).lose(0, 77).noise(15), true},
 		"weak":                {newLink("qpsk", 32, 300).frames(60).noise(-1), false},
 		"weak and dense":      {newLink("qam256", 64, 300).frames(40).noise(10), false},
@@ -182,7 +184,7 @@ func TestCallsAllocateNothing(t *testing.T) {
 			l.config.Sync, l.config.InPlace, l.config.Burst, l.config.Spans = sync, true, true, 100
 			f := l.framer(rc)
 			symbols, llr, bytes := make([]uint16, 3000), make([]float32, 6000), make([]int8, 6000)
-			if n := testing.AllocsPerRun(1, func() {
+			if n := testing.AllocsPerRun(3, func() {
 				_ = f.Hint(f.Status().Place+99, 0)
 				must(f.Decode(symbols, receiver.Floats(l.samples[:500])))
 				must(f.Soft(llr, receiver.Floats(l.samples[500:])))

@@ -56,6 +56,16 @@ func (l *link) comb() *link {
 	return l
 }
 
+// dvbLike has a header, and then blocks of pilots that are all alike.
+func dvbLike() *link {
+	l := newLink("psk8", 90+3*36, 1100)
+	l.config.Map = l.config.positions(len(l.config.Pilots))
+	for i := 90; i < len(l.config.Pilots); i++ {
+		l.config.Map[i], l.config.Pilots[i] = int64(i+250*((i-54)/36)), 0
+	}
+	return l
+}
+
 // send adds a symbol at unit power.
 func (l *link) send(book *codebook.Codebook, symbol uint16) {
 	point := append(book.AppendPoints(nil)[int(symbol)*book.Dim():][:book.Dim():book.Dim()], 0)

@@ -40,7 +40,6 @@ func (f *Framer) process(out *output, samples []float32) (Result, error) {
 	end := origin + int64(len(samples)/s.dim)
 	stop, err := f.work(out)
 	if stop == starved && s.ended {
-		f.r.Gap()
 		f.restart()
 	}
 	for stop == starved && s.end < end {

@@ -107,24 +107,24 @@ func (d *finder) judgeFound(start int64) (match float64, ok bool) {
 	if start == d.due {
 		return d.present(start, d.needed()), true
 	}
-	s := &d.f.stream
-	m := d.test.Match(s.from(start), d.f.r.Health().Frequency, math.Inf(1))
+	s, frequency := &d.f.stream, d.f.r.Health().Frequency
+	m := d.test.Match(s.from(start), frequency, math.Inf(1))
 	if d.match > math.Inf(-1) && m.Certainty() <= d.rank {
 		return math.Inf(-1), true
 	}
 	echoes := preamble.Match{}
 	if d.test.Echoes() {
-		echoes = d.test.MatchEchoes(s.from(start), &m)
+		echoes = d.test.MatchEchoes(s.from(start), frequency, math.Inf(1))
 	}
 	// Payload has few values, and so mimics pilots far more often than noise does. None precedes a burst.
 	if start-int64(d.test.Pilots()) >= s.start && d.test.Rises(s.from(start-int64(d.test.Pilots()))) && max(m.Certainty(), echoes.Certainty()) >= discovered {
 		return m.Certainty(), true
 	}
-	first, byEchoes := m.Wary, echoes.Wary.Certainty() > m.Wary.Certainty()
-	if byEchoes {
-		first = echoes.Wary
+	first := &m
+	if echoes.Wary.Certainty() > m.Wary.Certainty() {
+		first = &echoes
 	}
-	for sum, frames := first, 1; sum.Certainty() < discovered; frames++ {
+	for sum, frames := first.Wary, 1; sum.Certainty() < discovered; frames++ {
 		next := start + int64(frames)*d.f.config.Length
 		if frames > d.witnesses || sum.Certainty() < promising*math.Sqrt(float64(frames)) {
 			return math.Inf(-1), true
@@ -132,8 +132,8 @@ func (d *finder) judgeFound(start int64) (match float64, ok bool) {
 		if !s.has(next + int64(d.test.Extent())) {
 			return math.Inf(-1), s.ended
 		}
-		witness := d.test.Repeat(s.from(next), &m, byEchoes)
-		if witness.ChiSquared > unlike*first.ChiSquared {
+		witness := d.test.Repeat(s.from(next), first)
+		if witness.ChiSquared > unlike*first.Wary.ChiSquared {
 			return math.Inf(-1), true
 		}
 		sum.Add(witness)

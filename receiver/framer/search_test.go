@@ -29,23 +29,24 @@ func TestFramesAreFoundAgainAfterLostAndInsertedSamples(t *testing.T) {
 
 func TestSearchOnHardLinks(t *testing.T) {
 	statistical(t)
-	dvb := searched("psk8", 90+72, 1000) // a header, and blocks of pilots that are all alike
-	for i := range int64(90 + 72) {
-		if dvb.config.Map = append(dvb.config.Map, i+300*((i-54)/36)*min(1, i/90)); i >= 90 {
-			dvb.config.Pilots[i] = 0
-		}
-	}
+	dvb := dvbLike()
+	dvb.config.Sync = Search
+	barker := searched("bpsk", 0, 200)
+	barker.config.Pilots = []uint16{1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 1, 0, 1}
+	short := searched("qpsk", 0, 300)
+	short.config.Pilots = []uint16{0, 3, 1, 1, 2, 0, 0, 1, 3, 2, 2, 3, 3, 0, 2, 1}
 	for name, c := range map[string]struct {
 		*link
 		rc     receiver.Config
 		missed int
 	}{
-		"16 pilots":     {searched("qpsk", 16, 300).frames(30).noise(12).turn(-0.05), plain, 1},
-		"13 of BPSK":    {searched("bpsk", 13, 200).frames(40).noise(12).turn(0.02), plain, 3},
+		"16 pilots":     {short.frames(30).noise(12).turn(-0.05), plain, 1},
+		"Barker's 13":   {barker.frames(40).noise(12).turn(0.02), plain, 3},
 		"0 dB":          {searched("qpsk", 64, 300).frames(30).noise(0).turn(0.03), plain, 2},
 		"a comb":        {searched("qam16", 16, 320).comb().frames(30).noise(20).turn(0.05), plain, 2},
 		"DVB-S2's kind": {dvb.frames(12).noise(8).turn(0.01), plain, 0},
 		"jammed":        {searched("qpsk", 64, 300).frames(30).jam(10).noise(20).turn(0.001), plain, 0},
+		"steady jammer": {searched("qpsk", 128, 300).frames(30).noise(20).turn(0.03).jam(300), plain, 0},
 		"echoes":        {searched("qam16", 64, 300).frames(30).echo(0.4, 1, 0.5i).noise(20).turn(0.05), equalized, 0},
 		"inverted":      {searched("qpsk", 64, 300).frames(30).noise(10).turn(0.02).each(func(_ int, y complex128) complex128 { return complex(imag(y), real(y)) }), plain, 0},
 	} {

@@ -43,7 +43,6 @@ type Pattern struct {
 type Test struct {
 	pattern      Pattern
 	path, echoes *template // echoes is nil unless they are allowed for
-	spectrum     *spectrum
 	rows, turned []float64 // the samples at the pilots; the same without the carrier offset
 	whitener     whitener
 	cross        []float64
@@ -64,7 +63,6 @@ func NewTest(p Pattern, echoes bool) *Test {
 	}
 	t.whitener.init(p.Dim)
 	width := t.whitener.width
-	t.spectrum = newSpectrum(t.path, width, p.IQ)
 	t.rows, t.turned, t.cross = make([]float64, n*width), make([]float64, n*width), make([]float64, width)
 	return t
 }
@@ -102,39 +100,56 @@ func (e Evidence) Certainty() float64 {
 
 // A Match is what one frame's samples show.
 type Match struct {
-	Evidence           // Bartlett's
-	Wary      Evidence // Pillai's
+	Evidence          // Bartlett's
+	Wary     Evidence // Pillai's
+	trial
+}
+
+// A trial is one way to read a frame.
+type trial struct {
+	shape     *template
 	frequency float64
+	// steady says that the interference does not turn with the carrier, and so is whitened first.
+	steady bool
 }
 
 // Match tests the frame that opens samples, at a likely carrier offset. Unless the certainty is
 // then enough, it also tries the offset that suits the samples best.
 func (t *Test) Match(samples []float32, frequency, enough float64) Match {
-	rows := t.gather(t.path, samples)
-	m := t.correlate(t.path, rows, frequency, 0)
-	if m.Certainty() >= enough || len(t.spectrum.frequencies) == 1 || !t.whitener.fit(rows) {
-		return m
+	return t.match(t.path, samples, frequency, enough)
+}
+
+// MatchEchoes is Match for the paths on both sides too.
+func (t *Test) MatchEchoes(samples []float32, frequency, enough float64) Match {
+	return t.match(t.echoes, samples, frequency, enough)
+}
+
+func (t *Test) match(shape *template, samples []float32, frequency, enough float64) Match {
+	rows := t.gather(shape, samples)
+	best := t.correlate(rows, trial{shape, frequency, false}, 0)
+	if best.Certainty() >= enough || len(shape.spectrum.frequencies) == 1 {
+		return best
 	}
+	frequency = shape.spectrum.peak(t.whitened(rows))
+	for _, steady := range [...]bool{false, true} {
+		if m := t.correlate(rows, trial{shape, frequency, steady}, shape.spectrum.choice); m.Certainty() > best.Certainty() {
+			best = m
+		}
+	}
+	return best
+}
+
+func (t *Test) whitened(rows []float64) []float64 {
 	white := t.turned[:len(rows)]
-	t.whitener.apply(white, rows)
-	if other := t.correlate(t.path, rows, t.spectrum.peak(white), t.spectrum.choice); other.Certainty() > m.Certainty() {
-		return other
+	if clear(white); t.whitener.fit(rows) {
+		t.whitener.apply(white, rows)
 	}
-	return m
+	return white
 }
 
-// MatchEchoes is Match for the paths round the one that m tested, at its carrier offset.
-func (t *Test) MatchEchoes(samples []float32, m *Match) Match {
-	return t.correlate(t.echoes, t.gather(t.echoes, samples), m.frequency, m.choice)
-}
-
-// Repeat returns the wary evidence of a later frame than m's, at the same carrier offset.
-func (t *Test) Repeat(samples []float32, m *Match, echoes bool) Evidence {
-	shape := t.path
-	if echoes {
-		shape = t.echoes
-	}
-	return t.correlate(shape, t.gather(shape, samples), m.frequency, 0).Wary
+// Repeat returns the wary evidence of a later frame than m's, read in the same way.
+func (t *Test) Repeat(samples []float32, m *Match) Evidence {
+	return t.correlate(t.gather(m.shape, samples), m.trial, 0).Wary
 }
 
 // Rises reports whether a frame's pilots are louder than as many samples before it. Those open samples.
@@ -161,10 +176,13 @@ func (t *Test) gather(shape *template, samples []float32) []float64 {
 	return rows
 }
 
-func (t *Test) correlate(shape *template, rows []float64, frequency, choice float64) Match {
-	w, m := &t.whitener, Match{frequency: frequency}
-	if t.pattern.IQ && frequency != 0 {
-		rows = t.derotate(shape, rows, frequency)
+func (t *Test) correlate(rows []float64, way trial, choice float64) Match {
+	w, shape, m := &t.whitener, way.shape, Match{trial: way}
+	if way.steady {
+		rows = t.whitened(rows)
+	}
+	if t.pattern.IQ && way.frequency != 0 {
+		rows = t.derotate(shape, rows, way.frequency)
 	}
 	if !w.fit(rows) {
 		return m

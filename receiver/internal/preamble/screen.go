@@ -40,10 +40,10 @@ func (t *Test) NewScreen() *Screen {
 	if shape == nil || shape.centred != t.path.centred {
 		shape = t.path
 	}
-	s := &Screen{spectrum: newSpectrum(shape, width, p.IQ), whitener: &t.whitener, dim: p.Dim, chunk: max(minChunk, 4*width)}
+	s := &Screen{spectrum: shape.spectrum, whitener: &t.whitener, dim: p.Dim, chunk: max(minChunk, 4*width)}
 	columns := len(shape.columns)
 	s.threshold = dense.Chance(float64(columns*p.Dim), math.Sqrt(screenCertainty*screenCertainty+s.spectrum.choice))
-	s.threshold = min(s.threshold, reachable*shape.freedom()*float64(min(columns, p.Dim))) / float64(2*s.chunk)
+	s.threshold = min(s.threshold, reachable*shape.varying*shape.freedom()*float64(min(columns, p.Dim))) / float64(2*s.chunk)
 	s.rows, s.white = make([]float64, 2*s.chunk*width), make([]float64, 2*(shape.extent()+2*s.chunk)*width)
 	return s
 }

@@ -16,7 +16,9 @@ type template struct {
 	columns   [][]float64
 	// centred says that the columns have no mean, so that DC or a carrier cannot pass for the
 	// pilots. Only pilots that are all alike keep theirs.
-	centred bool
+	centred  bool
+	varying  float64 // the share of the pilots' energy that the columns hold
+	spectrum *spectrum
 }
 
 // newTemplate uses the first n pilots, with echoes up to spread symbols early or late. It returns
@@ -28,8 +30,9 @@ func newTemplate(p Pattern, n, spread int) *template {
 			used = append(used, i)
 		}
 	}
+	size := math.Sqrt(linalg.Dot(p.Points[:n*p.CodeDim], p.Points[:n*p.CodeDim]))
 	for _, centred := range []bool{true, false} {
-		t := &template{centred: centred}
+		t, energy := &template{centred: centred}, 0.0
 		for _, i := range used {
 			t.positions = append(t.positions, int(p.Positions[i]))
 		}
@@ -39,13 +42,16 @@ func newTemplate(p Pattern, n, spread int) *template {
 				for row, i := range used {
 					column[row] = p.Points[(i+lag)*p.CodeDim+k]
 				}
-				t.add(column, math.Sqrt(linalg.Dot(p.Points[:n*p.CodeDim], p.Points[:n*p.CodeDim])))
+				energy += linalg.Dot(column, column)
+				t.add(column, size)
 			}
 		}
 		if len(t.columns) > 0 {
 			if t.freedom() <= float64(len(t.columns)+p.Dim) {
 				return nil
 			}
+			t.varying /= energy
+			t.spectrum = newSpectrum(t, p.Dim+p.Dim%2, p.IQ)
 			return t
 		}
 	}
@@ -68,7 +74,7 @@ func (t *template) add(column []float64, size float64) {
 		for i := range column {
 			column[i] /= rest
 		}
-		t.columns = append(t.columns, column)
+		t.columns, t.varying = append(t.columns, column), t.varying+rest*rest
 	}
 }
 
