@@ -84,8 +84,8 @@ func Examine(e Evidence) Finding {
 		return Finding{}
 	}
 	e.Positions = e.Positions[:n]
-	sent, received := whiten(e.Points[:n*e.CodeDim], e.CodeDim), e.columns(e.Samples, e.Dim)
-	given := e.inWindow(sent, received, e.Before, e.After)
+	sent, received := newPilots(e.Points, e.CodeDim, e.Positions), e.columns(e.Samples, e.Dim)
+	given := sent.inWindow(received, e.Before, e.After)
 
 	best := theory{match: given}
 	for _, t := range slices.Concat(e.otherReadings(sent), []theory{e.bestShift(sent, received)}) {
@@ -94,17 +94,19 @@ func Examine(e Evidence) Finding {
 			best = t
 		}
 	}
-	finding := Finding{Unrelated: !given.sure && n >= enoughPilots && len(sent) > 0, Cause: cmp.Or(e.symbolMistake(), best.cause)}
-	if finding.Cause == "" && !given.sure {
-		finding.Cause = e.deadInput()
+	finding := Finding{Unrelated: !given.sure && len(sent.positions) >= enoughPilots && len(sent.columns) > 0, Cause: best.cause}
+	if !given.sure { // pilots that fit may well use few of the symbols
+		finding.Cause = cmp.Or(e.symbolMistake(), best.cause, e.deadInput())
 	}
-	wider := e.inWindow(sent, received, e.Before+neighbours, e.After+neighbours)
-	if finding.Cause == "" && given.sure && muchBetter(wider, given) {
+	if finding.Cause != "" || !given.seen {
+		return finding
+	}
+	if wider := sent.inWindow(received, e.Before+neighbours, e.After+neighbours); wider.sure && muchBetter(wider, given) {
 		remedy := fmt.Sprintf("--window %d,%d", e.Before+neighbours/2, e.After+neighbours/2)
 		if e.SuggestEqualizer {
 			remedy = "--equalizer auto"
 		}
-		finding.Cause, finding.Echoes = "neighbouring samples hold much of each symbol; try "+remedy, true
+		return Finding{Cause: "neighbouring samples hold much of each symbol; try " + remedy, Echoes: true}
 	}
 	return finding
 }
@@ -121,23 +123,16 @@ func (e Evidence) columns(reals []float32, dim int) [][]float64 {
 	return whiten(reals[:vectors*dim], dim)
 }
 
-func (e Evidence) inWindow(sent, received [][]float64, before, after int) match {
-	var total match
-	for shift := -before; shift <= after; shift++ {
-		if m := correlate(sent, received, e.Positions, shift); m.sure || shift == 0 {
-			total = match{min(1, total.share+m.share), total.sure || m.sure}
-		}
-	}
-	return total
-}
-
-func (e Evidence) bestShift(sent, received [][]float64) theory {
+func (e Evidence) bestShift(sent pilots, received [][]float64) theory {
 	reach := min(MaxShift, shiftBudget/(2*len(e.Positions)*e.Dim*e.CodeDim))
 	var best theory
 	for distance := 1; distance <= reach; distance++ {
+		if sent.frame > 0 && distance%sent.frame == 0 { // that is the same offset
+			continue
+		}
 		for _, shift := range []int{distance, -distance} {
 			const preferNearer = 1.2 // pilots that repeat fit at several shifts
-			if m := correlate(sent, received, e.Positions, shift); m.sure && m.share > preferNearer*best.share {
+			if m := sent.correlate(received, shift); m.sure && m.share > preferNearer*best.share {
 				best = theory{m, fmt.Sprintf("they fit at an offset of %d samples: %s", shift, e.ShiftAdvice(shift))}
 			}
 		}
@@ -146,11 +141,11 @@ func (e Evidence) bestShift(sent, received [][]float64) theory {
 }
 
 // otherReadings tries other formats, then other dimensions, then both.
-func (e Evidence) otherReadings(sent [][]float64) []theory {
+func (e Evidence) otherReadings(sent pilots) []theory {
 	var theories []theory
 	try := func(reals []float32, dim int, flags string) {
 		if last := e.Positions[len(e.Positions)-1]; len(reals)/dim > last/8 {
-			m := correlate(sent, e.columns(reals, dim), e.Positions, 0)
+			m := sent.correlate(e.columns(reals, dim), 0)
 			theories = append(theories, theory{m, "they fit when the samples are read with " + flags})
 		}
 	}

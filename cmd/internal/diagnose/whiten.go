@@ -62,39 +62,3 @@ func quantile(values []float64, share float64) float64 {
 	slices.Sort(values)
 	return values[int(share*float64(len(values)))]
 }
-
-// A match says how well samples predict the pilots.
-type match struct {
-	share float64 // of the pilots' variance, beyond what chance would give
-	sure  bool    // chance would not give it, even among thousands of tries
-}
-
-// correlate matches pilot i of sent with sample positions[i]+shift of received.
-func correlate(sent, received [][]float64, positions []int, shift int) match {
-	if len(sent) == 0 || len(received) == 0 {
-		return match{}
-	}
-	first, _ := slices.BinarySearch(positions, -shift)
-	last, _ := slices.BinarySearch(positions, len(received[0])-shift)
-	if last-first < max(1, len(positions)/4) {
-		return match{}
-	}
-	n, statistic := float64(last-first), 0.0
-	for _, x := range sent {
-		for _, y := range received {
-			var sum float64
-			for i := first; i < last; i++ {
-				sum += x[i] * y[positions[i]+shift]
-			}
-			statistic += sum * sum / n
-		}
-	}
-	// For unrelated columns the statistic is χ² with k degrees of freedom, and passes
-	// k + 2√(kt) + 2t with a probability below exp(−t) (Laurent and Massart).
-	const t = 11
-	k := float64(len(sent) * len(received))
-	return match{
-		share: min(1, max(0, statistic-k)/(n*float64(len(sent)))),
-		sure:  statistic > k+2*math.Sqrt(k*t)+2*t,
-	}
-}
