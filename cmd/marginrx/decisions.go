@@ -1,9 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,9 +9,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
-	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/cmd/internal/output"
 	"github.com/marginrx/marginrx/receiver"
+	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/framer"
 )
 
 // The values of --output.
@@ -55,97 +54,89 @@ func (f *outputFlags) check() error {
 	return forbid(f.flags, "with --output "+f.kind, "llr-positive", "llr8-scale")
 }
 
+// blockSymbols is the most that a framer decides at once.
+const blockSymbols = 1 << 14
+
 // A decider turns samples into the output that was asked for.
 type decider struct {
 	*output.Writer
-	r        *receiver.Receiver
-	snapshot *receiver.Decoder // for pilots, if there is an equaliser
-	kind     string
-	bits     int
-	start    receiver.Health
-	symbols  []uint16
-	soft     []float32
-	bytes    []int8
+	r       *receiver.Receiver
+	kind    string
+	bits    int // of the largest codebook
+	start   receiver.Health
+	symbols []uint16
+	soft    []float32
+	bytes   []int8
 }
 
-// newDecider also sets r's soft-bit format, which goes by the flags alone and never by a saved model.
-func (f *outputFlags) newDecider(r *receiver.Receiver, out *files.Output) (*decider, error) {
-	book := r.Config().Codebook
-	if f.kind != outputSymbols && book.Bits() == 0 {
-		return nil, fmt.Errorf("--output %s needs a codebook whose size is a power of two, and this one has %d codewords", f.kind, book.Len())
+// newDecider writes symbols of the codebook in use, and of any sections. It also sets r's
+// soft-bit format, which goes by the flags alone and never by a saved model.
+func (f *outputFlags) newDecider(r *receiver.Receiver, out *files.Output, parts sections) (*decider, error) {
+	largest := r.Codebook()
+	for _, part := range append(sections{{book: largest}}, parts...) {
+		if f.kind != outputSymbols && part.book.Bits() == 0 {
+			return nil, fmt.Errorf("--output %s needs a codebook whose size is a power of two, and this one has %d codewords", f.kind, part.book.Len())
+		}
+		if part.book.Len() > largest.Len() {
+			largest = part.book
+		}
 	}
 	if err := r.SetSoftFormat(receiver.SoftFormat{Invert: f.positive == "0", Int8Scale: float32(f.int8Scale)}); err != nil {
 		return nil, usagef("--llr8-scale %g: %w", f.int8Scale, err)
 	}
-	d := &decider{Writer: output.NewWriter(out, book.Len()), r: r, kind: f.kind, bits: book.Bits(), start: r.Health()}
-	if isi.Asked(r.Config()) {
-		d.snapshot = r.NewDecoder()
-	}
-	return d, nil
+	return &decider{Writer: output.NewWriter(out, largest.Len()), r: r, kind: f.kind, bits: largest.Bits(), start: r.Health()}, nil
 }
 
-// A demapper is a receiver or its snapshot.
-type demapper interface {
-	Decode(dst []uint16, samples []float32) (int, error)
-	Soft(dst, samples []float32) (int, error)
-	SoftInt8(dst []int8, samples []float32) (int, error)
-}
-
-// decide adds the output for n symbols, and learns from its decisions if track is set.
-func (d *decider) decide(samples []float32, n int, track bool) error {
-	return d.decideBy(d.r, samples, n, track)
-}
-
-func (d *decider) decideBy(fixed demapper, samples []float32, n int, track bool) (err error) {
+// decide adds the output for n symbols with their neighbours, and learns nothing.
+func (d *decider) decide(samples []float32, n int) (err error) {
 	switch d.kind {
 	case outputLLR:
-		d.soft, err = fill(d.soft, n*d.bits, samples, track, fixed.Soft, d.r.TrackSoft)
-		d.Soft(d.soft)
+		n *= d.bits
+		_, err = d.r.Soft(room(&d.soft, n), samples)
 	case outputLLR8:
-		d.bytes, err = fill(d.bytes, n*d.bits, samples, track, fixed.SoftInt8, d.r.TrackSoftInt8)
-		d.SoftInt8(d.bytes)
-	case outputBits:
-		d.symbols, err = fill(d.symbols, n, samples, track, fixed.Decode, d.r.Track)
-		d.Bits(d.symbols)
+		n *= d.bits
+		_, err = d.r.SoftInt8(room(&d.bytes, n), samples)
 	default:
-		d.symbols, err = fill(d.symbols, n, samples, track, fixed.Decode, d.r.Track)
-		d.Symbols(d.symbols)
+		_, err = d.r.Decode(room(&d.symbols, n), samples)
 	}
+	d.add(n)
 	return err
 }
 
-// decidePilots is decide for symbols that the receiver also observes. Their bad vectors must be
-// counted once, and an equaliser's stream must take them once.
-func (d *decider) decidePilots(samples []float32, n int) error {
-	if d.snapshot != nil {
-		if err := d.r.FillDecoder(d.snapshot); err != nil && !errors.Is(err, receiver.ErrUntrained) {
-			return err
-		}
-		return d.decideBy(d.snapshot, samples, n, false)
+// frame gives samples to a framer that reports one span a call, and adds its output. Books are the receiver's.
+func (d *decider) frame(f *framer.Framer, books []*codebook.Codebook, samples []float32) (result framer.Result, err error) {
+	switch d.kind {
+	case outputLLR:
+		result, err = f.Soft(room(&d.soft, blockSymbols*d.bits), samples)
+	case outputLLR8:
+		result, err = f.SoftInt8(room(&d.bytes, blockSymbols*d.bits), samples)
+	default:
+		result, err = f.Decode(room(&d.symbols, blockSymbols), samples)
 	}
-	if !slices.ContainsFunc(samples, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
-		return d.decide(samples, n, false)
+	if result.Written > 0 {
+		d.SetBits(books[f.Spans()[0].Codebook].Bits())
+		d.add(result.Written)
 	}
-	counted := d.r.Health().Skipped
-	err := d.decide(samples, n, false)
-	d.start.Skipped += d.r.Health().Skipped - counted
-	return err
+	return result, err
 }
 
-// fill returns n values from one of two ways to decode. Until there is a model
-// they are zeros, so that the output stays in step with the input.
-func fill[T any](dst []T, n int, samples []float32, track bool, fixed, tracking func([]T, []float32) (int, error)) ([]T, error) {
-	dst = slices.Grow(dst[:0], n)[:n]
-	decode := fixed
-	if track {
-		decode = tracking
+func room[T any](buffer *[]T, n int) []T {
+	*buffer = slices.Grow((*buffer)[:0], n)[:n]
+	return *buffer
+}
+
+// add writes the first n values that were decided.
+func (d *decider) add(n int) {
+	switch d.kind {
+	case outputLLR:
+		d.Soft(d.soft[:n])
+	case outputLLR8:
+		d.SoftInt8(d.bytes[:n])
+	case outputBits:
+		d.Bits(d.symbols[:n])
+	default:
+		d.Symbols(d.symbols[:n])
 	}
-	_, err := decode(dst, samples)
-	if errors.Is(err, receiver.ErrUntrained) {
-		clear(dst)
-		return dst, nil
-	}
-	return dst, err
 }
 
 // health returns the receiver's health, with counts for this run alone.

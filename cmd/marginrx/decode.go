@@ -49,7 +49,7 @@ func decode(e *env, model string, rxFlags *sampleFlags, outFlags *outputFlags) e
 	if err != nil {
 		return err
 	}
-	d, err := outFlags.newDecider(r, out)
+	d, err := outFlags.newDecider(r, out, nil)
 	if err != nil {
 		return err
 	}
@@ -67,9 +67,9 @@ func decodeStream(e *env, d *decider, rx *input.Samples, out *files.Output) erro
 	window := input.NewWindow(rx, config.Before, config.After)
 	misfit := diagnose.NewMisfitWatch(d.r)
 	return window.Each(func(samples []float32, n int) error {
-		warnOfMisfit(e, misfit, rx, window)
+		warnOfMisfit(e, misfit, rx, samples[config.Before*rx.Dim:][:n*rx.Dim])
 		line.Update(window.Position)
-		if err := d.decide(samples, n, false); err != nil {
+		if err := d.decide(samples, n); err != nil {
 			return err
 		}
 		return d.Flush()
@@ -77,8 +77,8 @@ func decodeStream(e *env, d *decider, rx *input.Samples, out *files.Output) erro
 }
 
 // warnOfMisfit names the mistake of decoding samples that are nothing like the model's.
-func warnOfMisfit(e *env, watch *diagnose.MisfitWatch, rx *input.Samples, window *input.Window) {
-	if fault := watch.Add(window.Samples(0, window.Len()), window.Len()); fault != "" {
+func warnOfMisfit(e *env, watch *diagnose.MisfitWatch, rx *input.Samples, samples []float32) {
+	if fault := watch.Add(samples); fault != "" {
 		e.logf("warning: %s: %s; check --format, that a vector has the model's %d reals, and that the model is for this link, gain and phase",
 			rx.Name, fault, rx.Dim)
 	}

@@ -14,6 +14,8 @@ import (
 
 // A description is what inspect says of a model.
 type description struct {
+	OtherCodebooks []string `json:"other_codebooks,omitempty"` // all else is of the one in use
+
 	Codebook        string          `json:"codebook"` // "" for a user's own
 	Dim             int             `json:"dim"`
 	Window          [2]int          `json:"window"`
@@ -53,13 +55,19 @@ func rows[T any](values []T, width int) [][]T { return slices.Collect(slices.Chu
 func describeModel(r *receiver.Receiver) (description, error) {
 	c, choice, model := r.Config(), r.Choice(), r.NewModel()
 	footprint, err := receiver.Footprint(c)
+	book := r.Codebook()
 	before, after := isi.Reach(c)
 	d := description{
-		Codebook: c.Codebook.Name(), Dim: c.Dim, Window: [2]int{before, after}, Learner: c.Learner.String(), Settings: settingsOf(c),
+		Codebook: book.Name(), Dim: c.Dim, Window: [2]int{before, after}, Learner: c.Learner.String(), Settings: settingsOf(c),
 		Trained: r.Trained(), MeansChoice: choice.Means, PrecisionChoice: choice.Precision,
 		Pilots: choice.Pilots, TrainErrorRate: choice.ErrorRate, TrainSNR: choice.TrainSNR, Footprint: footprint,
-		Codewords:   rows(c.Codebook.AppendPoints(nil), c.Codebook.Dim()),
+		Codewords:   rows(book.AppendPoints(nil), book.Dim()),
 		NoiseChoice: choice.Noise, Components: choice.Components, Findings: noise.Explain(r), Equalizer: isi.Explain(r),
+	}
+	for _, other := range codebooksOf(r) {
+		if other != book {
+			d.OtherCodebooks = append(d.OtherCodebooks, cmp.Or(other.Name(), fmt.Sprintf("your own of %d codewords", other.Len())))
+		}
 	}
 	if size := c.Dim * (c.Before + 1 + c.After); d.Trained && d.Equalizer == nil {
 		d.SoftScale, d.SoftClip = model.SoftScale, model.SoftClip
@@ -104,6 +112,9 @@ func (d description) String() string {
 		fmt.Fprintf(&b, "%-10s %s\n", label, fmt.Sprintf(format, args...))
 	}
 	line("codebook", "%s: %d codewords of dimension %d", cmp.Or(d.Codebook, "your own"), len(d.Codewords), len(d.Codewords[0]))
+	if len(d.OtherCodebooks) > 0 {
+		line("not in use", "%s", strings.Join(d.OtherCodebooks, ", "))
+	}
 	line("samples", "dimension %d, window %d,%d", d.Dim, d.Window[0], d.Window[1])
 	learner := d.Learner
 	for _, name := range slices.Sorted(maps.Keys(d.Settings)) {

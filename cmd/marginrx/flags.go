@@ -23,18 +23,20 @@ func (f checkedFlag) Type() string       { return "value" }
 
 // countFlag declares a whole number of at least least. It may be written as 1e6.
 func countFlag[T int | int64](flags *pflag.FlagSet, p *T, name string, least T, usage string) {
+	flags.Var(checkedFlag{set: func(s string) error { return setCount(p, s, least) }}, name, usage)
+}
+
+func setCount[T int | int64](p *T, s string, least T) error {
 	const exact = 1 << 53
-	flags.Var(checkedFlag{set: func(s string) error {
-		x, err := strconv.ParseFloat(s, 64)
-		switch {
-		case err != nil || x != math.Floor(x) || x < float64(least):
-			return fmt.Errorf("want a whole number, %d or more", least)
-		case x > exact || float64(T(x)) != x:
-			return errors.New("the number is too large")
-		}
-		*p = T(x)
-		return nil
-	}}, name, usage)
+	x, err := strconv.ParseFloat(s, 64)
+	switch {
+	case err != nil || x != math.Floor(x) || x < float64(least):
+		return fmt.Errorf("want a whole number, %d or more", least)
+	case x > exact || float64(T(x)) != x:
+		return errors.New("the number is too large")
+	}
+	*p = T(x)
+	return nil
 }
 
 // boundedFlag declares a whole number from least to most.

@@ -14,36 +14,55 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
-	"github.com/marginrx/marginrx/cmd/internal/frame"
 	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/pilotmap"
 	"github.com/marginrx/marginrx/cmd/internal/text"
+	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/framer"
 )
 
 // frameFlags say where in a stream the pilots are.
 type frameFlags struct {
 	flags          *pflag.FlagSet
 	length, offset int64 // length is 0 without frames
+	search, burst  bool
 	pilotMap       string
+	sections       sections
 }
 
 func addFrameFlags(flags *pflag.FlagSet) *frameFlags {
 	f := &frameFlags{flags: flags}
 	countFlag(flags, &f.length, "frame", 1, "the pilots repeat in every frame of `N` symbols")
-	countFlag(flags, &f.offset, "frame-offset", 0, "the first frame starts after `N` symbols")
+	flags.Var(checkedFlag{set: f.setOffset}, "frame-offset", "the first frame starts after `N` symbols; auto finds the frames, and again after lost samples or idle gaps")
 	flags.StringVar(&f.pilotMap, "pilot-map", "", "the pilots' `POSITIONS` in a frame, from 0: a list such as 0-15,40,100-900/50, or a file of them")
+	flags.BoolVar(&f.burst, "burst", false, "every frame has a channel of its own [auto]")
+	flags.Var(checkedFlag{set: f.sections.add}, "section", "from `POSITION:CODEBOOK` on, a frame's payload has that codebook; it may be repeated [auto]")
 	return f
 }
 
+func (f *frameFlags) setOffset(s string) error {
+	if f.offset, f.search = 0, strings.EqualFold(s, "auto"); f.search {
+		return nil
+	}
+	if err := setCount(&f.offset, s, 0); err != nil {
+		return fmt.Errorf("%w, or auto", err)
+	}
+	return nil
+}
+
+// repeats reports whether the pilots come again and again, rather than open the stream.
+func (f *frameFlags) repeats() bool { return f.length > 0 || f.search }
+
 func (f *frameFlags) check() error {
-	if f.length == 0 {
-		return forbid(f.flags, "without --frame", "pilot-map")
+	if !f.repeats() {
+		return forbid(f.flags, "without --frame", "pilot-map", "burst")
 	}
 	return nil
 }
 
 func (f *frameFlags) open(e *env, flags *pilotFlags, book *codebook.Codebook, rx *input.Samples) (*pilotPlan, error) {
-	p := &pilotPlan{Layout: frame.Opening(0, frame.Endless, 0), framing: f, flags: flags}
+	p := &pilotPlan{framing: f, flags: flags}
 	if !f.flags.Changed("tx") {
 		return p, nil
 	}
@@ -51,51 +70,71 @@ func (f *frameFlags) open(e *env, flags *pilotFlags, book *codebook.Codebook, rx
 	if p.tx, err = flags.open(e, book); err != nil {
 		return nil, err
 	}
-	if f.length == 0 {
-		p.Layout = frame.Opening(f.offset, frame.Endless, cmp.Or(flags.count, frame.Endless))
-		return p, flags.checkLengths(rx, p.tx)
+	wanted := cmp.Or(flags.count, math.MaxInt64)
+	if !f.repeats() {
+		if err := flags.checkLengths(rx, p.tx); err != nil {
+			return nil, err
+		}
+		p.unread, p.end = wanted, f.offset
+		return p, p.readPiece()
 	}
-	if p.repeated, err = p.tx.Read(int(min(cmp.Or(flags.count, frame.Endless), frame.MaxPilots+1))); err != nil {
+	if p.pilots, err = p.tx.Read(int(min(wanted, framer.MaxPilots+1))); err != nil {
 		return nil, err
 	}
 	if err := flags.checkLengths(rx, p.tx); err != nil {
 		return nil, err
 	}
-	p.Layout, err = f.layout(e, p.tx.Name, p.repeated.Len())
+	const advice = "with --frame, --tx holds one frame's pilots, and --pilots N takes its first N"
+	switch pilots := p.pilots.Len(); {
+	case pilots > framer.MaxPilots:
+		return nil, fmt.Errorf("%s: %w; %s", p.tx.Name, pilotmap.ErrTooManyPilots, advice)
+	case f.length > 0 && int64(pilots) > f.length:
+		return nil, fmt.Errorf("%s has %d pilots, but a frame has only %d symbols; %s", p.tx.Name, pilots, f.length, advice)
+	case f.flags.Changed("pilot-map"):
+		p.positions, err = f.positions(e)
+	}
 	return p, err
 }
 
-// layout places the pilots of the file tx in a frame.
-func (f *frameFlags) layout(e *env, tx string, pilots int) (*frame.Layout, error) {
-	const advice = "with --frame, --tx holds one frame's pilots, and --pilots N takes its first N"
-	switch {
-	case pilots > frame.MaxPilots:
-		return nil, fmt.Errorf("%s: %w; %s", tx, frame.ErrTooManyPilots, advice)
-	case int64(pilots) > f.length:
-		return nil, fmt.Errorf("%s has %d pilots, but a frame has only %d symbols; %s", tx, pilots, f.length, advice)
-	case !f.flags.Changed("pilot-map"):
-		return frame.Opening(f.offset, f.length, int64(pilots)), nil
-	}
-	positions, err := f.positions(e)
-	if err != nil {
+// newFramer completes c with the frames and their pilots.
+func (f *frameFlags) newFramer(r *receiver.Receiver, p *pilotPlan, c framer.Config) (_ *framer.Framer, err error) {
+	if err := f.checkMap(r, p); err != nil {
 		return nil, err
 	}
-	layout, err := frame.Mapped(f.offset, f.length, positions)
-	if err != nil && frame.IsMap(f.pilotMap) {
-		return nil, usagef("--pilot-map: %w", err)
+	c.Length, c.Offset, c.Burst = f.length, f.offset, f.burst
+	c.Pilots, c.Points, c.Map = p.pilots.Symbols, p.pilots.Points, p.positions
+	if f.search {
+		c.Sync = framer.Search
 	}
-	if err != nil {
-		return nil, files.Describe(f.pilotMap, err)
+	if c.Sections, err = f.sections.numbered(r); err != nil {
+		return nil, err
 	}
-	if len(positions) != pilots {
-		return nil, fmt.Errorf("--pilot-map has %d positions, but %s has %d pilots", len(positions), tx, pilots)
+	frames, err := framer.New(r, c)
+	if errors.Is(err, receiver.ErrSetting) {
+		err = usageError{err}
 	}
-	return layout, nil
+	return frames, err
+}
+
+// checkMap has the library judge the map alone, so that a fault is put down to it.
+func (f *frameFlags) checkMap(r *receiver.Receiver, p *pilotPlan) error {
+	if !f.flags.Changed("pilot-map") {
+		return nil
+	}
+	switch _, err := framer.New(r, framer.Config{Length: f.length, Map: p.positions, Pilots: make([]uint16, len(p.positions))}); {
+	case err != nil && pilotmap.IsList(f.pilotMap):
+		return usagef("--pilot-map: %w", err)
+	case err != nil:
+		return files.Describe(f.pilotMap, err)
+	case len(p.positions) != p.pilots.Len():
+		return fmt.Errorf("--pilot-map has %d positions, but %s has %d pilots", len(p.positions), p.tx.Name, p.pilots.Len())
+	}
+	return nil
 }
 
 func (f *frameFlags) positions(e *env) ([]int64, error) {
-	if frame.IsMap(f.pilotMap) {
-		positions, err := frame.ParseMap(f.pilotMap)
+	if pilotmap.IsList(f.pilotMap) {
+		positions, err := pilotmap.Parse(f.pilotMap)
 		if err != nil {
 			return nil, usagef("--pilot-map: %w", err)
 		}
@@ -115,12 +154,12 @@ var listSeparator = regexp.MustCompile(`\s*,\s*|\s+`)
 
 // readPositions reads a file of numbers, or of ranges as --pilot-map takes them.
 func readPositions(name string, data []byte) ([]int64, error) {
-	if list := string(data); frame.IsMap(list) && strings.Contains(list, "-") {
-		positions, err := frame.ParseMap(listSeparator.ReplaceAllString(strings.TrimSpace(list), ","))
+	if list := string(data); pilotmap.IsList(list) && strings.Contains(list, "-") {
+		positions, err := pilotmap.Parse(listSeparator.ReplaceAllString(strings.TrimSpace(list), ","))
 		return positions, files.Describe(name, err)
 	}
 	var positions []int64
-	for rows := text.NewReader(bytes.NewReader(data), text.Symbols); len(positions) <= frame.MaxPilots; {
+	for rows := text.NewReader(bytes.NewReader(data), text.Symbols); len(positions) <= framer.MaxPilots; {
 		row, err := rows.Next()
 		switch {
 		case errors.Is(err, io.EOF):
@@ -132,5 +171,5 @@ func readPositions(name string, data []byte) ([]int64, error) {
 		}
 		positions = append(positions, int64(row.Values[0]))
 	}
-	return nil, fmt.Errorf("%s: %w", name, frame.ErrTooManyPilots)
+	return nil, fmt.Errorf("%s: %w", name, pilotmap.ErrTooManyPilots)
 }

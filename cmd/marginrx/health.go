@@ -39,12 +39,12 @@ func (f *healthFlags) check() error {
 	return nil
 }
 
-// until returns how many symbols after position the next line is due.
-func (f *healthFlags) until(position int64) int64 {
+// next returns where the line after the one at position is due.
+func (f *healthFlags) next(position int64) int64 {
 	if f.style == healthOff {
 		return math.MaxInt64
 	}
-	return f.every - position%f.every
+	return position - position%f.every + f.every
 }
 
 // format returns the line for a receiver that has come to position.

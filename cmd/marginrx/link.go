@@ -144,8 +144,9 @@ func hasRoomForMixture(c receiver.Config) bool {
 	return err == nil && errWithout == nil && with > without
 }
 
-// agree checks the flags against a saved model, which has its own of all of them.
-func (f *linkFlags) agree(e *env, model string, saved receiver.Config) error {
+// agree checks the flags against a saved model, which has its own of all of them. Of several
+// codebooks it puts the one named in use.
+func (f *linkFlags) agree(e *env, model string, r *receiver.Receiver) error {
 	fixed := []string{"learner", "seed", "real"}
 	for _, s := range f.settings {
 		fixed = append(fixed, s.name)
@@ -153,15 +154,19 @@ func (f *linkFlags) agree(e *env, model string, saved receiver.Config) error {
 	if err := forbid(f.flags, "with --model, which keeps the settings it was made with", fixed...); err != nil {
 		return err
 	}
-	if before, after := isi.Reach(saved); f.flags.Changed("window") && (f.config.Before != before || f.config.After != after) {
+	if before, after := isi.Reach(r.Config()); f.flags.Changed("window") && (f.config.Before != before || f.config.After != after) {
 		return fmt.Errorf("%s is a model for --window %d,%d", model, before, after)
 	}
 	if !f.flags.Changed("codebook") {
 		return nil
 	}
 	book, err := f.codebook(e)
-	if err == nil && (book.Dim() != saved.Codebook.Dim() || !slices.Equal(book.AppendPoints(nil), saved.Codebook.AppendPoints(nil))) {
+	if err != nil || indexOf([]*codebook.Codebook{r.Codebook()}, book) == 0 {
+		return err
+	}
+	index := indexOf(codebooksOf(r), book)
+	if index < 0 {
 		return fmt.Errorf("%s is a model for another codebook than %s", model, f.book)
 	}
-	return err
+	return r.UseCodebook(index)
 }

@@ -65,7 +65,7 @@ func writeModelPlot(e *env, path, title string, r *receiver.Receiver, vectors []
 
 // receiverPanel shows the rule that r decodes by, which is its mixture if it has one.
 func receiverPanel(r *receiver.Receiver, vectors []float32) chart.Constellation {
-	panel := modelPanel(r.NewModel(), r.Config().Codebook.AppendPoints(nil), vectors)
+	panel := modelPanel(r.NewModel(), r.Codebook().AppendPoints(nil), vectors)
 	if m := r.NewMixture(); m != nil {
 		panel.Mixture = &chart.Mixture{Offsets: m.Offsets, Precisions: m.Precisions, PerSymbol: m.PerSymbol, Decode: r.NewDecoder().Decode}
 	}

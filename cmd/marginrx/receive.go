@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -12,6 +13,7 @@ import (
 	"github.com/marginrx/marginrx/cmd/internal/input"
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/framer"
 )
 
 // The values of --track.
@@ -26,11 +28,13 @@ func receiveCommand() command {
 		name:    "receive",
 		summary: "decode a stream while learning from it",
 		usage: "--codebook NAME|FILE --rx FILE --tx FILE [--pilots N] [--frame N] [--save MODEL] [-o FILE]\n" +
+			"--codebook NAME|FILE --rx FILE --blind [--save MODEL] [-o FILE]\n" +
 			"--model MODEL --rx FILE [--tx FILE ...] [--save MODEL] [-o FILE]",
 		about: `The pilots of --tx open the stream or, with --frame, every frame. With --track decisions the
 receiver also learns from the symbols between them; with off, from the first frame's pilots
-alone. Decisions are written as they are made. --save writes at the end of the input, on a
-closed output pipe, and on SIGINT or SIGTERM.`,
+alone. --frame-offset auto finds the frames, and --blind needs no pilots. Decisions are written
+as they are made. --save writes at the end of the input, on a closed output pipe, and on SIGINT
+or SIGTERM.`,
 		example: exampleCapture +
 			"marginrx receive --codebook qam16 --rx link.sigmf-meta --tx link.tx.u8 --pilots 500 --health text --save link.mrx -o symbols.u8",
 		define: func(flags *pflag.FlagSet) func(*env) error { return addReceiveFlags(flags).run },
@@ -46,13 +50,14 @@ type receiveFlags struct {
 	health  *healthFlags
 	link    *linkFlags
 
-	model, save, track               string
-	memory                           int
-	noPhaseLoop, freeze, payloadOnly bool
+	model, save, track                      string
+	memory                                  int
+	noPhaseLoop, freeze, payloadOnly, blind bool
 }
 
 func addReceiveFlags(flags *pflag.FlagSet) *receiveFlags {
 	f := &receiveFlags{flags: flags, rx: addSampleFlags(flags), tx: addPilotFlags(flags), framing: addFrameFlags(flags)}
+	flags.BoolVar(&f.blind, "blind", false, "there are no pilots: find level, frequency and phase from the samples, up to the codebook's symmetry [auto]")
 	choiceFlag(flags, &f.track, "track", "`WHAT` to keep learning from", trackDecisions, trackPilots, trackOff)
 	countFlag(flags, &f.memory, "memory", 1, "forget over about `N` symbols learned from [auto]")
 	flags.BoolVar(&f.noPhaseLoop, "no-phase-loop", false, "do not follow the carrier's phase between pilots [auto]")
@@ -60,28 +65,49 @@ func addReceiveFlags(flags *pflag.FlagSet) *receiveFlags {
 	flags.BoolVar(&f.freeze, "freeze", false, "learn nothing: pilots only measure the health of --model")
 	flags.StringVar(&f.save, "save", "", "save what was learned to `MODEL`, which may be --model")
 	f.out = addOutputFlags(flags)
-	flags.BoolVar(&f.payloadOnly, "payload-only", false, "write nothing for pilots, or for symbols before the first frame")
+	flags.BoolVar(&f.payloadOnly, "payload-only", false, "write nothing for pilots, or for symbols outside the frames")
 	f.health, f.link = addHealthFlags(flags), addLinkFlags(flags)
 	return f
 }
 
 func (f *receiveFlags) check() error {
 	flags := f.flags
-	errs := []error{require(flags, "rx"), f.out.check(), f.health.check(), f.framing.check()}
+	errs := []error{require(flags, "rx"), f.out.check(), f.health.check(), f.checkBlind(), f.framing.check()}
 	if !flags.Changed("model") {
-		errs = append(errs, f.link.check(), require(flags, "tx"), forbid(flags, "without --model", "freeze"),
+		errs = append(errs, f.link.check(), f.requirePilots(), forbid(flags, "without --model", "freeze"),
 			forbid(flags, "in receive, which takes one step for each pilot", "steps", "batch", "passes", "last-iterate"))
 		if f.link.config.Margin.AutoTrainSNR {
 			errs = append(errs, usagef("--train-snr auto needs a block of pilots; run train, and pass its model as --model"))
 		}
 	}
 	if !flags.Changed("tx") {
-		errs = append(errs, forbid(flags, "without --tx", "tx-format", "tx-skip", "pilots", "frame", "frame-offset", "pilot-map", "payload-only"))
+		errs = append(errs, forbid(flags, "without --tx", "tx-format", "tx-skip", "pilots", "frame", "frame-offset", "pilot-map", "payload-only", "section"))
 	}
 	if f.freeze {
-		errs = append(errs, forbid(flags, "with --freeze", "track", "memory", "no-phase-loop"))
+		errs = append(errs, forbid(flags, "with --freeze", "track", "memory", "no-phase-loop", "burst"))
+	}
+	if f.framing.burst && f.track == trackOff {
+		errs = append(errs, usagef("--burst learns every frame's channel, which --track off rules out"))
 	}
 	return cmp.Or(errs...)
+}
+
+func (f *receiveFlags) requirePilots() error {
+	if err := require(f.flags, "tx"); err != nil && !f.blind {
+		return usagef("%w, or --blind if there are no pilots", err)
+	}
+	return nil
+}
+
+func (f *receiveFlags) checkBlind() error {
+	switch {
+	case !f.blind:
+		return nil
+	case f.track != trackDecisions || f.freeze || f.noPhaseLoop:
+		return usagef("--blind learns from its decisions and follows the phase; leave out --track, --freeze and --no-phase-loop")
+	}
+	return forbid(f.flags, "with --blind, which takes no pilots",
+		"tx", "tx-format", "tx-skip", "pilots", "frame", "frame-offset", "pilot-map", "payload-only", "burst", "section")
 }
 
 func (f *receiveFlags) run(e *env) error {
@@ -110,8 +136,9 @@ func (f *receiveFlags) run(e *env) error {
 	}
 	switch learned := s.r != nil && s.r.Trained(); {
 	case learned && saved != nil:
-		return save(s.r, saved)
-	case !learned && !stopped:
+		// The next run's pilots are of this run's codebook, in whichever section it ended.
+		return cmp.Or(s.r.UseCodebook(slices.Index(codebooksOf(s.r), s.book)), save(s.r, saved))
+	case !learned && !stopped && !s.blind():
 		return errors.New("too few pilots arrived to learn from, so the output is not to be trusted; give more, or start from a --model")
 	case !learned && saved != nil:
 		e.logf("%s was not saved: nothing had been learned yet", saved.Name)
@@ -121,8 +148,15 @@ func (f *receiveFlags) run(e *env) error {
 
 // start gives the reception its codebook and, from --model, its receiver. It returns the model's file.
 func (f *receiveFlags) start(s *reception) (old *files.Input, err error) {
+	if err := f.framing.sections.read(s.e); err != nil {
+		return nil, err
+	}
 	if !f.flags.Changed("model") {
-		s.book, err = f.link.codebook(s.e)
+		if s.book, err = f.link.codebook(s.e); err != nil {
+			return nil, err
+		}
+		f.link.config.Blind = f.blind
+		f.link.config.Others, err = f.framing.sections.others(s.book)
 		return nil, err
 	}
 	if old, err = s.e.files.Open(f.model); err != nil {
@@ -131,12 +165,16 @@ func (f *receiveFlags) start(s *reception) (old *files.Input, err error) {
 	if s.r, err = readModel(old); err != nil {
 		return nil, err
 	}
-	s.book = s.r.Config().Codebook
-	return old, f.link.agree(s.e, f.model, s.r.Config())
+	if f.blind && !s.r.Config().Blind {
+		return nil, usagef("--blind has no effect with %s, which was made without it and keeps its settings", f.model)
+	}
+	err = f.link.agree(s.e, f.model, s.r)
+	s.book = s.r.Codebook()
+	return old, err
 }
 
-// openStreams opens the files that may keep a run waiting. Saved is the receiver of --model, or nil.
-func (f *receiveFlags) openStreams(e *env, book *codebook.Codebook, saved *receiver.Receiver) (s streams, err error) {
+// openInputs opens the files that may keep a run waiting. Saved is the receiver of --model, or nil.
+func (f *receiveFlags) openInputs(e *env, book *codebook.Codebook, saved *receiver.Receiver) (s inputs, err error) {
 	if saved != nil {
 		s.rx, err = f.rx.openFor(e, f.model, saved.Config().Dim)
 	} else {
@@ -145,24 +183,32 @@ func (f *receiveFlags) openStreams(e *env, book *codebook.Codebook, saved *recei
 	if err != nil {
 		return s, err
 	}
-	if s.pilots, err = f.framing.open(e, f.tx, book, s.rx); err != nil {
-		return s, err
-	}
-	s.out, err = e.files.CreateLive(*f.out.path)
+	s.pilots, err = f.framing.open(e, f.tx, book, s.rx)
 	return s, err
 }
 
-// streams are the open files of a reception.
-type streams struct {
+// inputs are the files that a reception reads.
+type inputs struct {
 	rx     *input.Samples
 	pilots *pilotPlan
-	out    *files.Output
+}
+
+// newFramer returns a framer that reports one span a call.
+func (f *receiveFlags) newFramer(r *receiver.Receiver, pilots *pilotPlan) (*framer.Framer, error) {
+	c := framer.Config{InPlace: !f.payloadOnly, Spans: 1}
+	switch {
+	case f.track == trackOff:
+		c.Learn = framer.FromFirstFrame
+	case f.track == trackPilots || f.freeze:
+		c.Learn = framer.FromPilots
+	}
+	return f.framing.newFramer(r, pilots, c)
 }
 
 // tune applies the flags that a saved receiver takes too.
 func (f *receiveFlags) tune(r *receiver.Receiver) error {
 	if learner := r.Config().Learner; learner != receiver.Auto {
-		if err := forbid(f.flags, fmt.Sprintf("with the %v learner; it is for auto", learner), "memory", "no-phase-loop"); err != nil {
+		if err := forbid(f.flags, fmt.Sprintf("with the %v learner; it is for auto", learner), "memory", "no-phase-loop", "burst"); err != nil {
 			return err
 		}
 	}

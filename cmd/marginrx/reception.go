@@ -3,24 +3,23 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 	"time"
 
 	"github.com/marginrx/marginrx/cmd/internal/diagnose"
-	"github.com/marginrx/marginrx/cmd/internal/frame"
+	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/cmd/internal/input"
-	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/cmd/internal/progress"
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/framer"
 )
 
-const (
-	// stopGrace is how long a stopped reception may take to finish the block in
-	// hand. After that it is taken to be blocked on a pipe.
-	stopGrace = 200 * time.Millisecond
-)
+// stopGrace is how long a stopped reception may take to finish the block in
+// hand. After that it is taken to be blocked on a pipe.
+const stopGrace = 200 * time.Millisecond
 
 // A reception is one run of receive.
 type reception struct {
@@ -33,14 +32,20 @@ type reception struct {
 	mu        sync.Mutex
 	takenOver bool
 
-	streams
+	inputs
+	out      *files.Output
 	r        *receiver.Receiver
-	window   *input.Window
+	books    []*codebook.Codebook
+	framer   *framer.Framer
 	decider  *decider
 	watch    *pilotWatch
 	misfit   *diagnose.MisfitWatch // nil if pilots judge the model
 	line     *progress.Line
+	position int64 // the furthest that the framer has come
 	reported int64 // the position of the last health line
+
+	lostAt                   int64 // where fixed frames were first lost, or 0
+	everLocked, warnedOfLoss bool
 }
 
 var errTakenOver = errors.New("stopped")
@@ -82,15 +87,15 @@ func (s *reception) wait(operation func() error) error {
 }
 
 func (s *reception) open() (err error) {
-	var opened streams
+	var opened inputs
 	saved := s.r
 	if err := s.wait(func() (err error) {
-		opened, err = s.flags.openStreams(s.e, s.book, saved)
+		opened, err = s.flags.openInputs(s.e, s.book, saved)
 		return err
 	}); err != nil {
 		return err
 	}
-	if s.streams = opened; saved == nil {
+	if s.inputs = opened; saved == nil {
 		if s.r, err = s.flags.link.newReceiver(s.book, s.rx.Dim); err != nil {
 			return err
 		}
@@ -98,133 +103,88 @@ func (s *reception) open() (err error) {
 	if err := s.flags.tune(s.r); err != nil {
 		return err
 	}
-	config := s.r.Config()
-	s.window, s.line = input.NewWindow(s.rx, config.Before, config.After), s.e.progressLine(s.rx, s.out)
-	s.watch = &pilotWatch{config: config, rx: s.rx, plan: s.pilots}
-	if s.pilots.tx == nil && s.r.Trained() {
+	if s.framer, err = s.flags.newFramer(s.r, s.pilots); err != nil {
+		return err
+	}
+	var out *files.Output
+	if err := s.wait(func() (err error) {
+		out, err = s.e.files.CreateLive(*s.flags.out.path)
+		return err
+	}); err != nil {
+		return err
+	}
+	s.out, s.books, s.line = out, codebooksOf(s.r), s.e.progressLine(s.rx, out)
+	s.watch = &pilotWatch{config: s.r.Config(), rx: s.rx, plan: s.pilots}
+	if s.watch.config.Codebook = s.book; s.pilots.tx == nil && s.r.Trained() && !s.blind() {
 		s.misfit = diagnose.NewMisfitWatch(s.r)
 	}
-	s.decider, err = s.flags.out.newDecider(s.r, s.out)
+	s.decider, err = s.flags.out.newDecider(s.r, s.out, s.flags.framing.sections)
 	return err
+}
+
+// blind reports whether the receiver must find the signal without pilots.
+func (s *reception) blind() bool {
+	return s.r != nil && s.r.Config().Blind && !s.flags.flags.Changed("tx")
 }
 
 func (s *reception) run() error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	for s.e.stopping.Err() == nil {
-		readErr := s.wait(s.window.Fill)
+	block := make([]float32, input.BlockReals)
+	for s.everLocked = !s.blind(); s.e.stopping.Err() == nil; s.line.Update(s.position) {
+		var n int
+		readErr := s.wait(func() (err error) {
+			n, err = s.rx.Read(block)
+			return err
+		})
 		if s.takenOver {
 			return readErr
 		}
-		if s.misfit != nil {
-			warnOfMisfit(s.e, s.misfit, s.rx, s.window)
+		if readErr != nil {
+			n = 0
+			s.framer.Flush()
 		}
-		if err := s.consume(readErr != nil); err != nil {
+		if err := s.consume(block[:n*s.rx.Dim]); err != nil {
 			return err
 		}
 		if err := s.wait(s.decider.Flush); err != nil {
 			return err
 		}
 		if errors.Is(readErr, io.EOF) {
-			position := s.window.Position
+			position := s.position
 			return cmp.Or(s.out.Commit(), s.wait(func() error { return s.pilots.finish(s.rx, position) }))
 		}
 		if readErr != nil {
 			return readErr
 		}
-		s.line.Update(s.window.Position)
 	}
 	return s.out.Commit()
 }
 
-// consume handles the symbols that have arrived, but for an unfinished piece of pilots.
-func (s *reception) consume(ended bool) error {
-	for s.window.Len() > 0 {
-		run := s.pilots.At(s.window.Position)
-		n, err := 0, error(nil)
-		switch piece := int(min(run.Len, pilotPiece)); {
-		case run.Kind != frame.Pilot:
-			n = int(min(run.Len, int64(s.window.Len()), s.flags.health.until(s.window.Position)))
-			err = s.payload(n, run.Kind)
-		case piece > s.window.Len() && !ended:
-			return nil
-		default:
-			n, err = s.observe(run, min(piece, s.window.Len()))
+// consume gives samples to the framer, span by span.
+func (s *reception) consume(samples []float32) error {
+	if s.watch.addSamples(samples); s.misfit != nil {
+		warnOfMisfit(s.e, s.misfit, s.rx, samples)
+	}
+	for more := true; more; {
+		if s.pilots.exhausted(s.position) {
+			if err := s.wait(s.pilots.readPiece); err != nil {
+				return err
+			}
+			if err := s.framer.Expect(s.pilots.pilots.Symbols, s.pilots.pilots.Points); err != nil {
+				return err
+			}
 		}
+		s.framer.Pause(s.nextLook())
+		result, err := s.decider.frame(s.framer, s.books, samples)
 		if err != nil {
+			return fmt.Errorf("learning from the pilots at sample %d: %w", s.position, withRemedy(err))
+		}
+		if err := s.review(); err != nil {
 			return err
 		}
-		if err := s.advance(n); err != nil {
-			return err
-		}
+		samples, more = samples[result.Taken:], result.More
 	}
 	return nil
-}
-
-// payload decides n symbols that are not pilots.
-func (s *reception) payload(n int, kind frame.Kind) error {
-	if kind == frame.Lead && s.flags.payloadOnly {
-		return nil
-	}
-	first, last := s.learnable(n)
-	if s.flags.track != trackDecisions || s.flags.freeze {
-		first, last = n, n
-	}
-	return cmp.Or(s.decide(0, first, false), s.decide(first, last, true), s.decide(last, n, false))
-}
-
-// learnable returns which of the next n symbols may be learned from. An equaliser's window is
-// too long to give up those with padding in it.
-func (s *reception) learnable(n int) (first, last int) {
-	if isi.Asked(s.r.Config()) {
-		return 0, n
-	}
-	return s.window.Unpadded(n)
-}
-
-func (s *reception) decide(first, last int, track bool) error {
-	if first == last {
-		return nil
-	}
-	return s.decider.decide(s.window.Samples(first, last-first), last-first, track)
-}
-
-// advance passes n symbols, and reports whatever has become due.
-func (s *reception) advance(n int) error {
-	warning := s.watch.addSamples(s.window.Samples(0, n))
-	s.window.Advance(n)
-	if warning != nil {
-		s.line.Clear()
-		s.e.logf("warning: %v", warning)
-	}
-	if s.window.Position-s.reported < s.flags.health.until(s.reported) {
-		return nil
-	}
-	s.line.Clear()
-	s.reported = s.window.Position
-	line := s.flags.health.format(s.reported, s.decider.health())
-	return s.wait(func() error {
-		s.e.logf("%s", line)
-		return nil
-	})
-}
-
-// conclude reports on a run that ended well, and fails if its pilots never fitted.
-func (s *reception) conclude() error {
-	if s.decider == nil {
-		return nil
-	}
-	if s.flags.health.style != healthOff && s.window.Position > s.reported {
-		s.e.logf("%s", s.flags.health.format(s.window.Position, s.decider.health()))
-	}
-	if s.flags.health.style == healthOff {
-		s.decider.warnOfSkipped(s.e, s.rx.Name)
-	}
-	s.watch.stillReading = s.e.stopping.Err() != nil
-	warning, failure := s.watch.verdict()
-	if warning != nil {
-		s.e.logf("warning: %v", warning)
-	}
-	return failure
 }

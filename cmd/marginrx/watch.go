@@ -26,7 +26,7 @@ type pilotWatch struct {
 	samples, points []float32
 	symbols         []uint16
 	positions       []int
-	fitted          bool // at the last of the kept pilots
+	locked, fitted  bool // at the last of the kept pilots
 	everFitted      bool
 	pilots          int64
 	guessedUntil    int64 // the pilots at the last reading that was no better than guessing
@@ -37,14 +37,16 @@ type pilotWatch struct {
 
 // addPilots notes pilots that start at position, and that r has just observed.
 func (w *pilotWatch) addPilots(position int64, pilots input.Pilots, r *receiver.Receiver) {
-	keep := !w.examined && len(w.positions) < diagnose.Pilots
+	keep := !w.examined && len(w.positions) < diagnose.Pilots && position < maxEvidenceReals &&
+		(len(w.positions) == 0 || position > int64(w.positions[len(w.positions)-1])) // a frame that was found may overlap the last
 	if w.everFitted && !keep {
 		return
 	}
 	health := r.Health()
 	w.addReading(pilots, health, r.Trained())
 	if keep {
-		w.fitted = health.Locked && health.PilotErrorRate <= poorFit
+		w.locked = health.Locked
+		w.fitted = w.locked && health.PilotErrorRate <= poorFit
 		w.points, w.symbols = append(w.points, pilots.AsPoints(w.config.Codebook)...), append(w.symbols, pilots.Symbols...)
 		for i := range pilots.Len() {
 			w.positions = append(w.positions, int(position)+i)
@@ -67,21 +69,25 @@ func (w *pilotWatch) addReading(pilots input.Pilots, health receiver.Health, tra
 	w.everFitted = w.everFitted || health.Locked && decoded > settlingPilots || w.pilots >= diagnose.Pilots && decoded > 2*settlingPilots
 }
 
-// addSamples notes the next symbols, given with their neighbours. Once it has
-// enough, it returns any warning about them.
-func (w *pilotWatch) addSamples(windowed []float32) error {
-	if w.examined {
-		return nil
+// addSamples notes the stream's next samples.
+func (w *pilotWatch) addSamples(samples []float32) {
+	if !w.examined {
+		w.samples = append(w.samples, samples[:min(len(samples), maxEvidenceReals-len(w.samples))]...)
 	}
-	c := w.config
-	own := windowed[c.Before*c.Dim : len(windowed)-c.After*c.Dim]
-	w.samples = append(w.samples, own[:min(len(own), maxEvidenceReals-len(w.samples))]...)
-	if len(w.samples) < maxEvidenceReals &&
-		(len(w.positions) < diagnose.Pilots || len(w.samples)/c.Dim < w.positions[diagnose.Pilots-1]+diagnose.MaxShift) {
+}
+
+// reached notes that the symbols before a position have been handled. Once they are enough, it
+// returns any warning about them.
+func (w *pilotWatch) reached(position int64) error {
+	if w.examined || position*int64(w.config.Dim) < maxEvidenceReals &&
+		(len(w.positions) < diagnose.Pilots || position < int64(w.positions[diagnose.Pilots-1]+diagnose.MaxShift)) {
 		return nil
 	}
 	return w.examine()
 }
+
+// explainsLoss reports whether the start of the stream showed why its frames would seem lost.
+func (w *pilotWatch) explainsLoss() bool { return w.finding != diagnose.Finding{} && !w.finding.Echoes }
 
 func (w *pilotWatch) examine() error {
 	if w.examined = true; w.fitted || len(w.positions) == 0 {
@@ -93,9 +99,15 @@ func (w *pilotWatch) examine() error {
 	}
 	evidence.Points, evidence.Symbols, evidence.Positions = w.points, w.symbols, w.positions
 	evidence.ShiftAdvice = func(shift int) string { return w.plan.shiftAdvice(w.rx, shift) }
-	switch w.finding = diagnose.Examine(evidence); {
-	case w.everFitted && len(w.symbols) > 0 && w.finding.Cause == "": // strong interference hides a correlation, but not from a mixture
-		return nil
+	if w.everFitted {
+		evidence.Symbols = nil // they are what they seem
+	}
+	// Strong interference and a turning carrier hide a correlation, but not from the receiver. A search has no offset to get wrong.
+	w.finding = diagnose.Examine(evidence)
+	if w.everFitted && (len(w.symbols) > 0 || w.locked) && w.finding.Cause == "" || w.plan.framing.search && !w.finding.Echoes {
+		w.finding = diagnose.Finding{}
+	}
+	switch {
 	case w.finding.Unrelated:
 		return fmt.Errorf("so far, %w", w.finding.Mismatch(w.plan.tx.Name, w.rx.Name))
 	case w.finding.Cause != "":

@@ -31,9 +31,9 @@ func NewMisfitWatch(r *receiver.Receiver) *MisfitWatch {
 	return w
 }
 
-// Add takes the next n symbols with their neighbours. It returns any fault once, and otherwise "".
-func (w *MisfitWatch) Add(samples []float32, n int) string {
-	if w.done || n == 0 {
+// Add takes the stream's next samples. It returns any fault once, and otherwise "".
+func (w *MisfitWatch) Add(samples []float32) string {
+	if w.done || len(samples) == 0 {
 		return ""
 	}
 	if w.done = w.model == nil; w.done {
@@ -41,7 +41,7 @@ func (w *MisfitWatch) Add(samples []float32, n int) string {
 	}
 	c := w.r.Config()
 	overlap := (c.Before + c.After) * c.Dim
-	w.samples = append(w.samples, samples[min(len(w.samples), overlap):]...)
+	w.samples = append(w.samples, samples...)
 	if w.done = len(w.samples) >= overlap+refitRuns*refitSymbols*c.Dim; !w.done {
 		return ""
 	}

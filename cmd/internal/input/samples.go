@@ -13,9 +13,9 @@ import (
 // Unknown is a length that cannot be told before the stream ends.
 const Unknown = scalar.Unknown
 
-// blockReals is the reals read at a time: enough to make a system call's cost
+// BlockReals is the reals read at a time: enough to make a system call's cost
 // small, and few enough to stay in the cache until they are decoded.
-const blockReals = 1 << 15
+const BlockReals = 1 << 15
 
 // Options say how to read samples.
 type Options struct {
@@ -136,7 +136,7 @@ func (s *Samples) advance(dst []float32, until int64) (int, error) {
 }
 
 func (s *Samples) discard(until int64) error {
-	scratch := make([]float32, blockReals)
+	scratch := make([]float32, BlockReals)
 	for s.next < until {
 		if _, err := s.advance(scratch, until); err != nil {
 			return err
@@ -171,7 +171,7 @@ func (s *Samples) ReadUpTo(limit int) ([]float32, error) {
 	samples := make([]float32, limit*s.Dim)
 	have := 0
 	for have < len(samples) {
-		n, err := s.Read(samples[have:][:min(len(samples)-have, blockReals)])
+		n, err := s.Read(samples[have:][:min(len(samples)-have, BlockReals)])
 		if errors.Is(err, io.EOF) {
 			break
 		}

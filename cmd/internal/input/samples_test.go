@@ -158,13 +158,13 @@ func TestRealRecordingReadsAsInNumPy(t *testing.T) {
 
 func TestWindowPadsAndCarries(t *testing.T) {
 	const before, after = 3, 2
-	for _, n := range []int{1, 2, 5, 6, 7, 40, 2*blockReals + 1} {
+	for _, n := range []int{1, 2, 5, 6, 7, 40, 2*BlockReals + 1} {
 		padded := make([]float32, before+n+after)
 		for i := range n {
 			padded[before+i] = float32(i + 1)
 		}
 		var pipe io.Reader = strings.NewReader(pack(padded[before:][:n]))
-		if n < blockReals {
+		if n < BlockReals {
 			pipe = iotest.OneByteReader(pipe)
 		}
 		s, err := OpenSamples(files.NewSet(pipe, nil), "-", Options{Dim: 1})
@@ -175,12 +175,6 @@ func TestWindowPadsAndCarries(t *testing.T) {
 		err = w.Each(func(samples []float32, count int) error {
 			if !slices.Equal(samples, padded[w.Position:][:before+count+after]) {
 				t.Fatalf("%d vectors: wrong block at %d", n, w.Position)
-			}
-			first, last := w.Unpadded(count)
-			for i := range count {
-				if clean := !slices.Contains(samples[i:][:before+1+after], 0); clean != (first <= i && i < last) {
-					t.Fatalf("%d vectors: Unpadded is wrong about %d", n, w.Position+int64(i))
-				}
 			}
 			return nil
 		})

@@ -40,7 +40,7 @@ func OpenSent(set *files.Set, path, format string, book *codebook.Codebook) (*Se
 	if err != nil {
 		return nil, err
 	}
-	s := &Sent{Name: f.name, file: f, book: book, snapper: newSnapper(book), dim: 1, block: make([]float32, blockReals/8)}
+	s := &Sent{Name: f.name, file: f, book: book, snapper: newSnapper(book), dim: 1, block: make([]float32, BlockReals/8)}
 	if err := s.classify(); err != nil {
 		return nil, err
 	}

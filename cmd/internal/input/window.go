@@ -20,7 +20,7 @@ type Window struct {
 
 // NewWindow returns an empty Window on samples.
 func NewWindow(samples *Samples, before, after int) *Window {
-	buffer := make([]float32, 2*blockReals+(before+2*after)*samples.Dim)
+	buffer := make([]float32, 2*BlockReals+(before+2*after)*samples.Dim)
 	return &Window{Before: before, After: after, samples: samples, buffer: buffer, end: before}
 }
 
@@ -34,7 +34,7 @@ func (w *Window) Fill() error {
 	copy(w.buffer, w.buffer[w.start*dim:w.end*dim])
 	w.start, w.end = 0, w.end-w.start
 	free := w.buffer[w.end*dim:]
-	n, err := w.samples.Read(free[:min(len(free), blockReals)])
+	n, err := w.samples.Read(free[:min(len(free), BlockReals)])
 	if w.ended = err != nil; w.ended {
 		clear(free[:w.After*dim])
 		n = w.After
@@ -50,16 +50,6 @@ func (w *Window) Len() int { return max(0, w.end-w.start-w.Before-w.After) }
 func (w *Window) Samples(skip, n int) []float32 {
 	dim := w.samples.Dim
 	return w.buffer[(w.start+skip)*dim:][:(w.Before+n+w.After)*dim]
-}
-
-// Unpadded returns which of the next n symbols have no padding among their
-// neighbours, and so may be learned from: those from first up to last.
-func (w *Window) Unpadded(n int) (first, last int) {
-	first, last = int(min(max(0, int64(w.Before)-w.Position), int64(n))), n
-	if w.ended {
-		last = min(n, w.Len()-w.After)
-	}
-	return first, max(first, last)
 }
 
 // Advance passes n symbols.

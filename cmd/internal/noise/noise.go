@@ -39,7 +39,7 @@ func Explain(r *receiver.Receiver) []Finding {
 	if mixture == nil || r.Config().Equalizer != receiver.NoEqualizer { // which gives no means to measure against
 		return nil
 	}
-	return explain(mixture, r.NewModel().Means, r.Config().Codebook.AppendPoints(nil), r.Choice().Pilots)
+	return explain(mixture, r.NewModel().Means, r.Codebook().AppendPoints(nil), r.Choice().Pilots)
 }
 
 // Summary returns the findings on one line.

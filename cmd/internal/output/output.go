@@ -35,6 +35,9 @@ func NewWriter(out *files.Output, codewords int) *Writer {
 	}
 }
 
+// SetBits says how many bits the next symbols have, where codebooks change.
+func (w *Writer) SetBits(bits int) { w.bits = bits }
+
 // SymbolExt returns the extension that says how binary symbols of that many codewords are stored.
 func SymbolExt(codewords int) string {
 	if codewords > math.MaxUint8+1 {
