@@ -40,7 +40,7 @@ func TestPilotsSettleABlindReceiversPhase(t *testing.T) {
 			for at := c.first; at < p.symbols; at += c.frame {
 				from, to := at+c.pilots, at+c.frame
 				check(t, r.Observe(sent.part(at, from), sent.sent[at:from]))
-				if got := sent.track(r, from, to); at >= 3000 {
+				if got := sent.track(r, from, to); at >= 3000 || c.first > 0 && at > c.first+200 {
 					errors, ideal = errors+differing(got, sent.sent[from:]), ideal+differing(sent.ideal[from:to], sent.sent[from:])
 				}
 			}
@@ -63,8 +63,8 @@ func TestBlindTakesWhatAHostKnows(t *testing.T) {
 	})
 	t.Run("bursts", func(t *testing.T) {
 		r := blindFor(bookOf("qam16"))
-		for i := range 4 {
-			sent := passage{book: bookOf("qam16"), symbols: 1000, snr: 22, gain: cmplx.Rect(1, math.Pi/2*float64(i)), frequency: 0.1}.take(rng)
+		for _, gain := range []complex128{1, 1, 3 + 1i} { // the second burst just goes on from the first
+			sent := passage{book: bookOf("qam16"), symbols: 1000, snr: 22, gain: gain, frequency: math.Pi / 50}.take(rng)
 			check(t, r.StartBurst())
 			atMost(t, "the first soft bit", math.Abs(float64(sent.trackSoft(r, 0, 8)[0])), 0.1)
 			sent.track(r, 8, 300)

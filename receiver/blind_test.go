@@ -144,22 +144,30 @@ func TestBlindLocksAgainAfterSilence(t *testing.T) {
 	}
 }
 
-// A new find must not turn the symbols of a carrier that was only hidden.
-func TestBlindKeepsItsTurnAcrossAnOutage(t *testing.T) {
+// A new find must not turn the symbols of a carrier that has only changed its level.
+func TestBlindKeepsItsTurn(t *testing.T) {
 	statistical(t)
-	sent := passage{book: bookOf("qpsk"), symbols: 12_000, snr: 16, gain: 1i, frequency: 0.2}.take(random(4))
-	r, errors := blindFor(sent.book), 0.0
-	var got []uint16
-	for at := 0; at < sent.symbols; at += 2000 {
-		for i := range sent.part(at, at+200) {
-			sent.part(at, at+200)[i] = float32(math.NaN())
-		}
-		got = append(got, sent.track(r, at, at+2000)...)
-		if at > 0 {
-			errors += 200 * 0.75
+	sent := passage{book: bookOf("qam16"), symbols: 10_000, snr: 22, gain: 1i, frequency: 0.2}.take(random(4))
+	sent.samples = transform(sent.samples, func(i int, z complex128) complex128 { return z * complex(math.Pow(1000, float64(i/1000%2)), 0) })
+	r := blindFor(sent.book)
+	sent.track(r, 0, 1000)
+	atMost(t, "share of errors", sent.errors(sent.track(r, 1000, sent.symbols), 1000)/9000, 0.2)
+	atMost(t, "changes of level with no new find", 9-float64(r.Health().Restarts), 0)
+}
+
+// On a weak link the evidence alone would take thousands of symbols to say so.
+func TestBlindReportsNoLockOnAFaultyInput(t *testing.T) {
+	statistical(t)
+	for _, fault := range []float32{float32(math.NaN()), 0} {
+		sent := passage{book: bookOf("qpsk"), symbols: 3000, snr: 6, gain: 1}.take(random(4))
+		r := blindFor(sent.book)
+		sent.track(r, 0, 3000)
+		before := r.Health().Locked
+		must(r.Track(make([]uint16, 160), slices.Repeat([]float32{fault}, 320)))
+		if !before || r.Health().Locked {
+			t.Errorf("locked before samples of %g: %t; after them: %t", fault, before, r.Health().Locked)
 		}
 	}
-	atMost(t, "errors beyond the outages'", sent.errors(got[2000:], 2000)-errors, 200)
 }
 
 func TestBlindLeavesAFalseLock(t *testing.T) {

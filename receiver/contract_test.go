@@ -22,6 +22,7 @@ func configs() map[string]receiver.Config {
 		"auto":   {Codebook: book},
 		"window": {Codebook: book, Before: 2, After: 1},
 		"real":   {Codebook: book, Real: true},
+		"blind":  {Codebook: book, Blind: true},
 	}
 	for learner := receiver.Additive; learner <= receiver.General; learner++ {
 		all[learner.String()] = receiver.Config{Codebook: book, Learner: learner, Margin: receiver.MarginConfig{Steps: 200}}

@@ -29,11 +29,10 @@ func (e *Engine) Observe(p *link.Pilots) error {
 	if p.Len > 0 && e.tracker.rested+e.tracker.followed > 0 {
 		e.endTrackBlock()
 	}
-	if e.seeker != nil {
-		e.expectPilots(p)
-	}
 	for i := range p.Len {
-		e.Pilots++
+		if e.Pilots++; e.seeker != nil {
+			e.expectPilot(p)
+		}
 		vector := p.Vector(i)
 		usable := dense.Finite(vector)
 		if usable {

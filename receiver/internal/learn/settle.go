@@ -50,10 +50,10 @@ func (e *Engine) settleTurn(p *link.Pilots) (open bool) {
 	return false
 }
 
-// expectPilots comes before some are observed. The first drop a carrier that is a mere guess, whose
+// expectPilot comes before one of p is observed. The first drops a carrier that is a mere guess, whose
 // frequency would mislead their search.
-func (e *Engine) expectPilots(p *link.Pilots) {
-	if e.frozen || p.Len == 0 || p.Sent == nil && p.Points == nil {
+func (e *Engine) expectPilot(p *link.Pilots) {
+	if e.frozen || p.Sent == nil && p.Points == nil {
 		return
 	}
 	if s := e.seeker; s.Expect() && s.guessed && !s.Present() {
@@ -64,7 +64,7 @@ func (e *Engine) expectPilots(p *link.Pilots) {
 		e.carrier.Tune(home)
 		s.Expect()
 	}
-	e.seeker.Pass(p.Len)
+	e.seeker.Pass(1)
 }
 
 // vouch tells a blind engine that pilots, or a saved model, have shown the carrier.
