@@ -15,7 +15,7 @@ import (
 func roughPassages(name string, seed uint64) (all take) {
 	rng := random(seed)
 	for i, gain := range []complex128{0, 1, 0, -1} {
-		p := passage{book: bookOf(name), symbols: 300 + 600*(i%2), snr: 20, gain: gain, impulses: 0.03, level: math.Pow(10, 40*rng.Float64()-20)}
+		p := passage{book: bookOf(name), symbols: 300 + 600*(i%2), snr: 20, gain: gain, impulses: 10, level: math.Pow(10, 40*rng.Float64()-20)}
 		if p.book.Dim() == 2 {
 			p.gain, p.frequency = gain*cmplx.Rect(1, rng.Float64()), 0.2*rng.Float64()
 		}

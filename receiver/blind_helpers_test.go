@@ -17,7 +17,7 @@ type passage struct {
 	gain      complex128
 	frequency float64
 	level     float64 // multiplies signal and noise alike, if it is not 0
-	impulses  float64 // the share of samples with ten times the signal's power in their noise
+	impulses  float64 // the power of the noise in 3% of the samples, if it is not 0
 	walk      float64 // the phase's deviation from one symbol to the next
 	dc        complex128
 	bend      func(complex128) complex128 // the transmitter's, or nil
@@ -64,8 +64,8 @@ func (p passage) take(rng *rand.Rand) (t take) {
 	phase := 0.0
 	for range p.symbols {
 		symbol, power := rng.IntN(len(t.points)), math.Pow(10, -p.snr/10)
-		if rng.Float64() < p.impulses {
-			power = 10
+		if rng.Float64() < 0.03 && p.impulses > 0 {
+			power = p.impulses
 		}
 		y := arriving[symbol] + gaussianOf(rng, power/float64(dim))
 		t.sent, t.ideal = append(t.sent, uint16(symbol)), append(t.ideal, nearestOf(arriving, y))

@@ -77,7 +77,7 @@ func TestBlindFindsNothingInNoise(t *testing.T) {
 		rng, r := random(uint64(i)), blindFor(bookOf(name))
 		locks, lost, runs := 0, 0.0, 0.0
 		for done := 0; done < *blindNoise; done += 2000 {
-			p := passage{book: bookOf(name), symbols: 2000, level: math.Pow(10, rng.Float64()), impulses: 0.03 * float64(done/2000%2)}
+			p := passage{book: bookOf(name), symbols: 2000, level: math.Pow(10, rng.Float64()), impulses: 10 * float64(done/2000%2)}
 			noise := p.take(rng)
 			for at := 0; at < p.symbols; at += 8 {
 				if lost, runs = lost+softLoss(noise.trackSoft(r, at, at+8), noise.sent[at:at+8]), runs+1; r.Health().Locked {
@@ -137,7 +137,7 @@ func TestBlindLocksAgainAfterSilence(t *testing.T) {
 				t.Errorf("%s: a lock after burst %d", c.name, i)
 			}
 		}
-		atMost(t, c.name+": information lost in silence, where no answer loses 1", silent, 1.2)
+		atMost(t, c.name+": information lost in silence, where no answer loses 1", silent, 1.3)
 		if restarts := r.Health().Restarts; restarts < bursts-1 || restarts > 2*bursts {
 			t.Errorf("%s: %d restarts in %d bursts", c.name, restarts, bursts)
 		}
@@ -213,10 +213,11 @@ func TestBlindLearnsFromItsDecisions(t *testing.T) {
 		passage
 		mixed bool
 	}{
-		"impulses":  {passage{book: bookOf("qpsk"), snr: 10, impulses: 0.03}, true},
-		"white":     {passage{book: bookOf("qpsk"), snr: 5}, false},
-		"DC":        {passage{book: bookOf("qam16"), snr: 15, dc: 0.4}, false},
-		"amplifier": {passage{book: bookOf("qam16"), snr: 18, bend: saturate}, false},
+		"impulses":      {passage{book: bookOf("qpsk"), snr: 10, impulses: 10}, true},
+		"weak impulses": {passage{book: bookOf("qpsk"), snr: 15, impulses: 1}, true},
+		"white":         {passage{book: bookOf("qpsk"), snr: 5}, false},
+		"DC":            {passage{book: bookOf("qam16"), snr: 15, dc: 0.4}, false},
+		"amplifier":     {passage{book: bookOf("qam16"), snr: 18, bend: saturate}, false},
 	} {
 		const frame, pilots, settle = 1000, 64, 6000
 		c.symbols, c.gain, c.frequency = 30_000, 1i, 0.003

@@ -118,7 +118,7 @@ func (r *Receiver) tracking(room int, samples []float32, soft bool) bool {
 	if r.built() && r.decoder.equalizer != nil {
 		r.next(room, samples, soft)
 	}
-	if !r.Trained() && !(r.built() && r.config.Blind) || r.engine.Frozen() {
+	if !r.built() || !r.Trained() && !r.config.Blind || r.engine.Frozen() {
 		return false
 	}
 	r.decoder.ready, r.decoder.tracks = true, true
