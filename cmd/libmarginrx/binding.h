@@ -12,6 +12,7 @@ typedef const float const_float;
 typedef const uint16_t const_uint16;
 typedef const marginrx_config const_config;
 typedef const marginrx_framer_config const_framer_config;
+typedef const marginrx_ofdm_config const_ofdm_config;
 typedef const void *const_data;
 
 /*

@@ -18,19 +18,17 @@ type settingError struct{ error }
 func (settingError) Unwrap() error { return receiver.ErrSetting }
 
 // codebooksOf builds a configuration's first codebook and its others.
-func codebooksOf(config *C.const_config) (first *codebook.Codebook, others receiver.Codebooks, err error) {
-	first, err = codebookOf(C.marginrx_codebook{
-		codebook: config.codebook, points: config.points, codewords: config.codewords, code_dim: config.code_dim,
-	})
+func codebooksOf(own C.marginrx_codebook, more *C.marginrx_codebook, n uint64) (first *codebook.Codebook, others receiver.Codebooks, err error) {
+	first, err = codebookOf(own)
 	if err != nil {
 		return nil, others, fmt.Errorf("config: %w", err)
 	}
-	if uint64(config.other_count) > uint64(len(others)) {
+	if n > uint64(len(others)) {
 		return nil, others, fmt.Errorf("config: %d other codebooks, where %d is the most: %w",
-			config.other_count, len(others), receiver.ErrLimit)
+			n, len(others), receiver.ErrLimit)
 	}
 	var args arguments
-	given := view[C.marginrx_codebook](&args, config.others, size(int(config.other_count)))
+	given := view[C.marginrx_codebook](&args, more, size(n))
 	if args.err != nil {
 		return nil, others, fmt.Errorf("config: others: %w", args.err)
 	}
@@ -72,13 +70,13 @@ func codebookOf(given C.marginrx_codebook) (book *codebook.Codebook, err error) 
 }
 
 // codebookPlace returns the index of the codebook in use, and how many there are.
-func codebookPlace(r *receiver.Receiver) (index, total int) {
+func codebookPlace(inUse *codebook.Codebook, others receiver.Codebooks) (index, total int) {
 	total = 1
-	for _, book := range r.Config().Others {
+	for _, book := range others {
 		if book == nil {
 			break
 		}
-		if book == r.Codebook() {
+		if book == inUse {
 			index = total
 		}
 		total++

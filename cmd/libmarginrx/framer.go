@@ -22,7 +22,7 @@ func marginrx_framer_create(f *C.marginrx_framer, rx C.marginrx_receiver, given 
 		if args.err != nil {
 			return made, fmt.Errorf("config: %w", args.err)
 		}
-		if made = lookUp(rx); !made.is(false) {
+		if made = lookUp(rx); made.kind != receiverKind {
 			return made, fmt.Errorf("rx: %w", errHandle)
 		}
 		made.Lock()
@@ -30,6 +30,7 @@ func marginrx_framer_create(f *C.marginrx_framer, rx C.marginrx_receiver, given 
 		if made.receiver == nil {
 			return made, fmt.Errorf("rx: %w", errHandle)
 		}
+		made.kind = framerKind
 		made.framer, err = newFramer(made.receiver, &config)
 		return made, err
 	})
@@ -64,7 +65,7 @@ func newFramer(r *receiver.Receiver, given *C.const_framer_config) (*framer.Fram
 }
 
 //export marginrx_framer_destroy
-func marginrx_framer_destroy(f C.marginrx_framer) C.int { return destroy(f, true) }
+func marginrx_framer_destroy(f C.marginrx_framer) C.int { return destroy(f, framerKind) }
 
 // frame passes an output buffer and samples to a method, and reports how far it came.
 func frame[T, CT any](h handle, dst *CT, n size, samples *C.const_float, floats size, progress *C.marginrx_progress, progressSize size,

@@ -20,20 +20,33 @@ var table = struct {
 	entries map[handle]entry
 }{next: firstHandle, entries: map[handle]entry{}}
 
-// An entry is a receiver, or a framer that runs one.
+// A kind is what a handle stands for. A call on a handle of another kind is refused.
+type kind int
+
+const (
+	noKind kind = iota
+	receiverKind
+	framerKind
+	ofdmKind
+)
+
+// An entry is a receiver, a framer that runs one, or an OFDM receiver.
 type entry struct {
 	*owner
+	kind   kind
 	framer *framer.Framer
 }
 
 // An owner makes the calls on a receiver and on its framers take turns.
 type owner struct {
-	sync.Mutex                    // held throughout each call
-	receiver   *receiver.Receiver // nil once destroyed
+	sync.Mutex // held throughout each call
+	// One of these is set, until it is destroyed.
+	receiver *receiver.Receiver
+	ofdm     *ofdmReceiver
 }
 
 func entryOf(r *receiver.Receiver, err error) (entry, error) {
-	return entry{owner: &owner{receiver: r}}, err
+	return entry{owner: &owner{receiver: r}, kind: receiverKind}, err
 }
 
 func register(e entry) handle {
@@ -51,13 +64,11 @@ func lookUp(h handle) entry {
 	return table.entries[h]
 }
 
-func (e entry) is(isFramer bool) bool { return e.owner != nil && (e.framer != nil) == isFramer }
-
-// destroy ends a framer's or a receiver's handle. It waits for a call in progress.
-func destroy(h handle, isFramer bool) status {
+// destroy ends a handle. It waits for a call in progress.
+func destroy(h handle, k kind) status {
 	table.Lock()
 	e := table.entries[h]
-	if !e.is(isFramer) {
+	if e.kind != k {
 		table.Unlock()
 		return statusOf(errHandle)
 	}
@@ -65,16 +76,16 @@ func destroy(h handle, isFramer bool) status {
 	table.Unlock()
 	e.Lock()
 	defer e.Unlock()
-	if !isFramer {
-		e.receiver = nil
+	if k != framerKind {
+		e.receiver, e.ofdm = nil, nil
 	}
 	return statusOf(nil)
 }
 
 // use calls f in the handle's turn, unless the arguments were bad, and returns f's count or a status.
-func use(h handle, isFramer bool, args arguments, f func(entry) (int, error)) (n count) {
+func use(h handle, k kind, args arguments, f func(entry) (int, error)) (n count) {
 	e := lookUp(h)
-	if !e.is(isFramer) {
+	if e.kind != k {
 		return count(statusOf(errHandle))
 	}
 	if args.err != nil {
@@ -87,7 +98,7 @@ func use(h handle, isFramer bool, args arguments, f func(entry) (int, error)) (n
 			n = count(statusOf(errInternal))
 		}
 	}()
-	if e.receiver == nil {
+	if e.receiver == nil && e.ofdm == nil {
 		return count(statusOf(errHandle))
 	}
 	done, err := f(e)
@@ -99,12 +110,12 @@ func use(h handle, isFramer bool, args arguments, f func(entry) (int, error)) (n
 
 // framing is use for a framer.
 func framing(h handle, args arguments, f func(*framer.Framer) (int, error)) count {
-	return use(h, true, args, func(e entry) (int, error) { return f(e.framer) })
+	return use(h, framerKind, args, func(e entry) (int, error) { return f(e.framer) })
 }
 
 // counted is use for a receiver.
 func counted(h handle, args arguments, f func(*receiver.Receiver) (int, error)) count {
-	return use(h, false, args, func(e entry) (int, error) { return f(e.receiver) })
+	return use(h, receiverKind, args, func(e entry) (int, error) { return f(e.receiver) })
 }
 
 // call is counted for a function that returns only an error.

@@ -32,7 +32,7 @@ func marginrx_get_info(rx C.marginrx_receiver, info *C.marginrx_info, n C.size_t
 	out := viewStruct(&args, info, n, C.first_info_size, C.second_info_size)
 	return call(rx, args, func(r *receiver.Receiver) error {
 		config, choice, book := r.Config(), r.Choice(), r.Codebook()
-		index, total := codebookPlace(r)
+		index, total := codebookPlace(book, config.Others)
 		whole := C.marginrx_info{
 			max_saved_size: size(r.MaxSavedSize()),
 			codewords:      C.int(book.Len()),

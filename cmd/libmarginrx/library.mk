@@ -52,7 +52,7 @@ ifeq ($(shell command -v $(PYTHON)),)
 else
 	install -D -m 644 -t '$(DESTDIR)$(PYTHONDIR)/marginrx' $(CLIB)/python/marginrx/*.py $(CLIB)/python/marginrx/py.typed
 	ln -sfr '$(DESTDIR)$(LIBDIR)/$(SONAME)' '$(DESTDIR)$(PYTHONDIR)/marginrx/$(SONAME)'
-	install -D -m 644 -t '$(DESTDIR)$(GRCDIR)' $(CLIB)/gnuradio/marginrx_demapper.block.yml
+	install -D -m 644 -t '$(DESTDIR)$(GRCDIR)' $(CLIB)/gnuradio/*.block.yml
 endif
 
 LINK = -I$(CLIB)/include -L$(LIB) -lmarginrx -Wl,--enable-new-dtags,-rpath,'$$ORIGIN' -lm
@@ -71,12 +71,14 @@ test-c: ## install the C library in a scratch folder, and test it from C, shared
 	$(CC) -std=c99 $(STRICT) -static -o $(LIB)/api-static $(CLIB)/tests/api.c $$($(STAGED) --cflags --libs --static)
 	LD_LIBRARY_PATH=$(STAGE)/opt/marginrx/lib $(RUN) $(LIB)/api-shared
 	$(RUN) $(LIB)/api-static
+	$(CC) -std=c99 $(STRICT) -o $(LIB)/api-ofdm $(CLIB)/tests/ofdm.c $$($(STAGED) --cflags --libs) -lm
+	LD_LIBRARY_PATH=$(STAGE)/opt/marginrx/lib $(RUN) $(LIB)/api-ofdm
 
 UNITTEST = cd $(CLIB)/tests && PYTHONPATH=$(CURDIR)/$(CLIB)/python \
 	MARGINRX_LIBRARY=$(abspath $(LIB))/$(SONAME) $(PYTHON) -m unittest
 
 test-python: lib ## test the NumPy layer and the GNU Radio block
-	$(UNITTEST) test_receiver test_framer test_block test_block_framing
+	$(UNITTEST) test_receiver test_framer test_block test_block_framing test_ofdm
 
 test-links: liquid ## count bit errors after FEC in the liquid-dsp and GNU Radio receivers, against a baseline
 	$(CC) $(STRICT) -shared -fPIC -o $(LIB)/euclid.so $(CLIB)/tests/euclid.c $(LINK) -ldl

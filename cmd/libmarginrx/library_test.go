@@ -133,6 +133,7 @@ func TestFramerCallsAllocateNothing(t *testing.T) {
 	r, samples, sent := trainedOn(t, "qam16", length)
 	made := must(entryOf(r, nil))
 	made.framer = must(framer.New(r, framer.Config{Length: length, Pilots: sent[:32], Sync: framer.Hinted, Spans: spans}))
+	made.kind = framerKind
 	h := register(made)
 	defer marginrx_framer_destroy(h)
 	if marginrx_framer_hint(h, 0, 0) != 0 {

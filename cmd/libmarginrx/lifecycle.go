@@ -21,7 +21,9 @@ func marginrx_create(rx *C.marginrx_receiver, given *C.const_config, configSize 
 		if args.err != nil {
 			return entry{}, fmt.Errorf("config: %w", args.err)
 		}
-		book, others, err := codebooksOf(&config)
+		book, others, err := codebooksOf(C.marginrx_codebook{
+			codebook: config.codebook, points: config.points, codewords: config.codewords, code_dim: config.code_dim,
+		}, config.others, uint64(config.other_count))
 		if err != nil {
 			return entry{}, err
 		}
@@ -50,13 +52,18 @@ func marginrx_create(rx *C.marginrx_receiver, given *C.const_config, configSize 
 
 //export marginrx_load
 func marginrx_load(rx *C.marginrx_receiver, data C.const_data, n C.size_t, why *C.char, whySize C.size_t) C.int {
-	return construct(rx, why, whySize, func() (entry, error) {
+	return load(rx, data, n, why, whySize, func(saved []byte) (entry, error) { return entryOf(receiver.Load(saved)) })
+}
+
+// load is construct from the caller's bytes.
+func load(h *handle, data C.const_data, n size, why *C.char, whySize size, open func([]byte) (entry, error)) status {
+	return construct(h, why, whySize, func() (entry, error) {
 		var args arguments
 		saved := view[byte](&args, (*byte)(data), n)
 		if args.err != nil {
 			return entry{}, fmt.Errorf("data: %w", args.err)
 		}
-		return entryOf(receiver.Load(saved))
+		return open(saved)
 	})
 }
 
@@ -127,4 +134,4 @@ func marginrx_skip(rx C.marginrx_receiver, symbols C.int) C.int {
 }
 
 //export marginrx_destroy
-func marginrx_destroy(rx C.marginrx_receiver) C.int { return destroy(rx, false) }
+func marginrx_destroy(rx C.marginrx_receiver) C.int { return destroy(rx, receiverKind) }

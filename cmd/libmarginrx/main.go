@@ -2,8 +2,8 @@
 // and libmarginrx.a. Its interface is documented in include/marginrx.h.
 //
 // The folders beside it hold what is built on that library: python (NumPy and
-// the GNU Radio block), gnuradio (the block's description and an example
-// flowgraph) and liquid (a worked receiver).
+// the GNU Radio blocks), gnuradio (the blocks' descriptions and example
+// flowgraphs) and liquid (a worked receiver).
 package main
 
 // #include "binding.h"

@@ -14,7 +14,8 @@
  *     }
  *     marginrx_destroy(rx);
  *
- * Or let a framer, at the end of this file, find the frames in a stream and do that.
+ * Or let a framer, further down, find the frames in a stream and do that. OFDM has a
+ * receiver of its own, at the end of this file.
  *
  * Build with `pkg-config --cflags --libs marginrx`.
  *
@@ -39,7 +40,7 @@
  * Errors. Every failure is a negative marginrx_status. It writes no samples,
  * symbols or bits, and leaves the receiver as it was.
  *
- * Memory. Only the two create calls, marginrx_load and marginrx_get_codebook allocate.
+ * Memory. Only the create and load calls and marginrx_get_codebook allocate.
  *
  * Threads. Any thread may call. Calls on one receiver and its framers take turns;
  * calls on different receivers run in parallel.
@@ -421,6 +422,116 @@ typedef struct marginrx_span {
 
 /* Writes what the last call handled, in order, and returns the number of spans. */
 ptrdiff_t marginrx_framer_get_spans(marginrx_framer f, marginrx_span *dst, size_t dst_len);
+
+/* ---- OFDM ----
+ *
+ * An OFDM receiver stands between the host's FFT and its error correction. It learns each
+ * carrier's gain and noise, each row's phase and delay, and the transmitter's amplifier. A row
+ * is one OFDM symbol's cells, each I then Q:
+ *
+ *     marginrx_ofdm_config config = {.first.codebook = "qam16", .bins = bins, .carriers = 52, .fft = 64};
+ *     marginrx_ofdm rx;
+ *     marginrx_ofdm_create(&rx, &config, sizeof config, NULL, 0);
+ *     for (each packet) {
+ *         marginrx_ofdm_start_burst(rx);
+ *         marginrx_ofdm_track_soft(rx, llr, 4 * 52 * n, rows, 2 * 64 * n, sent, 2 * 52 * n);
+ *     }
+ */
+
+/* An OFDM receiver's handle, which only the marginrx_ofdm_ calls take. */
+typedef uint64_t marginrx_ofdm;
+
+/* Give `first` and the bins. Zero is a good default for everything else. */
+typedef struct marginrx_ofdm_config {
+    marginrx_codebook first;         /* a power of two of complex points */
+    const marginrx_codebook *others; /* further ones, in the same units */
+    size_t other_count;              /* up to 7 */
+    const int *bins;                 /* each carrier's place in frequency, in the order of a row and of the output */
+    size_t carriers;                 /* how many `bins` holds: up to 32768 */
+    int fft;                         /* if not 0, a row is a whole transform of this size; b and b - fft are one bin */
+    int shifted;                     /* nonzero if bin 0 is at fft / 2 in such a row, and not first */
+    int payload_only;                /* nonzero to leave the known cells out of the output */
+    int no_amplifier;                /* nonzero to save the memory and time of looking for distortion */
+    int soft_invert;                 /* as in marginrx_config */
+    float int8_scale;
+} marginrx_ofdm_config;
+
+/* As marginrx_create and marginrx_load. Neither load call opens the other's files. */
+int marginrx_ofdm_create(marginrx_ofdm *rx, const marginrx_ofdm_config *config, size_t config_size,
+                         char *why, size_t why_size);
+int marginrx_ofdm_load(marginrx_ofdm *rx, const void *data, size_t size, char *why, size_t why_size);
+
+/* Writes all that is needed to resume exactly, and returns its bytes. `size` must be at least max_saved_size. */
+ptrdiff_t marginrx_ofdm_save(marginrx_ofdm rx, void *dst, size_t size);
+
+/* Forgets everything learned, unfreezes, and goes back to the first codebook. */
+int marginrx_ofdm_reset(marginrx_ofdm rx);
+
+/* Frees the receiver, once any call in progress on it has ended. */
+int marginrx_ofdm_destroy(marginrx_ofdm rx);
+
+/*
+ * Each learns from any whole number of rows, writes their cells' symbols or soft bits, and
+ * returns the number of cells. The size of a call never changes what is learned.
+ *
+ * `sent` has an I,Q pair for each carrier of each row: the point that was sent, in the
+ * codebook's units, or NAN where that is not known. With a length of 0, none is known.
+ *
+ * A cell that is not finite, or is exactly 0, gives symbol 0 and zero soft bits. So do all,
+ * until a row has had a known cell.
+ */
+ptrdiff_t marginrx_ofdm_track(marginrx_ofdm rx, uint16_t *dst, size_t dst_len,
+                              const float *rows, size_t floats, const float *sent, size_t sent_floats);
+ptrdiff_t marginrx_ofdm_track_soft(marginrx_ofdm rx, float *dst, size_t dst_len,
+                                   const float *rows, size_t floats, const float *sent, size_t sent_floats);
+ptrdiff_t marginrx_ofdm_track_soft_int8(marginrx_ofdm rx, int8_t *dst, size_t dst_len,
+                                        const float *rows, size_t floats, const float *sent, size_t sent_floats);
+
+/* Says that the next row opens a packet with a channel of its own. Noise and amplifier are kept. */
+int marginrx_ofdm_start_burst(marginrx_ofdm rx);
+
+/* Chooses the codebook of later rows: 0 is the first, and i is others[i - 1]. */
+int marginrx_ofdm_use_codebook(marginrx_ofdm rx, int index);
+
+/* While frozen, only each row's phase and delay are followed, and start_burst fails. */
+int marginrx_ofdm_set_frozen(marginrx_ofdm rx, int frozen);
+int marginrx_ofdm_set_payload_only(marginrx_ofdm rx, int on);
+int marginrx_ofdm_set_soft_format(marginrx_ofdm rx, int invert, float int8_scale);
+
+typedef struct marginrx_ofdm_health {
+    double mer;        /* the signal over noise and interference on all carriers, in dB */
+    double frequency;  /* the common phase's turn, in radians a row */
+    double clock;      /* what a row adds to the phase of each bin over the one below, in radians */
+    double distortion; /* the amplifier's power over the signal's, as far as it is cancelled */
+    uint64_t rows;
+    uint64_t pilots;   /* known cells */
+    uint64_t skipped;  /* cells that were not finite, or 0 */
+    uint64_t clipped;  /* int8 soft bits that saturated */
+    uint64_t restarts; /* times that the known cells showed another channel, unannounced */
+    int locked;        /* nonzero while there is a channel, and the known cells agree with it */
+} marginrx_ofdm_health;
+
+int marginrx_ofdm_get_health(marginrx_ofdm rx, marginrx_ofdm_health *health, size_t size);
+
+typedef struct marginrx_ofdm_info {
+    size_t max_saved_size; /* bytes that marginrx_ofdm_save needs */
+    int carriers;
+    int width;             /* cells in a row: fft, or else carriers */
+    int codewords, bits;   /* of the codebook in use */
+    int codebook;          /* its index */
+    int codebooks;         /* how many there are, the first included */
+} marginrx_ofdm_info;
+
+int marginrx_ofdm_get_info(marginrx_ofdm rx, marginrx_ofdm_info *info, size_t size);
+
+/* What has been learned of one carrier, in the cells' own units. This struct never grows. */
+typedef struct marginrx_carrier {
+    double gain[2]; /* I and Q, at the last row; 0 while there is no channel */
+    double noise;   /* the variance of a cell */
+} marginrx_carrier;
+
+/* Writes every carrier, in the order of `bins`, and returns their number. */
+ptrdiff_t marginrx_ofdm_get_carriers(marginrx_ofdm rx, marginrx_carrier *dst, size_t dst_len);
 
 #ifdef __cplusplus
 }

@@ -6,11 +6,9 @@
 
 #include <marginrx.h>
 
-enum { COUNT = 1000, FLOATS = 2 * COUNT, BITS = 4, THREADS = 4 };
+#include "check.h"
 
-static int passed, failed;
-#define CHECK(condition) \
-    ((condition) ? (void)passed++ : (void)(failed++, printf("%s:%d: %s\n", __FILE__, __LINE__, #condition)))
+enum { COUNT = 1000, FLOATS = 2 * COUNT, BITS = 4, THREADS = 4 };
 
 static const marginrx_config qam16 = {.codebook = "qam16"};
 static const float qpsk_points[4][2] = {{-1, -1}, {-1, 1}, {1, -1}, {1, 1}};
@@ -602,6 +600,5 @@ int main(void)
     test_bad_handles();
     test_messages();
     test_threads();
-    printf("%d passed, %d failed\n", passed, failed);
-    return failed != 0;
+    return report();
 }

@@ -9,11 +9,15 @@
     framer = marginrx.Framer(marginrx.Receiver("qam16"), pilots, length=1000, sync="search")
     llr = framer.soft(stream, end=True)
 
-The GNU Radio block is marginrx.block.Demapper; nothing else here needs GNU Radio.
+    llr = marginrx.OFDMReceiver("qam16", bins, fft=64).soft(rows, sent)
+
+The GNU Radio blocks are marginrx.block.Demapper and marginrx.ofdm_block.OFDMDemapper; nothing else
+here needs GNU Radio.
 """
 
 from ._library import Error
 from .framer import Framer
+from .ofdm import OFDMHealth, OFDMReceiver
 from .receiver import Health, Receiver
 
-__all__ = ["Error", "Framer", "Health", "Receiver"]
+__all__ = ["Error", "Framer", "Health", "OFDMHealth", "OFDMReceiver", "Receiver"]

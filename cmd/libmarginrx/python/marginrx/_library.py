@@ -99,6 +99,34 @@ class Progress(ctypes.Structure):
     ]
 
 
+class OFDMConfig(ctypes.Structure):
+    _fields_ = [
+        ("first", Codebook),
+        ("others", ctypes.POINTER(Codebook)),
+        ("other_count", c_size_t),
+        ("bins", ctypes.POINTER(c_int)),
+        ("carriers", c_size_t),
+        *_fields(c_int, "fft shifted payload_only no_amplifier soft_invert"),
+        ("int8_scale", c_float),
+    ]
+
+
+class OFDMHealth(ctypes.Structure):
+    _fields_ = [
+        *_fields(c_double, "mer frequency clock distortion"),
+        *_fields(c_uint64, "rows pilots skipped clipped restarts"),
+        ("locked", c_int),
+    ]
+
+
+class OFDMInfo(ctypes.Structure):
+    _fields_ = [
+        ("max_saved_size", c_size_t),
+        *_fields(c_int, "carriers width codewords bits codebook codebooks"),
+    ]
+
+
+CARRIER = np.dtype([("gain", np.complex128), ("noise", np.float64)])
 SPAN = np.dtype(_fields(np.int64, "place frame symbols output values") + _fields(np.intc, "kind codebook"))
 
 _HANDLE = [c_uint64]
@@ -124,6 +152,13 @@ _SIGNATURES: list[tuple[Any, str, list[Any]]] = [
     (c_ssize_t, "framer_room", [*_HANDLE, c_size_t]),
     (c_ssize_t, "framer_get_spans", [*_HANDLE, *_BUFFER]),
     (c_ssize_t, "framer_decode framer_soft framer_soft_int8", [*_HANDLE, *_BUFFER * 3]),
+    (c_int, "ofdm_create ofdm_load", [c_void_p, *_BUFFER * 2]),
+    (c_int, "ofdm_reset ofdm_start_burst ofdm_destroy", _HANDLE),
+    (c_int, "ofdm_use_codebook ofdm_set_frozen ofdm_set_payload_only", [*_HANDLE, c_int]),
+    (c_int, "ofdm_set_soft_format", [*_HANDLE, c_int, c_float]),
+    (c_int, "ofdm_get_health ofdm_get_info", [*_HANDLE, *_BUFFER]),
+    (c_ssize_t, "ofdm_save ofdm_get_carriers", [*_HANDLE, *_BUFFER]),
+    (c_ssize_t, "ofdm_track ofdm_track_soft ofdm_track_soft_int8", [*_HANDLE, *_BUFFER * 3]),
 ]
 
 

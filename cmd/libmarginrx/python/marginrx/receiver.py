@@ -36,6 +36,13 @@ def _describe(codebook: Any, symbol_map: bool | None, keep: list[Floats]) -> _li
     return _library.Codebook(None, points.ctypes.data, *points.shape)
 
 
+def _describe_others(others: Sequence[Any], symbol_map: bool | None, keep: list[Floats]) -> Any:
+    """Return an array of them."""
+    if isinstance(others, str):
+        raise ValueError(f"others must be a list of codebooks, such as [{others!r}]")
+    return (_library.Codebook * len(others))(*(_describe(each, symbol_map, keep) for each in others))
+
+
 class Receiver(Handle):
     """Learns a channel from pilots, and turns samples into symbols and soft bits.
 
@@ -83,12 +90,10 @@ class Receiver(Handle):
         Constellation Modulator does. None means no, with a warning if the object has one.
         The other settings are those of marginrx_config.
         """
-        if isinstance(others, str):
-            raise ValueError(f"others must be a list of codebooks, such as [{others!r}]")
         keep: list[Floats] = []
         config = _library.Config(
             first=_describe(codebook, symbol_map, keep),
-            others=(_library.Codebook * len(others))(*(_describe(each, symbol_map, keep) for each in others)),
+            others=_describe_others(others, symbol_map, keep),
             other_count=len(others),
             blind=blind,
             dim=c_int(dim),
