@@ -77,8 +77,8 @@ test-c: ## install the C library in a scratch folder, and test it from C, shared
 UNITTEST = cd $(CLIB)/tests && PYTHONPATH=$(CURDIR)/$(CLIB)/python \
 	MARGINRX_LIBRARY=$(abspath $(LIB))/$(SONAME) $(PYTHON) -m unittest
 
-test-python: lib ## test the NumPy layer and the GNU Radio block
-	$(UNITTEST) test_receiver test_framer test_block test_block_framing test_ofdm
+test-python: lib ## test the NumPy layer and the GNU Radio blocks
+	$(UNITTEST) test_receiver test_framer test_block test_block_framing test_ofdm test_ofdm_block
 
 test-links: liquid ## count bit errors after FEC in the liquid-dsp and GNU Radio receivers, against a baseline
 	$(CC) $(STRICT) -shared -fPIC -o $(LIB)/euclid.so $(CLIB)/tests/euclid.c $(LINK) -ldl

@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import pmt
@@ -13,6 +15,7 @@ from gnuradio import blocks, gr
 
 from marginrx.block import Demapper
 
+PACKAGE = Path(__file__).resolve().parent.parent
 LINK = FramedLink(60)
 SINKS = {1: blocks.vector_sink_b, 2: blocks.vector_sink_s, 4: blocks.vector_sink_f}
 
@@ -62,3 +65,34 @@ def logged() -> Iterator[list[str]]:
                 os.close(copy)
         file.seek(0)
         lines.extend(line for line in file if "warn" in line)
+
+
+@contextlib.contextmanager
+def installed(example: str) -> Iterator[tuple[Path, Callable[..., None]]]:
+    """Install in a scratch folder and compile an example there. Give it, and a way to run a command in it."""
+    with tempfile.TemporaryDirectory() as folder:
+        install = [
+            "make",
+            "-s",
+            "-C",
+            PACKAGE.parent.parent,
+            "install",
+            "PREFIX=/opt/radio",
+            f"DESTDIR={folder}",
+        ]
+        subprocess.run(install, check=True)
+        prefix = Path(folder, "opt/radio")
+        environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": folder,
+            "GRC_BLOCKS_PATH": f"{prefix}/share/gnuradio/grc/blocks",
+            "PYTHONPATH": str(next(prefix.glob("lib/*/*-packages"))),
+        }
+
+        def call(*command: Any) -> None:
+            subprocess.run(
+                command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL, timeout=300
+            )
+
+        call("grcc", "-o", ".", PACKAGE / "gnuradio" / example)
+        yield Path(folder), call

@@ -1,9 +1,7 @@
 """The GNU Radio block in running flowgraphs, and the installed example."""
 
 import inspect
-import os
 import re
-import subprocess
 import sys
 import tempfile
 import unittest
@@ -15,15 +13,13 @@ import pmt
 import yaml
 from channel import FramedLink, bits_of, noise
 from echoes import DIFFUSE, EchoingLink
-from flowgraph import LINK, make, run
+from flowgraph import LINK, PACKAGE, installed, make, run
 from gnuradio import digital
 from neighbour import under_a_neighbour
 from numpy.testing import assert_allclose, assert_array_equal
 
 import marginrx
 from marginrx.block import Demapper
-
-PACKAGE = Path(__file__).resolve().parent.parent
 
 
 class BlockTest(unittest.TestCase):
@@ -168,32 +164,9 @@ class BlockTest(unittest.TestCase):
         self.assertEqual(passed | {"constellation", "pilots"}, set(inspect.signature(Demapper).parameters))
 
     def test_the_example_compiles_and_decodes_once_installed(self) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-
-            def call(*command: object, **environment: str) -> None:
-                environment = {"PATH": os.environ["PATH"], "HOME": folder} | environment
-                subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
-
-            install = [
-                "make",
-                "-s",
-                "-C",
-                PACKAGE.parent.parent,
-                "install",
-                "PREFIX=/opt/radio",
-                f"DESTDIR={folder}",
-            ]
-            subprocess.run(install, check=True)
-            prefix = Path(folder, "opt/radio")
-            call(prefix / "bin/marginrx", "--version")
-            call(
-                "grcc",
-                "-o",
-                ".",
-                PACKAGE / "gnuradio/interferer.grc",
-                GRC_BLOCKS_PATH=f"{prefix}/share/gnuradio/grc/blocks",
-            )
-            call(sys.executable, "interferer.py", PYTHONPATH=str(next(prefix.glob("lib/*/*-packages"))))
+        with installed("interferer.grc") as (folder, call):
+            call(folder / "opt/radio/bin/marginrx", "--version")
+            call(sys.executable, "interferer.py")
             sent, received = (
                 np.fromfile(Path(folder, name), np.uint8).reshape(-1, 960)
                 for name in ("sent.u8", "received.u8")

@@ -23,6 +23,15 @@ def number(value: Any) -> float:
     return float(pmt.to_double(value)) if pmt.is_real(value) or pmt.is_integer(value) else math.nan
 
 
+def dictionary(report: dict[str, Any]) -> Any:
+    """Return a PMT dictionary. Counts are uint64, since a PMT integer has 32 bits on a 32-bit board."""
+    message = pmt.make_dict()
+    for name, value in report.items():
+        convert = pmt.from_uint64 if type(value) is int else pmt.to_pmt
+        message = pmt.dict_add(message, pmt.intern(name), convert(value))
+    return message
+
+
 class Layout:
     """Counts what a frame of a given length outputs."""
 

@@ -14,7 +14,7 @@ from . import _pilots
 from ._inlet import Inlet
 from ._library import Error
 from ._outlet import Outlet
-from ._tags import Layout, Tags, number
+from ._tags import Layout, Tags, dictionary, number
 from .framer import Chooser, Framer
 from .receiver import Receiver
 
@@ -34,25 +34,31 @@ _HEALTH = pmt.intern("health")
 
 
 def _message(receiver: Receiver) -> Any:
-    """Return a PMT dictionary. Counts are uint64, since a PMT integer has 32 bits on a 32-bit board."""
-    message = pmt.make_dict()
     report = receiver.health()._asdict() | {"noise": receiver.noise, "components": receiver.components}
     if receiver.equalizer:
         report |= {name: getattr(receiver, name) for name in ("equalizer", "taps", "feedback", "states")}
-    for name, value in report.items():
-        convert = pmt.from_uint64 if type(value) is int else pmt.to_pmt
-        message = pmt.dict_add(message, pmt.intern(name), convert(value))
-    return message
+    return dictionary(report)
+
+
+def _check_output(output: str, soft_scale: float) -> None:
+    if output not in _OUTPUTS:
+        raise ValueError(f"output is {output!r}, and must be one of {', '.join(_OUTPUTS)}")
+    if not (math.isfinite(soft_scale) and soft_scale):
+        raise ValueError(f"soft_scale is {soft_scale}, and must be finite and not zero")
+
+
+def _check_fit(output: str, codewords: int) -> None:
+    if output == "symbols" and codewords > 256:
+        raise ValueError(f"{codewords} symbols do not fit in a byte: use the output 'symbols16'")
+    if output.startswith("soft") and codewords.bit_count() != 1:
+        raise ValueError(f"soft bits need a power-of-two constellation, and this has {codewords} points")
 
 
 def _check(rx: Receiver, antennas: int, output: str, pilots: NDArray[Any], frame: int, track: bool) -> None:
     if rx.dim != 2 * antennas:
         raise ValueError(f"the model takes {rx.dim} reals a symbol, not {antennas} antennas")
     for codewords in rx._sizes:
-        if output == "symbols" and codewords > 256:
-            raise ValueError(f"{codewords} symbols do not fit in a byte: use the output 'symbols16'")
-        if output.startswith("soft") and codewords.bit_count() != 1:
-            raise ValueError(f"soft bits need a power-of-two constellation, and this has {codewords} points")
+        _check_fit(output, codewords)
     if frame != 0 and frame <= len(pilots):
         raise ValueError(f"a frame of {frame} symbols leaves no payload after {len(pilots)} pilots")
     if not (len(pilots) or rx.trained or (rx._info.blind and track)):
@@ -144,12 +150,9 @@ class Demapper(gr.basic_block):
         sections: Sequence[tuple[int, int | Chooser]] = (),
         blind: bool = False,
     ) -> None:
-        if output not in _OUTPUTS:
-            raise ValueError(f"output is {output!r}, and must be one of {', '.join(_OUTPUTS)}")
+        _check_output(output, soft_scale)
         if antennas < 1:
             raise ValueError(f"there must be at least one antenna, not {antennas}")
-        if not (math.isfinite(soft_scale) and soft_scale):
-            raise ValueError(f"soft_scale is {soft_scale}, and must be finite and not zero")
         if search and (tag or length_tag):
             raise ValueError("a search takes no tags: leave tag and length_tag empty")
         super().__init__("marginrx_demapper", [np.complex64] * antennas, [_OUTPUTS[output][0]])
