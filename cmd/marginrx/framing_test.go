@@ -62,7 +62,7 @@ func TestBurstsHaveChannelsOfTheirOwn(t *testing.T) {
 		payload = append(payload, frame[48:]...)
 	}
 	for _, flags := range []string{"", " --frame-offset auto"} {
-		wantErrorRate(t, wantQuiet(t, succeed(t, "receive"+openingArgs+" --burst --window 2,0 --payload-only"+flags)), payload, 0.01)
+		wantErrorRate(t, wantQuiet(t, succeed(t, "receive"+openingArgs+" --burst --window 2,0 --payload-only"+flags)), payload, 0.001)
 	}
 }
 

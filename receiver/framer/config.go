@@ -23,7 +23,7 @@ const (
 // receiver as payload, which suits a blind or a trained one. New copies the slices.
 type Config struct {
 	// Length is the symbols in a frame, pilots included. With 0 the payload runs until the
-	// next pilots, which with Fixed never come.
+	// next pilots, which are looked for once its last section has begun, and with Fixed never come.
 	Length int64
 	// Pilots are the symbols that every frame has, from the codebook that is in use at New.
 	// Points gives them instead as what was sent, in the codebook's dimension and units.

@@ -109,6 +109,9 @@ func (d *finder) follow(fr *frame, due bool) {
 	}
 	d.due, d.missed, d.match = endless, 0, math.Inf(-1)
 	d.cursor = fr.start + max(1, d.f.pilots.end())
+	if sections := d.f.config.Sections; len(sections) > 0 {
+		d.cursor = max(d.cursor, fr.start+sections[len(sections)-1].Start)
+	}
 	if fr.end < endless {
 		if d.cursor = fr.end - min(d.slip, (fr.end-fr.start)/2); due && d.f.config.Sync != Trusted {
 			d.due = fr.end

@@ -163,7 +163,7 @@ func TestLostFramesAreReportedAndPoorLinksAreNot(t *testing.T) {
 		"one in a comb":       {newLink("qam16", 16, 320).comb().frames(60).lose(6000, 1).noise(20), true},
 		"mostly alike":        {dvbLike().frames(12).lose(5000, 1).noise(15), true},
 		"alike and weak":      {dvbLike().frames(12).noise(3), false},
-		"never there":         {newLink("qpsk", 64, 300).frames(30).lose(0, 77).noise(15), true},
+		"never there":         {newLink("qpsk", 64, 300).frames(45).lose(0, 77).noise(15), true},
 		"weak":                {newLink("qpsk", 32, 300).frames(60).noise(-1), false},
 		"weak and dense":      {newLink("qam256", 64, 300).frames(40).noise(10), false},
 		"jammed":              {newLink("qpsk", 32, 300).frames(60).jam(10).noise(20), false},

@@ -2,6 +2,7 @@ package framer
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
 	"testing"
 
@@ -31,7 +32,7 @@ func TestFalseAndMissingHintsChangeNothing(t *testing.T) {
 func TestHintsAreCheckedThroughInterference(t *testing.T) {
 	hinted(32, 232).frames(12).jam(10).noise(20).check(t, plain, opening{})
 	l := hinted(64, 300).frames(12).noise(15)
-	l.each(func(i int, y complex128) complex128 { return y + 5 + complex(30*float64(1-min(1, i%31)), 0) }) // DC and impulses
+	l.each(func(i int, y complex128) complex128 { return y + 5 + cmplx.Rect(30*float64(1-min(1, i%31)), 7*l.rng.Float64()) }) // DC and impulses
 	l.check(t, plain, opening{})
 
 	// The second antenna has only interference, which is also on the first.
@@ -106,4 +107,19 @@ func TestHintsUnderEchoes(t *testing.T) {
 	starts(l, append([]opening{{}}, hintsAt(l.starts[1:], 1)...)...)
 	l = hinted(64, 500).frames(8).echo(0.407, 0.815i, -0.407).lose(2491, 1).noise(20)
 	starts(l, hintsAt(l.starts, 0)...)
+}
+
+func TestThePhaseIsKeptOverIdleGaps(t *testing.T) {
+	l := newLink("qpsk", 0, 0).frame(2000)
+	var hints []opening
+	for range 5 {
+		hints = append(hints, opening{l.idle(157).frame(100).starts[len(hints)+1] - 2000, 100})
+	}
+	l.config.Sync = Trusted
+	f := l.noise(25).turn(0.01).framer(plain)
+	if err := f.r.Observe(receiver.Floats(l.samples[:2000]), l.sent[:2000]); err != nil {
+		t.Fatal(err)
+	}
+	l.samples = l.samples[2000:]
+	wantSymbols(t, l.receive(t, f, 300, hints...).symbols, l.payload[2000:], 0, 0)
 }

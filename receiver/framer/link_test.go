@@ -68,7 +68,8 @@ func dvbLike() *link {
 
 // send adds a symbol at unit power.
 func (l *link) send(book *codebook.Codebook, symbol uint16) {
-	point := append(book.AppendPoints(nil)[int(symbol)*book.Dim():][:book.Dim():book.Dim()], 0)
+	var point [2]float64
+	copy(point[:], book.AppendPoints(nil)[int(symbol)*book.Dim():][:book.Dim()])
 	l.samples, l.sent = append(l.samples, complex(float32(point[0]), float32(point[1]))), append(l.sent, symbol)
 }
 

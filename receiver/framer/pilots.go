@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
@@ -29,6 +28,7 @@ type pilots struct {
 	codewords  []float64
 	dim, count int
 	blocks     []block
+	latest     int // of them, that next returned
 
 	arePoints bool // some are no codewords
 	symbols   []uint16
@@ -104,16 +104,23 @@ func (p *pilots) replace(symbols []uint16, points []float32, start int64) error 
 	if err := p.set(symbols, points); err != nil {
 		return err
 	}
-	p.blocks = append(p.blocks[:0], block{start, start + int64(p.count), 0})
+	p.blocks, p.latest = append(p.blocks[:0], block{start, start + int64(p.count), 0}), 0
 	return nil
 }
 
-// next returns the block that a position is in, or else the one after it.
+// next returns the block that a position is in, or else the one after it. It costs little while
+// positions rise, as they do within a frame.
 func (p *pilots) next(position int64) block {
 	if position >= p.end() {
 		return block{start: endless}
 	}
-	return p.blocks[sort.Search(len(p.blocks), func(i int) bool { return p.blocks[i].end > position })]
+	if p.latest > 0 && p.blocks[p.latest-1].end > position {
+		p.latest = 0
+	}
+	for p.blocks[p.latest].end <= position {
+		p.latest++
+	}
+	return p.blocks[p.latest]
 }
 
 // end returns the position after the last pilot.

@@ -26,6 +26,8 @@ const (
 	// unlike is how many times a match's evidence a witness may have. With more, the match was
 	// chance ahead of a signal's start.
 	unlike = 2.5
+	// edge is the change of power that shows the start or the end of a burst.
+	edge = 2.0
 	// maxSlip bounds how much of the last frame is searched, after lost samples.
 	maxSlip = 4096
 )
@@ -54,10 +56,18 @@ func (d *finder) noteFrame(match float64) {
 	d.usual += (match - d.usual) / usualFrames
 }
 
-// needed returns the certainty that a frame must have where it is due. Only a weak link's is low,
-// so that the silence after a strong burst is not taken for a frame.
+// rise returns the power at a frame's pilots over that just before it, or 1 at the start of the stream.
+func (d *finder) rise(start int64) float64 {
+	if start -= int64(d.test.Pilots()); start >= d.f.stream.start {
+		return d.test.Rise(d.f.stream.from(start))
+	}
+	return 1
+}
+
+// needed returns the certainty that the frame which is due must have. It is low only while a weak
+// link goes on, so that the silence after a burst is not taken for a frame.
 func (d *finder) needed() float64 {
-	if d.missed >= coastFrames {
+	if d.missed >= coastFrames || d.rise(d.due) < 1/edge {
 		return certain
 	}
 	return min(max(d.usual-fall, plausible), certain)
@@ -91,7 +101,7 @@ func (d *finder) nextScreened(limit int64) (_ opening, proposed, ok bool) {
 				break
 			}
 			if d.cursor+int64(d.test.Extent()) > s.end {
-				d.cursor = max(d.cursor+1, min(limit, s.end))
+				d.cursor = min(limit, s.end, d.due)
 				break
 			}
 		}
@@ -117,7 +127,7 @@ func (d *finder) judgeFound(start int64) (match float64, ok bool) {
 		echoes = d.test.MatchEchoes(s.from(start), frequency, math.Inf(1))
 	}
 	// Payload has few values, and so mimics pilots far more often than noise does. None precedes a burst.
-	if start-int64(d.test.Pilots()) >= s.start && d.test.Rises(s.from(start-int64(d.test.Pilots()))) && max(m.Certainty(), echoes.Certainty()) >= discovered {
+	if max(m.Certainty(), echoes.Certainty()) >= discovered && d.rise(start) > edge {
 		return m.Certainty(), true
 	}
 	first := &m

@@ -3,6 +3,7 @@ package framer
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -27,6 +28,14 @@ func TestFramesAreFoundAgainAfterLostAndInsertedSamples(t *testing.T) {
 	}
 }
 
+func TestAStreamMayEndInsideThePilots(t *testing.T) {
+	l := searched("qpsk", 32, 200).frames(4).lose(620, 180).noise(15)
+	l.config.InPlace, l.starts = true, l.starts[:3]
+	if got := l.check(t, plain); len(got.symbols) != len(l.sent) {
+		t.Errorf("%d outputs for %d symbols", len(got.symbols), len(l.sent))
+	}
+}
+
 func TestSearchOnHardLinks(t *testing.T) {
 	statistical(t)
 	dvb := dvbLike()
@@ -46,7 +55,7 @@ func TestSearchOnHardLinks(t *testing.T) {
 		"a comb":        {searched("qam16", 16, 320).comb().frames(30).noise(20).turn(0.05), plain, 2},
 		"DVB-S2's kind": {dvb.frames(12).noise(8).turn(0.01), plain, 0},
 		"jammed":        {searched("qpsk", 64, 300).frames(30).jam(10).noise(20).turn(0.001), plain, 0},
-		"steady jammer": {searched("qpsk", 128, 300).frames(30).noise(20).turn(0.03).jam(300), plain, 0},
+		"steady jammer": {searched("qpsk", 128, 300).frames(30).noise(20).turn(0.049).jam(300), plain, 0},
 		"echoes":        {searched("qam16", 64, 300).frames(30).echo(0.4, 1, 0.5i).noise(20).turn(0.05), equalized, 0},
 		"inverted":      {searched("qpsk", 64, 300).frames(30).noise(10).turn(0.02).each(func(_ int, y complex128) complex128 { return complex(imag(y), real(y)) }), plain, 0},
 	} {
@@ -85,6 +94,40 @@ func TestNoiseAndPayloadGiveNoFrame(t *testing.T) {
 			}
 			if len(got.symbols) > 0 || !f.Status().Lost || f.r.Health().Pilots > 0 {
 				t.Errorf("%s, for %d pilots of %s: frames at %v", name, len(l.config.Pilots), l.book.Name(), got.starts)
+			}
+		}
+	}
+}
+
+// With -v it prints the table of docs/framing.md.
+func TestTheSNRThatASearchNeeds(t *testing.T) {
+	statistical(t)
+	const links, frames = 4, 25
+	for _, c := range []struct {
+		pilots         int
+		stream, bursts float64
+	}{{16, 3, 15}, {32, 0, 6}, {64, -3, 3}, {128, -6, -3}} {
+		for gap, snr := range map[int]float64{0: c.stream, 1: c.bursts} {
+			found := 0
+			for i := range uint64(links) {
+				l := searched("qpsk", c.pilots, 200)
+				l.rng = rand.New(rand.NewPCG(*seed, i))
+				for k := range l.config.Pilots {
+					l.config.Pilots[k] = uint16(l.rng.IntN(4))
+				}
+				for range frames + 1 {
+					l.idle(gap * (130 + l.rng.IntN(100))).frames(1)
+				}
+				f := l.lose(0, int(l.starts[0])+77).noise(snr).turn(0.05).framer(plain)
+				f.r.SetFrozen(true) // to save time; the search then knows nothing of the carrier
+				for _, start := range l.receive(t, f, 5000).starts {
+					if found++; !slices.Contains(l.starts, start) {
+						t.Errorf("%d pilots at %g dB: a frame at %d, and not among %v", c.pilots, snr, start, l.starts)
+					}
+				}
+			}
+			if t.Logf("%d pilots, gaps %d, %g dB: %d of %d", c.pilots, gap, snr, found, links*frames); found < links*frames*3/4 {
+				t.Fail()
 			}
 		}
 	}

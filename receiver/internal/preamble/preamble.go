@@ -27,8 +27,6 @@ const (
 	enoughPilots, maxPilots = 32, 1024
 	// Each echo that is allowed for costs evidence, so few pilots allow few.
 	maxSpread, pilotsPerSpread = 4, 16
-	// onset is the rise in power that shows the start of a burst.
-	onset = 2
 )
 
 // A Pattern is a frame's pilots, and the shape of the samples.
@@ -152,8 +150,8 @@ func (t *Test) Repeat(samples []float32, m *Match) Evidence {
 	return t.correlate(t.gather(m.shape, samples), m.trial, 0).Wary
 }
 
-// Rises reports whether a frame's pilots are louder than as many samples before it. Those open samples.
-func (t *Test) Rises(samples []float32) bool {
+// Rise returns the power at a frame's pilots, over that of as many samples before it. Those open samples.
+func (t *Test) Rise(samples []float32) float64 {
 	var before, after float64
 	dim := t.pattern.Dim
 	for i, position := range t.path.positions {
@@ -162,7 +160,7 @@ func (t *Test) Rises(samples []float32) bool {
 			before, after = before+x*x, after+y*y
 		}
 	}
-	return after > onset*before
+	return after / before
 }
 
 // gather returns the samples at a template's pilots, without impulses or DC.
