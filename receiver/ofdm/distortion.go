@@ -13,7 +13,7 @@ func (r *Receiver) cancelDistortion(found finding) finding {
 		r.amplifier.Apply()
 		before := r.fingerprint()
 		w.cancelled, w.spread, w.distortion = true, 1, 0
-		if r.derotate(); w.fitted {
+		if r.derotate(); r.survey.on() && !r.frozen {
 			r.refit(laterRounds)
 		}
 		if found = r.decideAndRead(); r.fingerprint() == before {

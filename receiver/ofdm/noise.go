@@ -11,8 +11,10 @@ const (
 	// A carrier's noise is drawn to the pooled level, which counts as pooledCells. Unless it stands
 	// three deviations above: then it is an interferer's, and skirt of that is expected next to it.
 	pooledCells, skirt = 12, 0.15
-	// It remembers noiseMemory cells, or loudMemory while it is loudNoise times the pooled level.
+	// It remembers noiseMemory cells, and down to loudMemory as it nears loudNoise times the pooled level.
 	noiseMemory, loudMemory, loudNoise = 128, 16, 3
+	// The level of all carriers together remembers allMemory cells.
+	allMemory = 512
 	// A cell of surprise times its carrier's noise leaves that only freshMemory cells.
 	surprise, freshMemory = 10, 4
 
@@ -28,10 +30,11 @@ const (
 type noise struct {
 	energy, count []float64
 	precision     []float64
-	pooled, mean  float64 // the variance of a carrier with no interferer, and of all
-	changing      float64 // rows for which all have been louder or, below 0, quieter
+	pooled, mean  float64                      // the variance of a carrier with no interferer, and of all
+	all           struct{ sum, cells float64 } // of the noise over the usual, in ordinary rows since the last refresh
+	changing      float64                      // rows for which all have been louder or, below 0, quieter
 
-	// What the known cells of the present row add, while its fit may change.
+	// What known cells add, while their fit may change within a row.
 	pending []struct{ energy, count float32 }
 }
 
@@ -40,6 +43,7 @@ func (n *noise) layout(st *store.Store, carriers int) {
 	n.energy, n.count, n.precision = st.Floats("energy", carriers), st.Floats("count", carriers), st.Floats("precision", carriers)
 	st.Float("pooled", &n.pooled)
 	st.Float("mean", &n.mean)
+	store.Struct(st, "all", &n.all)
 	st.Float("changing", &n.changing)
 	n.pending = store.Make[struct{ energy, count float32 }](st, carriers)
 }
@@ -56,6 +60,16 @@ func (n *noise) scale(by float64) {
 		n.energy[k], n.precision[k] = n.energy[k]*by, dense.Clamp(n.precision[k]/by, 1/maxNoise, 1/minNoise)
 	}
 	n.pooled, n.mean = n.pooled*by, n.mean*by
+}
+
+func (n *noise) scaleWithin(by float64) {
+	n.scale(dense.Clamp(by, 2*minNoise/n.pooled, maxNoise/(2*n.pooled)))
+}
+
+// followAll moves all carriers by what they have shown together, which is far sooner than each can.
+func (n *noise) followAll() {
+	n.scaleWithin(dense.Clamp((n.all.sum+allMemory)/(n.all.cells+allMemory), 1/spreadRatio, spreadRatio))
+	n.all.sum, n.all.cells = 0, 0
 }
 
 // assume gives every carrier one variance, until there are cells.
@@ -76,6 +90,14 @@ func (n *noise) add(k int, energy, count float64) {
 	n.energy[k], n.count[k] = n.energy[k]+energy, n.count[k]+count
 }
 
+// commit takes the pending cells into the sums.
+func (n *noise) commit() {
+	for k, p := range n.pending {
+		n.energy[k], n.count[k] = n.energy[k]+float64(p.energy), n.count[k]+float64(p.count)
+	}
+	clear(n.pending)
+}
+
 // chance returns the energy, over the variance, that so many cells exceed once in 700 times.
 func chance(count float64) float64 { return count + 3*math.Sqrt(count) + 2.7 }
 
@@ -83,11 +105,8 @@ func chance(count float64) float64 { return count + 3*math.Sqrt(count) + 2.7 }
 func (n *noise) solve() {
 	var energy, count float64
 	for k, p := range n.pending {
-		memory := float64(noiseMemory)
-		if n.precision[k]*n.pooled*loudNoise < 1 {
-			memory = loudMemory
-		}
-		if own := n.count[k]; own > memory {
+		quiet := n.precision[k] * n.pooled
+		if own, memory := n.count[k], dense.Clamp(noiseMemory*quiet*quiet, loudMemory, noiseMemory); own > memory {
 			n.energy[k], n.count[k] = n.energy[k]*memory/own, memory
 		}
 		if own, sum := n.count[k]+float64(p.count), n.energy[k]+float64(p.energy); own > 0 {
@@ -129,18 +148,19 @@ func differs(ratio, cells float64) bool {
 	return (ratio > spreadRatio || ratio*spreadRatio < 1) && 2*cells*(ratio-1-math.Log(ratio)) > spreadChance
 }
 
-// endRow takes the ratio of a row's noise to the usual, or 1. One loud row is an impulse.
-func (n *noise) endRow(ratio float64) {
+// endRow takes the ratio of a row's noise to the usual, or 1 and what its cells showed. One loud
+// row is an impulse.
+func (n *noise) endRow(ratio, sum, cells float64) {
 	switch {
 	case ratio > 1:
 		n.changing = max(n.changing, 0) + 1
 	case ratio < 1:
 		n.changing = min(n.changing, 0) - 1
 	default:
-		n.changing = 0
+		n.changing, n.all.sum, n.all.cells = 0, n.all.sum+sum, n.all.cells+cells
 	}
 	if math.Abs(n.changing) >= spreadRows {
-		n.scale(dense.Clamp(ratio, 2*minNoise/n.pooled, maxNoise/(2*n.pooled)))
+		n.scaleWithin(ratio)
 		n.changing = 0
 	}
 }

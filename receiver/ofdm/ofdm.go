@@ -51,6 +51,7 @@ type Receiver struct {
 
 	frame     frame
 	channel   channel
+	survey    survey
 	noise     noise
 	amplifier *amplifier.Amplifier // nil if it is not wanted
 	lock      lock.Lock
@@ -114,6 +115,7 @@ func (r *Receiver) layout(st *store.Store) {
 	})
 	r.frame.layout(st, r.tones)
 	r.channel.layout(st, r.tones)
+	r.survey.layout(st, n)
 	r.noise.layout(st, n)
 	r.lock.Layout(st, signs)
 	r.row.layout(st, n, bits)

@@ -18,10 +18,13 @@ const (
 	// A cell whose residual has over outlier times its level is given the level that makes it so.
 	outlier = 9
 
+	// While the known cells are no better than guessed, the others get this level, and teach nothing.
+	guessingLevel = 100
+
 	// A row is decided again if its frame moves by more than movedShare of the noise.
 	movedShare = 0.02
 	// It is decided at most so many times, for the noise of the row and for the amplifier.
-	spreadRounds, amplifierRounds = 3, 4
+	spreadRounds, amplifierRounds = 6, 4
 )
 
 // row is the scratch for one row, in order of frequency.
@@ -38,7 +41,6 @@ type row struct {
 	// The variances that these add to a cell, over its gain's power.
 	unsure, distortion float64
 	cancelled          bool // the distortion has been taken out
-	fitted             bool // the gains and the pending noise hold the known cells
 	stage              [480]float32
 }
 
@@ -61,7 +63,7 @@ func (r *Receiver) sentOn(k uint16) complex128 {
 // receive decides a row, and learns from it.
 func (r *Receiver) receive() {
 	w := &r.row
-	w.spread, w.cancelled, w.fitted = 1, false, false
+	w.spread, w.cancelled = 1, false
 	r.counts.rows++
 	if !r.enter() {
 		for k := range w.decided {
@@ -93,19 +95,23 @@ func (r *Receiver) receive() {
 func (r *Receiver) enter() bool {
 	w, c := &r.row, &r.channel
 	w.unsure, w.distortion = 0, r.amplifier.Power()
-	if c.known() {
+	if r.counts.skipped += uint64(r.findPilots()); c.known() {
 		r.frame.predict(min(r.noise.pooled/(2*c.power*float64(len(r.tones))+dense.Tiny), 1))
-		r.counts.skipped += uint64(r.findPilots())
-		if r.align(); r.frozen || !r.changed() {
-			if !r.frozen && r.informative() {
-				r.refit(laterRounds)
-			}
+		if r.align(); r.lock.Guessing() {
+			w.unsure += guessingLevel
+		}
+		if r.frozen {
+			return true
+		}
+		if r.survey.on() {
+			r.continueSurvey()
+			return true
+		}
+		if !r.changed() {
 			return true
 		}
 		r.counts.restarts++
 		c.forget()
-	} else {
-		r.counts.skipped += uint64(r.findPilots())
 	}
 	return !r.frozen && r.open()
 }
@@ -229,6 +235,10 @@ func (r *Receiver) decideAndRead() (f finding) {
 // learn takes the row into the sums.
 func (r *Receiver) learn(f *finding) {
 	w, c, n := &r.row, &r.channel, &r.noise
+	if r.survey.on() {
+		r.learnKnown()
+		return
+	}
 	quiet := 1 / w.spread
 	for k, next := 0, 0; k < len(w.y); k++ {
 		known := r.isPilot(k, &next)
@@ -237,14 +247,7 @@ func (r *Receiver) learn(f *finding) {
 		}
 		miss, weight, noise, count := r.measure(k, known)
 		gain, precision := c.gain[k], n.precision[k]
-		if known && w.fitted {
-			x := r.sentOn(uint16(k))
-			c.sum[k], c.weight[k] = c.sum[k]+complex128(w.y[k])*cmplx.Conj(x), c.weight[k]+dense.Power(x)
-			n.energy[k], n.count[k] = n.energy[k]+float64(n.pending[k].energy), n.count[k]+float64(n.pending[k].count)
-			n.pending[k].energy, n.pending[k].count = 0, 0
-			continue
-		}
-		c.add(k, dense.Times(miss*gain, quiet), weight*quiet, precision)
+		c.add(k, dense.Times(miss*gain, quiet), weight*quiet)
 		// The noise is only a share of the level. The rest is the gain's own error.
 		own := 1 / precision
 		share := min(own*w.spread/(float64(w.decided[k].Level)*(dense.Power(gain)+dense.Tiny)), 1)
@@ -254,10 +257,10 @@ func (r *Receiver) learn(f *finding) {
 	if ratio == 1 && f.cells > 0 && differs(f.spread(), f.cells) {
 		ratio = f.spread()
 	}
-	if n.endRow(ratio); c.endRow() {
+	if n.endRow(ratio, f.noise, f.cells); c.endRow() {
+		n.followAll()
 		n.solve()
-		if c.refresh(n.precision); c.age > 1 {
-			r.centreDelay()
-		}
+		c.refresh(n.precision)
+		r.centreDelay()
 	}
 }

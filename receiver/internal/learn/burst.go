@@ -59,7 +59,9 @@ func (e *Engine) flush() {
 
 // Skip notes that n symbols have gone by without arriving.
 func (e *Engine) Skip(n int) {
-	e.flush()
+	if e.flush(); e.seeker != nil {
+		e.seeker.Pass(n)
+	}
 	if e.queue.Pass(n); e.Trained() && e.learner.follows() {
 		e.carrier.Pass(n, e.noise())
 	}

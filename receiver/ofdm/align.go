@@ -6,122 +6,15 @@ import (
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
-	"github.com/marginrx/marginrx/receiver/internal/lock"
 )
 
 const (
-	// A fit to known cells alternates between gains, roughness, delay and noise. It takes at most
-	// so many rounds on a new channel and on one that is known, and ends when nothing moves by settled.
-	firstRounds, laterRounds, settled = 16, 3, 1.25
-	// It starts by taking firstNoise of the cells' power for noise, and smooths over firstWidth known cells.
-	firstNoise, firstWidth = 0.1, 1.5
-	// Known cells are fitted before their row is decided while they hold this much beside the past.
-	informativeShare = 0.2
-
 	// The nats that known cells must gain by a jump of gain and phase, and of the delay too.
 	jumpCost, slipCost = 7, 14
 	// The channel has changed if at least changeCells known ones miss it by changeLevel times their
 	// noise, and neighbours do so with a correlation of changeCorrelation.
 	changeCells, changeLevel, changeCorrelation = 8, 6, 0.5
-	// The mean delay is taken out again once it turns the rms carrier by so many radians.
-	strayDelay = 0.15
 )
-
-// open starts a channel on the row's known cells, if any has a signal.
-func (r *Receiver) open() bool {
-	w, c, n := &r.row, &r.channel, &r.noise
-	var received, sent float64
-	var l lag
-	for _, k := range w.pilots {
-		y, x := complex128(pairAt(w.cells, int(r.tones[k].cell))), r.sentOn(k)
-		if x != 0 {
-			received, sent = received+dense.Power(y), sent+dense.Power(x)
-			l.add(r.tones[k].bin, dense.Times(y*cmplx.Conj(x), 1/math.Sqrt(cmplx.Abs(y*x)+math.SmallestNonzeroFloat64)))
-		}
-	}
-	if !(sent > dense.Tiny) {
-		return false
-	}
-	c.forget()
-	if n.scale(r.frame.start(received / sent)); n.pooled == 0 {
-		n.assume(firstNoise)
-	}
-	perBin, gap, _ := l.slope()
-	r.frame.value[delay] = perBin / r.frame.perBin
-	// The last channel may have been far smoother, and a start that is too smooth takes the rest for noise.
-	c.roughness = max(c.roughness, min(n.pooled, firstNoise)*gap/math.Pow(firstWidth*gap, 4))
-	r.derotate()
-	r.refit(firstRounds)
-	r.lock.Start(lock.Settled, 1, float64(len(w.pilots)))
-	return true
-}
-
-// refit solves for gains and noise with the row's known cells, as well as the past.
-func (r *Receiver) refit(rounds int) {
-	w, c, n := &r.row, &r.channel, &r.noise
-	w.fitted = true
-	for range rounds {
-		r.fitGains()
-		before, step := n.pooled, c.smooth()
-		var energy, count float64
-		for _, k := range w.pilots {
-			x, precision := r.sentOn(k), n.precision[k]
-			left := dense.Power(complex128(w.y[k]) - c.gain[k]*x)
-			free := dense.Clamp(1-dense.Power(x)*c.variance[k]*precision, 0, 1) // the fit has taken the rest
-			if w.y[k] != 0 {
-				n.pending[k].energy, n.pending[k].count = float32(left), float32(free)
-				energy, count = energy+min(left*precision, outlier), count+free
-			}
-		}
-		if ratio := energy / count; !c.known() && count > 1 && differs(ratio, count) { // another AGC's gain, or another day
-			if n.scale(ratio); n.pooled == 0 {
-				n.assume(dense.Clamp(before*ratio, minNoise, maxNoise))
-			}
-		}
-		n.solve()
-		turned := !c.known() && r.centreDelay()
-		if change := n.pooled / before; !turned && max(step, 1/step, change, 1/change) < settled {
-			break
-		}
-	}
-	r.fitGains()
-	c.smooth()
-	clear(c.trend)
-}
-
-func (r *Receiver) fitGains() {
-	c, precision := &r.channel, r.noise.precision
-	c.gather(precision)
-	for _, k := range r.row.pilots {
-		if x, y := r.sentOn(k), complex128(r.row.y[k]); y != 0 {
-			c.knots[k].Weight += precision[k] * dense.Power(x)
-			c.knots[k].Sum += dense.Times(y*cmplx.Conj(x), precision[k])
-		}
-	}
-}
-
-// centreDelay moves the gains' mean delay into the frame, as the smoother suits gains that have
-// none. It reports whether there was any to speak of.
-func (r *Receiver) centreDelay() bool {
-	s := shift{delay: r.channel.slope(r.tones) / r.frame.perBin}
-	if !(math.Abs(s[delay]) > strayDelay) {
-		return false
-	}
-	r.channel.turn(r.tones, r.frame.undo(s))
-	if r.frame.value[delay] += s[delay]; !r.channel.known() {
-		r.derotate()
-	}
-	return true
-}
-
-// informative reports whether the row's known cells hold much that the past does not.
-func (r *Receiver) informative() bool {
-	sum := 0.0
-	for _, k := range r.row.pilots {
-		sum += min(dense.Power(r.sentOn(k))*r.channel.variance[k]*r.noise.precision[k], 1)
-	}
-	return sum > max(informativeShare*float64(len(r.row.pilots)), 1)
-}
 
 // compare returns a known cell's y·conj(mean) and |mean|², each over its variance.
 func (r *Receiver) compare(k uint16) (product complex128, weight float64) {
@@ -239,7 +132,7 @@ func (r *Receiver) changed() bool {
 func (r *Receiver) judge() {
 	var wrong, count float64
 	for _, k := range r.row.pilots {
-		if product, mean := r.compare(k); mean > 0 && !r.row.fitted {
+		if product, mean := r.compare(k); mean > 0 && !r.survey.on() {
 			if count++; real(product) < 0 {
 				wrong++
 			}
