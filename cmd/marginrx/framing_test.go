@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/marginrx/marginrx/fixture"
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
 
@@ -63,6 +64,13 @@ func TestBurstsHaveChannelsOfTheirOwn(t *testing.T) {
 	}
 	for _, flags := range []string{"", " --frame-offset auto"} {
 		wantErrorRate(t, wantQuiet(t, succeed(t, "receive"+openingArgs+" --burst --window 2,0 --payload-only"+flags)), payload, 0.001)
+	}
+	// With so few pilots the receiver cannot first find out that the channel is new.
+	rate := func(flags string) float64 {
+		return fixture.ErrorRate(fixture.Symbols([]byte(succeed(t, "receive"+openingArgs+" --pilots 24 --window 2,0"+flags).stdout)), link.sent)
+	}
+	if with, without := rate(" --burst"), rate(""); with >= without/2 {
+		t.Errorf("error rates: %g with --burst, and %g without", with, without)
 	}
 }
 

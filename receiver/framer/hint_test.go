@@ -32,7 +32,9 @@ func TestFalseAndMissingHintsChangeNothing(t *testing.T) {
 func TestHintsAreCheckedThroughInterference(t *testing.T) {
 	hinted(32, 232).frames(12).jam(10).noise(20).check(t, plain, opening{})
 	l := hinted(64, 300).frames(12).noise(15)
-	l.each(func(i int, y complex128) complex128 { return y + 5 + cmplx.Rect(30*float64(1-min(1, i%31)), 7*l.rng.Float64()) }) // DC and impulses
+	l.each(func(i int, y complex128) complex128 {
+		return y + 5 + cmplx.Rect(30*float64(1-min(1, i%31)), 7*l.rng.Float64())
+	}) // DC and impulses
 	l.check(t, plain, opening{})
 
 	// The second antenna has only interference, which is also on the first.
