@@ -10,7 +10,11 @@ import (
 
 const (
 	// The nats that known cells must gain by a jump of gain and phase, and of the delay too.
-	jumpCost, slipCost = 7, 14
+	// No jump is taken unless they show a signal by signalCost.
+	jumpCost, slipCost, signalCost = 6, 12, 7
+	// Known cells with under loudPilots times their noise's energy may be of the usual noise. If that is
+	// all that they have, and under emptyShare of the signal's, the signal has gone.
+	loudPilots, emptyShare = 3, 0.25
 	// The channel has changed if at least changeCells known ones miss it by changeLevel times their
 	// noise, and neighbours do so with a correlation of changeCorrelation.
 	changeCells, changeLevel, changeCorrelation = 8, 6, 0.5
@@ -27,49 +31,76 @@ func (r *Receiver) compare(k uint16) (product complex128, weight float64) {
 	return dense.Times(y*cmplx.Conj(mean), precision), dense.Power(mean) * precision
 }
 
+// A match sums how the known cells agree with their means, each over its variance.
+type match struct {
+	product               complex128 // Σ y·conj(mean)
+	weight, energy, cells float64    // Σ |mean|² and Σ |y|²
+}
+
+// left returns the energy that is left if the means are multiplied by a factor.
+func (m *match) left(factor complex128) float64 {
+	return max(m.energy-2*dense.Along(m.product, factor)+dense.Power(factor)*m.weight, 0)
+}
+
+// cost returns the nats that so much energy costs, if the row may be louder than usual.
+func (m *match) cost(left float64) float64 {
+	if left < m.cells {
+		return left
+	}
+	return m.cells * (1 + math.Log(left/m.cells))
+}
+
+// best returns the factor that fits, and the cost with it.
+func (m *match) best() (factor complex128, cost float64) {
+	factor = dense.Times(m.product, 1/m.weight)
+	return factor, m.cost(m.left(factor))
+}
+
 // align brings the row into the frame at which it is first decided: the predicted one, moved by the
-// known cells as far as that is unsure, or wholly if they show a jump.
-func (r *Receiver) align() {
+// known cells as far as that is unsure, or wholly if they show a jump. It reports whether the
+// signal is there.
+func (r *Receiver) align() (present bool) {
 	w, f := &r.row, &r.frame
 	r.derotate()
 	var own reading
-	var sum complex128
-	var weight, misfit float64
+	var m match
 	for _, k := range w.pilots {
-		product, mean := r.compare(k)
-		own.add(product-complex(mean, 0), mean, f.place(r.tones[k].bin))
-		if sum, weight = sum+product, weight+mean; mean > 0 {
-			misfit += dense.Power(product-complex(mean, 0)) / mean
+		if product, weight := r.compare(k); weight > 0 {
+			own.add(product-complex(weight, 0), weight, f.place(r.tones[k].bin))
+			m = match{m.product + product, m.weight + weight, m.energy + dense.Power(product)/weight, m.cells + 1}
 		}
 	}
-	left, gained := 0.0, 0.0
+	left, spread := m.left(1), 1.0
+	factor, jumped := m.best()
+	if m.cells > 1 {
+		spread = max(m.left(factor)/(m.cells-1)/loudPilots, 1)
+	}
 	for i := range f.tried {
 		variance := f.loops[i].Variance()
-		variance /= 1 + variance*own.information[i]
-		f.tried[i], left = variance*own.score[i], left+variance
-		gained += f.tried[i] * own.score[i] / 2
+		variance /= spread + variance*own.information[i]
+		f.tried[i], w.unsure = variance*own.score[i], w.unsure+spread*variance
+		left -= f.tried[i] * (own.score[i] - f.tried[i]*own.information[i]/2)
 	}
-	if jump := dense.Power(sum-complex(weight, 0)) / weight; sum != 0 && (jump-gained > jumpCost || f.loops[phase].Restless() && weight > jumpCost) {
-		f.tried[phase], left, gained = cmplx.Phase(sum), 1/weight, jump
-		if size := cmplx.Abs(sum) / weight; weight*(size-1)*(size-1) > jumpCost {
+	cost, shown := m.cost(left), m.cost(m.energy)-jumped > signalCost
+	if shown && (cost-jumped > jumpCost || f.loops[phase].Restless()) {
+		f.tried[logGain], f.tried[phase], cost, w.unsure = 0, cmplx.Phase(factor), min(cost, jumped), spread/m.weight
+		if size := cmplx.Abs(factor); m.cost(m.left(dense.Times(factor, 1/size)))-jumped > jumpCost {
 			f.tried[logGain] = math.Log(size)
-		} else {
-			f.tried[logGain] = 0
 		}
 	}
-	if misfit-gained > slipCost+float64(len(w.pilots)) {
-		r.alignDelay(weight, gained)
+	if cost = min(cost, m.cost(m.energy)); cost > m.cells+slipCost && r.alignDelay(m, cost) {
+		shown = true
 	}
-	if w.unsure = min(left, 1); f.tried.size()*r.channel.power > movedShare*r.noise.pooled {
+	if w.unsure = min(w.unsure, 1); f.tried.size()*r.channel.power > movedShare*r.noise.pooled {
 		r.derotate()
 	} else {
 		f.tried = shift{}
 	}
+	return shown || m.energy >= min(emptyShare*m.weight, loudPilots*m.cells)
 }
 
-// alignDelay tries a jump of the delay, as when the host moves its FFT's window. The known cells
-// have the given weight, and have gained so many nats without it.
-func (r *Receiver) alignDelay(weight, gained float64) {
+// alignDelay takes a jump of the delay, as when the host moves its FFT's window, if that beats the given cost.
+func (r *Receiver) alignDelay(m match, cost float64) (jumped bool) {
 	var l lag
 	for _, k := range r.row.pilots {
 		product, _ := r.compare(k)
@@ -77,30 +108,25 @@ func (r *Receiver) alignDelay(weight, gained float64) {
 	}
 	perBin, _, _ := l.slope()
 	s := shift{delay: perBin / r.frame.perBin}
-	var sum complex128
-	for range 3 { // of Newton's method
+	for range 4 { // of Newton's method
 		var moment complex128
 		var first, second float64
 		ramp := r.frame.undo(s)
-		sum = 0
+		m.product = 0
 		for _, k := range r.row.pilots {
-			product, mean := r.compare(k)
+			product, weight := r.compare(k)
 			product *= ramp.at(r.tones[k].bin)
 			place := r.frame.place(r.tones[k].bin)
-			sum, moment, first, second = sum+product, moment+dense.Times(product, place), first+mean*place, second+mean*place*place
+			m.product, moment, first, second = m.product+product, moment+dense.Times(product, place), first+weight*place, second+weight*place*place
 		}
-		s[delay] += dense.Clamp(imag(moment/sum)*weight/(second-first*first/weight+dense.Tiny), -0.5, 0.5)
+		s[delay] += dense.Clamp(imag(moment/m.product)*m.weight/(second-first*first/m.weight+dense.Tiny), -0.5, 0.5)
 	}
-	// Without any shift the log-likelihood is 2·Re(sum) − weight, and gained is counted from there.
-	var still complex128
-	for _, k := range r.row.pilots {
-		product, _ := r.compare(k)
-		still += product
-	}
-	if dense.Power(sum)/weight-(2*real(still)-weight)-gained > slipCost {
-		s[logGain], s[phase] = math.Log(cmplx.Abs(sum)/weight), cmplx.Phase(sum)
+	factor, own := m.best()
+	if jumped = cost-own > slipCost; jumped {
+		s[logGain], s[phase] = math.Log(cmplx.Abs(factor)), cmplx.Phase(factor)
 		r.frame.tried = s
 	}
+	return jumped
 }
 
 // changed reports whether the known cells are of another channel. Its error would be smooth along

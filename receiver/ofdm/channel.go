@@ -14,6 +14,9 @@ const (
 	// The roughness stays where float64 can tell it from none, and where neighbours say nothing.
 	minRoughness, maxRoughness = 1e-22, 100
 
+	// maxWeight is far beyond what cells can add up to.
+	maxWeight = 1e30
+
 	// Steps of the roughness are taken to these powers: in a fit to the same cells, and from row to row.
 	hasty, wary = 1.5, 0.5
 
@@ -139,11 +142,18 @@ func (c *channel) refresh(precision []float64) {
 	}
 	for k := range c.gain {
 		c.gain[k] += dense.Times(c.trend[k], l.applied)
-		if c.sum[k], c.weight[k] = dense.Times(c.sum[k], keep), c.weight[k]*keep; c.weight[k] < dense.Tiny {
+	}
+	c.fade(keep)
+	c.fresh = 0
+}
+
+// fade multiplies the sums.
+func (c *channel) fade(by float64) {
+	for k, weight := range c.weight {
+		if c.sum[k], c.weight[k] = dense.Times(c.sum[k], by), weight*by; !(c.weight[k] > dense.Tiny && c.weight[k] < maxWeight) {
 			c.sum[k], c.weight[k] = 0, 0
 		}
 	}
-	c.fresh = 0
 }
 
 // turn takes a ramp out of all that is held.

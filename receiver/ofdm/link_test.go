@@ -99,13 +99,18 @@ func TestInterferersAreFoundAsTheyComeAndGo(t *testing.T) {
 
 func TestBurstsKeepNoiseAndAmplifier(t *testing.T) {
 	statistical(t)
-	jammed, amplified := packets(16, 18), packets(256, 34)
-	jammed.Tone, jammed.ToneBin, jammed.Spread, amplified.Drive = 0.5, -8.5, 0.5, 0.45
-	for name, l := range map[string]fixture.OFDM{"tone": jammed, "amplifier": amplified} {
+	amplified := packets(64, 25)
+	amplified.Drive = 0.45
+	for name, l := range map[string]fixture.OFDM{"interferer": packets(16, 22), "amplifier": amplified} {
 		l.Training = 1
-		r, fresh, kept, cold := newFor(l), newFor(l), 0.0, 0.0
-		for packet := range uint64(100) {
-			rows := draw(l, packet, 3)
+		r, fresh, rng, kept, cold := newFor(l), newFor(l), random(), 0.0, 0.0
+		for packet := range uint64(200) {
+			rows := transform(draw(l, packet, 3), func(i int, y complex128) complex128 {
+				if l.Drive == 0 && i%len(l.Bins) == 9 {
+					y += white(rng, 0.2)
+				}
+				return y
+			})
 			check(t, r.StartBurst())
 			fresh.Reset()
 			kept, cold = kept+lost(rows, trackSoft(r, rows), 0), cold+lost(rows, trackSoft(fresh, rows), 0)
@@ -134,7 +139,7 @@ func TestItRecovers(t *testing.T) {
 			}
 			return y
 		}},
-		{"an outage", 16, func(rng *rand.Rand, row, _ int, y, _ complex128) complex128 {
+		{"an outage", 10, func(rng *rand.Rand, row, _ int, y, _ complex128) complex128 {
 			if row < start+10 {
 				return white(rng, 0.005)
 			}

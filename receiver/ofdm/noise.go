@@ -11,8 +11,8 @@ const (
 	// A carrier's noise is drawn to the pooled level, which counts as pooledCells. Unless it stands
 	// three deviations above: then it is an interferer's, and skirt of that is expected next to it.
 	pooledCells, skirt = 12, 0.15
-	// It remembers noiseMemory cells, and down to loudMemory as it nears loudNoise times the pooled level.
-	noiseMemory, loudMemory, loudNoise = 128, 16, 3
+	// It remembers noiseMemory cells, or loudRows while it is loudNoise times the pooled level.
+	noiseMemory, loudRows, loudNoise = 128, 24, 2
 	// The level of all carriers together remembers allMemory cells.
 	allMemory = 512
 	// A cell of surprise times its carrier's noise leaves that only freshMemory cells.
@@ -62,14 +62,26 @@ func (n *noise) scale(by float64) {
 	n.pooled, n.mean = n.pooled*by, n.mean*by
 }
 
-func (n *noise) scaleWithin(by float64) {
-	n.scale(dense.Clamp(by, 2*minNoise/n.pooled, maxNoise/(2*n.pooled)))
+// scaleWithin is scale as far as the range allows, and returns the factor.
+func (n *noise) scaleWithin(by float64) float64 {
+	by = dense.Clamp(by, 2*minNoise/n.pooled, maxNoise/(2*n.pooled))
+	n.scale(by)
+	return by
 }
 
-// followAll moves all carriers by what they have shown together, which is far sooner than each can.
-func (n *noise) followAll() {
+// followAll moves all carriers by what they have shown together in so many rows, which is far sooner
+// than each can, and forgets.
+func (n *noise) followAll(rows float64) {
 	n.scaleWithin(dense.Clamp((n.all.sum+allMemory)/(n.all.cells+allMemory), 1/spreadRatio, spreadRatio))
 	n.all.sum, n.all.cells = 0, 0
+	loudKeep := math.Exp(-rows / loudRows)
+	for k, count := range n.count {
+		keep := noiseMemory / max(count, noiseMemory)
+		if n.precision[k]*n.pooled*loudNoise < 1 {
+			keep = loudKeep
+		}
+		n.energy[k], n.count[k] = keep*n.energy[k], keep*count
+	}
 }
 
 // assume gives every carrier one variance, until there are cells.
@@ -101,14 +113,10 @@ func (n *noise) commit() {
 // chance returns the energy, over the variance, that so many cells exceed once in 700 times.
 func chance(count float64) float64 { return count + 3*math.Sqrt(count) + 2.7 }
 
-// solve sets the precisions from the sums and the pending cells, and forgets.
+// solve sets the precisions from the sums and the pending cells.
 func (n *noise) solve() {
 	var energy, count float64
 	for k, p := range n.pending {
-		quiet := n.precision[k] * n.pooled
-		if own, memory := n.count[k], dense.Clamp(noiseMemory*quiet*quiet, loudMemory, noiseMemory); own > memory {
-			n.energy[k], n.count[k] = n.energy[k]*memory/own, memory
-		}
 		if own, sum := n.count[k]+float64(p.count), n.energy[k]+float64(p.energy); own > 0 {
 			if limit := n.pooled * chance(own); sum > limit { // an interferer hardly counts
 				energy, count = energy+limit/(1+own), count+own/(1+own)
@@ -149,8 +157,8 @@ func differs(ratio, cells float64) bool {
 }
 
 // endRow takes the ratio of a row's noise to the usual, or 1 and what its cells showed. One loud
-// row is an impulse.
-func (n *noise) endRow(ratio, sum, cells float64) {
+// row is an impulse. It returns the factor by which the usual noise has changed.
+func (n *noise) endRow(ratio, sum, cells float64) (by float64) {
 	switch {
 	case ratio > 1:
 		n.changing = max(n.changing, 0) + 1
@@ -159,8 +167,9 @@ func (n *noise) endRow(ratio, sum, cells float64) {
 	default:
 		n.changing, n.all.sum, n.all.cells = 0, n.all.sum+sum, n.all.cells+cells
 	}
-	if math.Abs(n.changing) >= spreadRows {
-		n.scaleWithin(ratio)
-		n.changing = 0
+	if math.Abs(n.changing) < spreadRows {
+		return 1
 	}
+	n.changing = 0
+	return n.scaleWithin(ratio)
 }

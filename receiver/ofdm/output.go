@@ -3,7 +3,6 @@ package ofdm
 import (
 	"math"
 
-	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/score"
 )
 
@@ -45,7 +44,11 @@ func (r *Receiver) writeSoft(dst []float32, from, most int) (cells, next int) {
 			clear(out)
 			continue
 		}
-		scale := sign / max(cell.Level, float32(dense.Power(complex128(w.z[k]-cell.Mean))*(1.0/outlier)))
+		re, im, level := real(w.z[k])-real(cell.Mean), imag(w.z[k])-imag(cell.Mean), cell.Level
+		if own := (re*re + im*im) * (1.0 / outlier); own > level {
+			level = own
+		}
+		scale := sign / level
 		for b, value := range w.soft[k*bits:][:len(out)] {
 			// Sizes order as their bits do, which needs no branch.
 			const signBit = 1 << 31

@@ -6,6 +6,7 @@ import (
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/lock"
 	"github.com/marginrx/marginrx/receiver/internal/slicer"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
@@ -97,7 +98,15 @@ func (r *Receiver) enter() bool {
 	w.unsure, w.distortion = 0, r.amplifier.Power()
 	if r.counts.skipped += uint64(r.findPilots()); c.known() {
 		r.frame.predict(min(r.noise.pooled/(2*c.power*float64(len(r.tones))+dense.Tiny), 1))
-		if r.align(); r.lock.Guessing() {
+		if !r.align() {
+			r.frame.correct(&reading{})
+			r.lock.StartBurst()
+			return false
+		}
+		if r.lock.State() == lock.Opening && len(w.pilots) > 0 {
+			r.lock.Realigned()
+		}
+		if r.lock.Guessing() {
 			w.unsure += guessingLevel
 		}
 		if r.frozen {
@@ -257,8 +266,11 @@ func (r *Receiver) learn(f *finding) {
 	if ratio == 1 && f.cells > 0 && differs(f.spread(), f.cells) {
 		ratio = f.spread()
 	}
-	if n.endRow(ratio, f.noise, f.cells); c.endRow() {
-		n.followAll()
+	if by := n.endRow(ratio, f.noise, f.cells); by != 1 { // the past is then worth that much more than a new cell
+		c.fade(by)
+	}
+	if c.endRow() {
+		n.followAll(c.fresh)
 		n.solve()
 		c.refresh(n.precision)
 		r.centreDelay()

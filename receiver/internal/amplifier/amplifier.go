@@ -25,6 +25,8 @@ const (
 	longestRest = 512
 	// The sums remember so many cells' worth of pilots, or the last few rows if those have more.
 	memory, leastRows = 16384, 4
+	// No amplifier is a polynomial, so the best weights for a row differ from the usual by rowShare.
+	rowShare = 0.1
 	// loudest bounds |u|², where the polynomial has long left any amplifier.
 	loudest = 16
 )
@@ -128,23 +130,31 @@ func (a *Amplifier) Add(bin int, sum complex128, weight, cells float64) {
 	s.cross, s.cells = s.cross+dense.Times(cmplx.Conj(first)*second, weight), s.cells+cells
 }
 
+// solve returns the weights, and the energy that they explain. The second term takes what the first
+// leaves, as far as that stands out.
+func (s *sums) solve() (weights [2]complex128, explained float64) {
+	first := 1 / (s.energy[0] + dense.Tiny)
+	overlap := dense.Times(s.cross, first)
+	left, target := max(s.energy[1]-dense.Along(overlap, s.cross), 0)+dense.Tiny, s.target[1]-cmplx.Conj(overlap)*s.target[0]
+	second := dense.Times(target, dense.Evidence(2*dense.Power(target)/left, dense.Chance(2, 1))/left)
+	return [2]complex128{dense.Times(s.target[0], first) - overlap*second, second}, dense.Power(s.target[0])*first + dense.Power(target)/left
+}
+
 // Solve fits the weights to the past and this row, and reports whether they are worth using.
 func (a *Amplifier) Solve() bool {
-	s := a.past
-	s.add(&a.row, 1)
-	// The second term takes what the first leaves, as far as that stands out.
-	overlap := dense.Times(s.cross, 1/(s.energy[0]+dense.Tiny))
-	left, target := s.energy[1]-dense.Along(overlap, s.cross)+dense.Tiny, s.target[1]-cmplx.Conj(overlap)*s.target[0]
-	gained := [2]float64{dense.Power(s.target[0]) / (s.energy[0] + dense.Tiny), dense.Power(target) / left}
-	second := dense.Times(target, dense.Evidence(2*gained[1], dense.Chance(2, 1))/left)
-	a.weights = [2]complex128{dense.Times(s.target[0], 1/(s.energy[0]+dense.Tiny)) - overlap*second, second}
+	all, own := a.row, a.row
+	all.add(&a.past, 1)
+	usual, explained := all.solve()
 	// About two thirds of each term's power falls on the carriers.
-	a.power = 4.0 / 3 * (dense.Power(a.weights[0]) + dense.Power(second))
-	total := gained[0] + gained[1]
-	a.on = 2*total > dense.Chance(4, deviations) && total > worthShare*s.cells && a.power < 1 && left > 0
-	if !(a.power < 1) {
-		a.past, a.row, a.weights, a.power = sums{}, sums{}, [2]complex128{}, 0
+	if a.power = 4.0 / 3 * (dense.Power(usual[0]) + dense.Power(usual[1])); !(a.power < 1) {
+		a.past, a.row, a.weights, a.power, a.on = sums{}, sums{}, [2]complex128{}, 0, false
+		return false
 	}
+	own.add(&a.past, min(1, 1/(rowShare*rowShare*explained)))
+	if a.weights, _ = own.solve(); !(dense.Power(a.weights[0])+dense.Power(a.weights[1]) < 1) {
+		a.weights = usual
+	}
+	a.on = 2*explained > dense.Chance(4, deviations) && explained > worthShare*all.cells
 	return a.on
 }
 
