@@ -70,7 +70,7 @@ func (r *Receiver) align() (present bool) {
 			m = match{m.product + product, m.weight + weight, m.energy + dense.Power(product)/weight, m.cells + 1}
 		}
 	}
-	left, spread := m.left(1), 1.0
+	left, spread, unsure := m.left(1), 1.0, 0.0
 	factor, jumped := m.best()
 	if m.cells > 1 {
 		spread = max(m.left(factor)/(m.cells-1)/loudPilots, 1)
@@ -78,20 +78,20 @@ func (r *Receiver) align() (present bool) {
 	for i := range f.tried {
 		variance := f.loops[i].Variance()
 		variance /= spread + variance*own.information[i]
-		f.tried[i], w.unsure = variance*own.score[i], w.unsure+spread*variance
+		f.tried[i], unsure = variance*own.score[i], unsure+spread*variance
 		left -= f.tried[i] * (own.score[i] - f.tried[i]*own.information[i]/2)
 	}
 	cost, shown := m.cost(left), m.cost(m.energy)-jumped > signalCost
 	if shown && (cost-jumped > jumpCost || f.loops[phase].Restless()) {
-		f.tried[logGain], f.tried[phase], cost, w.unsure = 0, cmplx.Phase(factor), min(cost, jumped), spread/m.weight
+		f.tried[logGain], f.tried[phase], cost, unsure = 0, cmplx.Phase(factor), min(cost, jumped), spread/m.weight
 		if size := cmplx.Abs(factor); m.cost(m.left(dense.Times(factor, 1/size)))-jumped > jumpCost {
 			f.tried[logGain] = math.Log(size)
 		}
 	}
 	if cost = min(cost, m.cost(m.energy)); cost > m.cells+slipCost && r.alignDelay(m, cost) {
-		shown = true
+		shown, unsure = true, min(unsure, parts/m.weight)
 	}
-	if w.unsure = min(w.unsure, 1); f.tried.size()*r.channel.power > movedShare*r.noise.pooled {
+	if w.unsure = min(unsure, 1); f.tried.size()*r.channel.power > movedShare*r.noise.pooled {
 		r.derotate()
 	} else {
 		f.tried = shift{}

@@ -2,6 +2,7 @@ package ofdm
 
 import (
 	"math"
+	"math/cmplx"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/spline"
@@ -117,7 +118,7 @@ func (c *channel) smooth(haste float64) (step float64) {
 }
 
 // refresh solves for the rows so far, leads the gains by their trend, and forgets.
-func (c *channel) refresh(precision []float64) {
+func (c *channel) refresh(precision []float64, place func(k int) float64) {
 	l, keep := &c.lead, math.Exp(-c.fresh/c.memory)
 	past := keep * (1 - c.fresh/c.age) // the share of the sums that the last refresh had
 	for k, gain := range c.gain {
@@ -125,9 +126,17 @@ func (c *channel) refresh(precision []float64) {
 	}
 	c.gather(precision)
 	c.smooth(wary)
+	// What a frame can follow is left to it. Otherwise the two could turn against each other.
+	var common reading
+	for k, gain := range c.gain {
+		weight := c.weight[k] * precision[k]
+		common.add(dense.Times((gain-complex128(c.before[k]))*cmplx.Conj(gain), weight), weight*dense.Power(gain), place(k))
+	}
+	s := common.shift()
 	var along, swing, variance float64
 	for k, gain := range c.gain {
-		trend, moved, weight := c.trend[k], gain-complex128(c.before[k]), c.weight[k]*precision[k]
+		trend, weight := c.trend[k], c.weight[k]*precision[k]
+		moved := gain*complex(1-s[logGain], -s[phase]-s[delay]*place(k)) - complex128(c.before[k])
 		along, swing, variance = along+weight*dense.Along(moved, trend), swing+weight*dense.Power(trend), variance+weight*c.variance[k]
 		c.trend[k] = dense.Times(trend, past) + moved
 	}

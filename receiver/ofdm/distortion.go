@@ -2,6 +2,9 @@ package ofdm
 
 import "github.com/marginrx/marginrx/receiver/internal/dense"
 
+// amplifierRounds is the most times that a row is decided again for the distortion.
+const amplifierRounds = 4
+
 // cancelDistortion fits the amplifier to the row as it has been decided. If that is worth it, it
 // takes the distortion out and decides again, until no decision changes.
 func (r *Receiver) cancelDistortion(found finding) finding {

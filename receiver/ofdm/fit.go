@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// A fit to known cells alternates between gains, roughness, delay and noise. It takes at most
+	// A fit to known cells alternates between gains, roughness and noise. It takes at most
 	// so many rounds with cells on new carriers and without, and ends when nothing moves by settled.
 	firstRounds, laterRounds, settled = 16, 3, 1.25
 	// It starts by taking firstNoise of the cells' power for noise, and smooths over firstWidth known cells.
@@ -79,6 +79,7 @@ func (r *Receiver) widenSurvey() {
 	}
 	perBin, gap, _ := l.slope()
 	r.moveDelay(perBin)
+	r.derotate()
 	// A start that is too smooth takes the rest for noise.
 	c.roughness = max(c.roughness, min(r.noise.pooled, firstNoise)*gap/math.Pow(firstWidth*gap, 4))
 	r.refit(firstRounds)
@@ -122,8 +123,7 @@ func (r *Receiver) refit(rounds int) {
 			}
 		}
 		n.solve()
-		turned := r.centreDelay()
-		if change := n.pooled / before; !turned && max(step, 1/step, change, 1/change) < settled {
+		if change := n.pooled / before; max(step, 1/step, change, 1/change) < settled {
 			break
 		}
 	}
@@ -183,18 +183,10 @@ func (r *Receiver) learnKnown() {
 	c.age++
 }
 
-// centreDelay moves the gains' mean delay into the frame, as the smoother suits gains that have
-// none. It reports whether there was any to speak of.
-func (r *Receiver) centreDelay() bool { return r.moveDelay(r.channel.slope(r.tones)) }
-
-func (r *Receiver) moveDelay(perBin float64) bool {
-	s := shift{delay: perBin / r.frame.perBin}
-	if !(math.Abs(s[delay]) > strayDelay) {
-		return false
+// moveDelay moves a slope of the gains' phase into the frame, as the smoother suits gains that have none.
+func (r *Receiver) moveDelay(perBin float64) {
+	if s := (shift{delay: perBin / r.frame.perBin}); math.Abs(s[delay]) > strayDelay {
+		r.channel.turn(r.tones, r.frame.undo(s))
+		r.frame.value[delay] += s[delay]
 	}
-	r.channel.turn(r.tones, r.frame.undo(s))
-	if r.frame.value[delay] += s[delay]; r.survey.on() {
-		r.derotate()
-	}
-	return true
 }

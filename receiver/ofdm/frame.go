@@ -43,6 +43,14 @@ func (r *reading) add(score complex128, weight, place float64) {
 	r.information[logGain] = r.information[phase]
 }
 
+// shift returns what each part would be if it were the only one.
+func (r *reading) shift() (s shift) {
+	for i, score := range r.score {
+		s[i] = score / (r.information[i] + dense.Tiny)
+	}
+	return s
+}
+
 // A frame ties the gains to one row's cells: its common gain and phase, and the slope of phase
 // that a delay makes. Each has a loop that sets its own bandwidth.
 type frame struct {
@@ -96,8 +104,8 @@ func (f *frame) variance() float64 {
 
 // correct ends a row with a reading that was taken as tried, and returns how far the result is from that.
 func (f *frame) correct(r *reading) (moved shift) {
-	for i := range f.loops {
-		correction := f.loops[i].Correct(f.tried[i]+r.score[i]/(r.information[i]+dense.Tiny), r.information[i])
+	for i, miss := range r.shift() {
+		correction := f.loops[i].Correct(f.tried[i]+miss, r.information[i])
 		if moved[i] = correction - f.tried[i]; i == phase {
 			moved[i] = math.Remainder(moved[i], 2*math.Pi)
 		}

@@ -24,7 +24,7 @@ type Health struct {
 
 	Rows     uint64
 	Pilots   uint64 // known cells
-	Skipped  uint64 // cells that were not finite, or 0
+	Skipped  uint64 // cells of a channel that were not finite, 0 or absurd
 	Clipped  uint64 // int8 soft bits that saturated
 	Restarts uint64 // times that the known cells showed another channel, unannounced
 }

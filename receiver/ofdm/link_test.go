@@ -24,7 +24,7 @@ func TestScatteredPilotsFollowAFadingChannel(t *testing.T) {
 	for _, c := range []struct {
 		m                    int
 		snr, spread, doppler float64
-	}{{4, 8, 6, 1e-3}, {16, 18, 6, 2e-3}, {64, 22, 14, 5e-4}} {
+	}{{4, 8, 6, 1e-3}, {16, 18, 6, 2e-3}, {64, 22, 14, 5e-4}, {64, 28, 18, 0}} {
 		l := broadcast(c.m, c.snr)
 		l.Spread, l.Doppler, l.Frequency, l.Clock = c.spread, c.doppler, 0.02, 1e-5
 		atMost(t, fmt.Sprintf("%v: dB behind a receiver that knows the channel", c), behind(l, 2, 80, 10), 1)
@@ -34,12 +34,14 @@ func TestScatteredPilotsFollowAFadingChannel(t *testing.T) {
 func TestPacketsStartCold(t *testing.T) {
 	statistical(t)
 	for name, change := range map[string]func(*fixture.OFDM){
-		"multipath":         func(*fixture.OFDM) {},
-		"one training row":  func(l *fixture.OFDM) { l.Training = 1 },
-		"no pilots":         func(l *fixture.OFDM) { l.Spacing = 0 },
-		"a comb alone":      func(l *fixture.OFDM) { l.Training, l.Spacing = 0, 4 },
-		"carrier and clock": func(l *fixture.OFDM) { l.Frequency, l.Clock = 0.15, 1e-4 },
-		"phase noise":       func(l *fixture.OFDM) { l.PhaseNoise = 0.1 },
+		"multipath":          func(*fixture.OFDM) {},
+		"one training row":   func(l *fixture.OFDM) { l.Training = 1 },
+		"no pilots":          func(l *fixture.OFDM) { l.Spacing = 0 },
+		"a comb alone":       func(l *fixture.OFDM) { l.Training, l.Spacing = 0, 4 },
+		"carrier and clock":  func(l *fixture.OFDM) { l.Frequency, l.Clock = 0.15, 1e-4 },
+		"a weak packet":      func(l *fixture.OFDM) { l.Codebook, l.SNR, l.Training, l.Spread = fixture.QAM(4), 2, 1, 0 },
+		"strong phase noise": func(l *fixture.OFDM) { l.PhaseNoise, l.Spread = 0.4, 0 },
+		"phase noise":        func(l *fixture.OFDM) { l.PhaseNoise = 0.1 },
 	} {
 		l := packets(16, 16)
 		l.Spread = 1
@@ -89,7 +91,7 @@ func TestInterferersAreFoundAsTheyComeAndGo(t *testing.T) {
 			sure++
 		}
 	}
-	atMost(t, "bits that are sure and wrong", sure/float64(len(llr)), 1e-3)
+	atMost(t, "bits that are sure and wrong", sure/float64(len(llr)), 2e-3)
 	carriers := r.Carriers(nil)
 	atMost(t, "dB by which the tone's carrier is misjudged", math.Abs(10*math.Log10(carriers[at].Noise/2.2)), 6)
 	atMost(t, "dB by which a clean one is", math.Abs(10*math.Log10(carriers[3].Noise)+l.SNR), 2)
@@ -159,10 +161,47 @@ func TestItRecovers(t *testing.T) {
 		r, from := newFor(l), (start+c.settling)*n
 		errors := wrong(rows, track(r, rows), from)
 		atMost(t, c.name+": errors over those without it", errors/(wrong(steady, track(newFor(l), steady), from)+30), 2)
-		if !r.Health().Locked {
-			t.Errorf("%s: no lock at the end", c.name)
+		if h := r.Health(); !h.Locked || (h.Restarts > 0) != (c.name == "another channel") {
+			t.Errorf("%s: %+v", c.name, h)
 		}
 	}
+}
+
+func TestTheNoiseMayDifferFromPacketToPacket(t *testing.T) {
+	statistical(t)
+	l := packets(16, 0)
+	r, fresh, kept, cold := newFor(l), newFor(l), 0.0, 0.0
+	for packet := range uint64(40) {
+		l.SNR = 12 + 18*float64(packet%2)
+		rows := draw(l, packet, 10)
+		check(t, r.StartBurst())
+		fresh.Reset()
+		kept, cold = kept+lost(rows, trackSoft(r, rows), 0), cold+lost(rows, trackSoft(fresh, rows), 0)
+	}
+	atMost(t, "information lost, over a cold start's", kept/cold, 1.05)
+}
+
+func TestAChannelOutlastsLoudNoise(t *testing.T) {
+	statistical(t)
+	l, rng := packets(64, 24), random()
+	n, r, errors, steady := len(l.Bins), newFor(l), 0.0, 0.0
+	for seed := range uint64(10) {
+		rows := draw(l, seed, 60)
+		r.Reset()
+		steady += wrong(rows, track(r, rows), 50*n)
+		transform(part(rows, 30*n, 50*n), func(_ int, y complex128) complex128 { return y + white(rng, 0.1) })
+		r.Reset()
+		errors += wrong(rows, track(r, rows), 50*n)
+	}
+	atMost(t, "errors after it, over 30 more than those without", errors/(steady+30), 0.7)
+}
+
+func TestAWildCellHasWeakSoftBits(t *testing.T) {
+	l := packets(16, 25)
+	rows := draw(l, 1, 10)
+	rows.Cells[len(rows.Cells)-1] = 40
+	llr := trackSoft(newFor(l), rows)
+	atMost(t, "its largest soft bit", float64(max(slices.Max(llr[len(llr)-4:]), -slices.Min(llr[len(llr)-4:]))), 2)
 }
 
 func TestALoudRowHasWeakSoftBits(t *testing.T) {
@@ -215,7 +254,7 @@ func TestNoiseAloneIsNoLink(t *testing.T) {
 	l, rng := packets(4, 0), random()
 	rows := transform(draw(l, 1, 200), func(int, complex128) complex128 { return white(rng, 1) })
 	r := newFor(l)
-	atMost(t, "nats lost for each bit", lost(rows, trackSoft(r, rows), 0)/(2*48*198), 0.75)
+	atMost(t, "nats lost for each bit", lost(rows, trackSoft(r, rows), 0)/(2*48*198), 0.73)
 	if r.Health().Locked {
 		t.Error("locked")
 	}

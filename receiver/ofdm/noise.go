@@ -13,8 +13,6 @@ const (
 	pooledCells, skirt = 12, 0.15
 	// It remembers noiseMemory cells, or loudRows while it is loudNoise times the pooled level.
 	noiseMemory, loudRows, loudNoise = 128, 24, 2
-	// The level of all carriers together remembers allMemory cells.
-	allMemory = 512
 	// A cell of surprise times its carrier's noise leaves that only freshMemory cells.
 	surprise, freshMemory = 10, 4
 
@@ -30,9 +28,8 @@ const (
 type noise struct {
 	energy, count []float64
 	precision     []float64
-	pooled, mean  float64                      // the variance of a carrier with no interferer, and of all
-	all           struct{ sum, cells float64 } // of the noise over the usual, in ordinary rows since the last refresh
-	changing      float64                      // rows for which all have been louder or, below 0, quieter
+	pooled, mean  float64 // the variance of a carrier with no interferer, and of all
+	changing      float64 // rows for which all have been louder or, below 0, quieter
 
 	// What known cells add, while their fit may change within a row.
 	pending []struct{ energy, count float32 }
@@ -43,7 +40,6 @@ func (n *noise) layout(st *store.Store, carriers int) {
 	n.energy, n.count, n.precision = st.Floats("energy", carriers), st.Floats("count", carriers), st.Floats("precision", carriers)
 	st.Float("pooled", &n.pooled)
 	st.Float("mean", &n.mean)
-	store.Struct(st, "all", &n.all)
 	st.Float("changing", &n.changing)
 	n.pending = store.Make[struct{ energy, count float32 }](st, carriers)
 }
@@ -62,18 +58,8 @@ func (n *noise) scale(by float64) {
 	n.pooled, n.mean = n.pooled*by, n.mean*by
 }
 
-// scaleWithin is scale as far as the range allows, and returns the factor.
-func (n *noise) scaleWithin(by float64) float64 {
-	by = dense.Clamp(by, 2*minNoise/n.pooled, maxNoise/(2*n.pooled))
-	n.scale(by)
-	return by
-}
-
-// followAll moves all carriers by what they have shown together in so many rows, which is far sooner
-// than each can, and forgets.
-func (n *noise) followAll(rows float64) {
-	n.scaleWithin(dense.Clamp((n.all.sum+allMemory)/(n.all.cells+allMemory), 1/spreadRatio, spreadRatio))
-	n.all.sum, n.all.cells = 0, 0
+// forget does so for so many rows.
+func (n *noise) forget(rows float64) {
 	loudKeep := math.Exp(-rows / loudRows)
 	for k, count := range n.count {
 		keep := noiseMemory / max(count, noiseMemory)
@@ -156,20 +142,21 @@ func differs(ratio, cells float64) bool {
 	return (ratio > spreadRatio || ratio*spreadRatio < 1) && 2*cells*(ratio-1-math.Log(ratio)) > spreadChance
 }
 
-// endRow takes the ratio of a row's noise to the usual, or 1 and what its cells showed. One loud
+// endRow takes the ratio of a row's noise to the usual, or 1. One loud
 // row is an impulse. It returns the factor by which the usual noise has changed.
-func (n *noise) endRow(ratio, sum, cells float64) (by float64) {
+func (n *noise) endRow(ratio float64) (by float64) {
 	switch {
 	case ratio > 1:
 		n.changing = max(n.changing, 0) + 1
 	case ratio < 1:
 		n.changing = min(n.changing, 0) - 1
 	default:
-		n.changing, n.all.sum, n.all.cells = 0, n.all.sum+sum, n.all.cells+cells
+		n.changing = 0
 	}
 	if math.Abs(n.changing) < spreadRows {
 		return 1
 	}
-	n.changing = 0
-	return n.scaleWithin(ratio)
+	n.changing, by = 0, dense.Clamp(ratio, 2*minNoise/n.pooled, maxNoise/(2*n.pooled))
+	n.scale(by)
+	return by
 }

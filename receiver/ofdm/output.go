@@ -1,9 +1,8 @@
 package ofdm
 
 import (
-	"math"
-
 	"github.com/marginrx/marginrx/receiver/internal/score"
+	"github.com/marginrx/marginrx/receiver/internal/slicer"
 )
 
 // softClip bounds a soft bit, as the noise's tails may be heavier than has been seen.
@@ -48,13 +47,7 @@ func (r *Receiver) writeSoft(dst []float32, from, most int) (cells, next int) {
 		if own := (re*re + im*im) * (1.0 / outlier); own > level {
 			level = own
 		}
-		scale := sign / level
-		for b, value := range w.soft[k*bits:][:len(out)] {
-			// Sizes order as their bits do, which needs no branch.
-			const signBit = 1 << 31
-			pattern := math.Float32bits(value * scale)
-			out[b] = math.Float32frombits(pattern&signBit | min(pattern&^signBit, math.Float32bits(softClip)))
-		}
+		slicer.Scale(out, w.soft[k*bits:], sign/level, softClip)
 	}
 	return cells, next
 }

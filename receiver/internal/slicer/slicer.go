@@ -92,19 +92,16 @@ func (s *Slicer) findSteps() (spacing float64) {
 }
 
 // Slice decides the values z, which must be finite. It leaves in soft what each bit's log-likelihood
-// ratio would be at a level of 1. The soft decisions take the bits to be independent.
+// ratio would be at a level of 1. The soft decisions take the bits to be independent, and to have one
+// rival each. That is nearly so for a Gray code; the grades allow for what it misses.
 func (s *Slicer) Slice(cells []Cell, soft []float32, z []complex64) {
 	n := s.Bits
 	s.table.Soft(soft[:len(cells)*n], unsafe.Slice((*float32)(unsafe.Pointer(&z[0])), 2*len(z)), 2, 2, math.MaxFloat32)
 	for i := range cells {
 		c, own := &cells[i], soft[i*n:][:n]
-		symbol, least := uint32(0), uint32(math.MaxUint32)
-		for _, value := range own {
-			pattern := math.Float32bits(value)
-			symbol, least = symbol<<1|uint32(-int32(pattern)>>31&^(int32(pattern)>>31))&1, min(least, pattern<<1)
-		}
+		symbol, least := decide(own)
 		c.Symbol, c.Mean, c.Doubt = uint16(symbol), s.points[symbol], 0
-		if math.Float32frombits(least>>1) >= sure*c.Level {
+		if least >= sure*c.Level {
 			continue
 		}
 		var re, im, doubt float32
@@ -114,6 +111,31 @@ func (s *Slicer) Slice(cells []Cell, soft []float32, z []complex64) {
 			re, im, doubt = re+chance*step.re, im+chance*step.im, doubt+chance*(1-chance)*step.energy
 		}
 		c.Mean, c.Doubt = c.Mean+complex(re, im), doubt
+	}
+}
+
+// decide returns the symbol of some soft bits, and the least of their sizes. Sizes order as their
+// patterns do, which needs no branch.
+//
+//go:noinline
+func decide(soft []float32) (symbol uint32, least float32) {
+	size := uint32(math.MaxUint32)
+	for _, value := range soft {
+		pattern := math.Float32bits(value)
+		symbol, size = symbol<<1|^pattern>>31, min(size, pattern<<1)
+	}
+	return symbol, math.Float32frombits(size >> 1)
+}
+
+// Scale sets dst to a cell's soft bits times scale, within ±clip.
+//
+//go:noinline
+func Scale(dst, soft []float32, scale, clip float32) {
+	const sign = 1 << 31
+	limit := math.Float32bits(clip)
+	for i, value := range soft[:len(dst)] {
+		pattern := math.Float32bits(value * scale)
+		dst[i] = math.Float32frombits(pattern&sign | min(pattern&^sign, limit))
 	}
 }
 
