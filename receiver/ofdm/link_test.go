@@ -94,7 +94,11 @@ func TestInterferersAreFoundAsTheyComeAndGo(t *testing.T) {
 	atMost(t, "bits that are sure and wrong", sure/float64(len(llr)), 2e-3)
 	carriers := r.Carriers(nil)
 	atMost(t, "dB by which the tone's carrier is misjudged", math.Abs(10*math.Log10(carriers[at].Noise/2.2)), 6)
-	atMost(t, "dB by which a clean one is", math.Abs(10*math.Log10(carriers[3].Noise)+l.SNR), 2)
+	clean := 0.0
+	for _, c := range carriers[:10] {
+		clean += c.Noise / 10
+	}
+	atMost(t, "dB by which clean ones are", math.Abs(10*math.Log10(clean)+l.SNR), 1)
 	track(r, part(quiet, 200*n, 400*n))
 	atMost(t, "dB of the tone that are left", 10*math.Log10(r.Carriers(nil)[at].Noise)+l.SNR, 3)
 }
