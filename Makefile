@@ -14,7 +14,7 @@ COMMAND  = CGO_ENABLED=0 $(GO) build -ldflags '$(STAMP)'
 
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
-.PHONY: help build demo test soak cross dist clean lint check-generated check-api \
+.PHONY: help build demo test soak cross dist clean lint check-generated check-api released \
 	test-purego test-race test-integration test-arm test-models test-install
 
 help: ## list these targets
@@ -26,8 +26,14 @@ build: ## build the command, as .build/marginrx
 demo: build ## learn and decode a built-in link
 	$(BUILD)/marginrx demo
 
+# Go's cache of test results does not notice a change outside the module, as of a capture.
 test: ## run the tests that need only Go
+ifeq ($(wildcard ../shared),)
 	$(GO) test ./...
+	@echo 'skipped: the tests on measured captures, since there is no ../shared (see docs/results.md)'
+else
+	$(GO) test -count=1 ./...
+endif
 
 SOAK ?= 1000000000
 soak: ## track a link for SOAK symbols
@@ -71,15 +77,20 @@ lint: ## gofmt, go vet, golangci-lint, ruff and mypy
 	$(RUFF) format --check .
 	$(PYTHON) -m mypy
 
+CHECKSUMS := find cmd docs fixture linalg pegasos receiver go.mod go.sum -type f -exec cksum {} + | sort -k 3
 check-generated: ## regenerate code, and fail if that changes the tree
-	before=$$(git status --porcelain; git diff) && $(GO) generate ./... && \
-		test "$$before" = "$$(git status --porcelain; git diff)" || { git status --short; exit 1; }
+	mkdir -p $(BUILD)
+	$(CHECKSUMS) >$(BUILD)/checksums
+	$(GO) generate ./...
+	$(CHECKSUMS) | diff $(BUILD)/checksums -
 
 # Programs written for this commit must go on compiling.
 RELEASED := 356265af6816460aa316ddb334e3298790585f7f
 APIDIFF  ?= $(GO) run golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 check-api: ## fail if an exported Go name has changed incompatibly since the release
 	GO='$(GO)' .ci/api $(RELEASED) $(APIDIFF)
+released:
+	@echo $(RELEASED)
 
 LIBRARY := ./linalg/... ./pegasos/... ./receiver/...
 
