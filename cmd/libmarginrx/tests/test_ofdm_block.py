@@ -150,7 +150,8 @@ class TestOFDMDemapper(unittest.TestCase):
     def test_bad_tags_and_cells_spoil_only_their_own_packet(self) -> None:
         packets = Packets([100, 60], [0, 2])
         packets.rows[0][:] = np.nan
-        _, payload, _ = packets.receive([0, 1], ([], [(2, "frame_len", "many")]))
+        with logged():
+            _, payload, _ = packets.receive([0, 1], ([], [(2, "frame_len", "many")]))
         assert_array_equal(payload.data(), np.r_[np.zeros(100), packets.payloads[1]])
         rows = packets.rows[1]
         with logged() as lines:

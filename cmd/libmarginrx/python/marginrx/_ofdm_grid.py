@@ -66,8 +66,8 @@ class Grid:
 
     def capacity(self, first: int, rows: int) -> int:
         """Return the data cells in some rows."""
-        sizes = np.roll([len(row) for row in self._data], -first).tolist()
-        return int(rows // len(sizes) * sum(sizes) + sum(sizes[: rows % len(sizes)]))
+        sizes = [len(self._data[(first + i) % len(self._data)]) for i in range(len(self._data))]
+        return rows // len(sizes) * sum(sizes) + sum(sizes[: rows % len(sizes)])
 
     def known(self, first: int, rows: int, symbols: int) -> tuple[Cells, Places]:
         """Return what is known of rows that carry at most so many symbols, and the flat index of each symbol.

@@ -19,7 +19,7 @@ from .ofdm import OFDMReceiver
 
 _OFFSET = "ofdm_sync_carr_offset"  # the stock estimator's
 _OPENING = "marginrx_opening"
-_MAX_COUNT = 1 << 27  # in a length tag, so that the output's fits a PMT integer
+_MAX_COUNT = 1 << 24  # in a length tag, so that the output's fits a PMT integer
 
 
 class Link(NamedTuple):
