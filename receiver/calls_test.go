@@ -87,6 +87,14 @@ func (b burst) part(from, to int) burst {
 	return burst{b.samples[2*from : 2*to+window], b.points[2*from : 2*to], b.sent[from:to]}
 }
 
+// weights returns one for each symbol, which are not all possible.
+func (b burst) weights() (weights []float32) {
+	for _, symbol := range b.sent {
+		weights = append(weights, []float32{0, float32(math.NaN()), 1e-30, 1e30, 0.3, 2, 1}[min(symbol, 6)])
+	}
+	return weights
+}
+
 // spoil returns b with an argument that most calls must refuse, or fail on.
 func (b burst) spoil(rng *rand.Rand) burst {
 	last := len(b.sent) - 1
@@ -148,6 +156,14 @@ var calls = []call{
 	{"Track", 5, 600, true, withOutput(1, (*receiver.Receiver).Track)},
 	{"TrackSoft", 5, 600, true, withOutput(4, (*receiver.Receiver).TrackSoft)},
 	{"TrackSoftInt8", 2, 200, true, withOutput(4, (*receiver.Receiver).TrackSoftInt8)},
+	{"ObserveWeighted", 2, 100, true, func(r *receiver.Receiver, b burst) ([]float32, error) {
+		return nil, r.ObserveWeighted(b.samples, b.sent, b.weights())
+	}},
+	{"TrackSoftWeighted", 2, 200, true, func(r *receiver.Receiver, b burst) ([]float32, error) {
+		dst := make([]float32, 4*len(b.sent))
+		_, err := r.TrackSoftWeighted(dst, b.samples, b.weights())
+		return dst, err
+	}},
 	{"Soft", 3, 40, true, withOutput(4, (*receiver.Receiver).Soft)},
 	{"Align", 2, 40, false, bySymbols((*receiver.Receiver).Align)},
 	{"AlignPoints", 2, 40, false, byPoints((*receiver.Receiver).AlignPoints)},

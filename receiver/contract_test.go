@@ -98,6 +98,9 @@ func TestNothingAllocatesOrStartsAGoroutine(t *testing.T) {
 			points = append(points, float32(point[0]), float32(point[1]))
 		}
 		hard, llr, llr8, weights := make([]uint16, n), make([]float32, 4*n), make([]int8, 4*n), make([]float32, n)
+		for i := range weights {
+			weights[i] = float32(i % 3)
+		}
 		file, model, decoder := make([]byte, 0, r.MaxSavedSize()), r.NewModel(), r.NewDecoder()
 		garbage, jumped := slices.Repeat([]float32{1e30}, len(samples)), turned(samples, 2i)
 		goroutines := runtime.NumGoroutine()
@@ -112,6 +115,8 @@ func TestNothingAllocatesOrStartsAGoroutine(t *testing.T) {
 			_, errs[6] = r.Track(hard, samples)
 			_, errs[7] = r.TrackSoft(llr, samples)
 			_, errs[8] = r.TrackSoftInt8(llr8, samples)
+			_ = r.ObserveWeighted(samples, sent, weights) // only some receivers take weights
+			_, _ = r.TrackSoftInt8Weighted(llr8, samples, weights)
 			_, errs[9] = r.AppendBinary(file)
 			if errs[10], errs[11] = r.FillModel(model), r.FillDecoder(decoder); r.Choice().States > 1 {
 				errs[10] = nil // an equaliser has no Model

@@ -108,10 +108,7 @@ func (d *Decoder) Soft(dst, samples []float32) (symbols int, err error) {
 }
 
 func (d *Decoder) soft(dst, samples []float32, stride int, clip float32) (skipped int) {
-	sign := float32(1)
-	if d.format.Invert {
-		sign = -1
-	}
+	sign := d.sign()
 	if d.equalizer.Active() {
 		return d.equalizer.Decode(&equalize.Output{Soft: dst, Sign: sign, Unclipped: clip == math.MaxFloat32}, samples, len(dst)/d.bits, d.tracks)
 	}
@@ -121,23 +118,23 @@ func (d *Decoder) soft(dst, samples []float32, stride int, clip float32) (skippe
 // SoftInt8 is Soft, multiplied by SoftFormat.Int8Scale and rounded into ±127.
 func (d *Decoder) SoftInt8(dst []int8, samples []float32) (symbols int, err error) {
 	if symbols, err = d.prepare(len(dst), samples, true); symbols > 0 {
-		d.softInt8(dst[:symbols*d.bits], d.centred(samples), d.dim)
+		d.softInt8(dst[:symbols*d.bits], d.centred(samples), d.dim, nil)
 	}
 	return symbols, err
 }
 
-func (d *Decoder) softInt8(dst []int8, samples []float32, stride int) {
+func (d *Decoder) softInt8(dst []int8, samples []float32, stride int, weights link.Weights) {
 	step := stageBits / d.bits &^ 7 // whole tiles of the kernel
 	for first := 0; first*d.bits < len(dst); first += step {
 		rest := dst[first*d.bits:]
 		stage := d.stage[:min(len(rest), step*d.bits)]
-		d.skipped += d.soft(stage, samples[first*stride:], stride, d.clip)
+		d.skipped += d.softWeighted(stage, samples[first*stride:], stride, weights.From(first))
 		d.clipped += score.Quantize(rest, stage, d.format.Int8Scale)
 	}
 }
 
 // SoftWeighted is Soft with each symbol's bits multiplied by its weight before
-// they are clipped. A host that equalises fading subcarriers passes each one's
+// they are clipped; a [Mixture] is narrowed by it instead. A host that equalises fading subcarriers passes each one's
 // power gain over their mean. A weight that is not positive and finite gives zeros.
 func (d *Decoder) SoftWeighted(dst, samples, weights []float32) (symbols int, err error) {
 	if symbols, err = d.prepare(len(dst), samples, true); err != nil {
@@ -147,16 +144,27 @@ func (d *Decoder) SoftWeighted(dst, samples, weights []float32) (symbols int, er
 		return 0, ErrLength
 	}
 	if symbols > 0 {
-		d.skipped = d.soft(dst[:symbols*d.bits], d.centred(samples), d.dim, math.MaxFloat32)
-	}
-	for i, weight := range weights {
-		if !(weight > 0 && weight <= math.MaxFloat32) {
-			weight = 0
-		}
-		own := dst[i*d.bits:][:d.bits]
-		for k, value := range own {
-			own[k] = max(-d.clip, min(d.clip, weight*value))
-		}
+		d.skipped = d.softWeighted(dst[:symbols*d.bits], d.centred(samples), d.dim, weights)
 	}
 	return symbols, nil
+}
+
+// softWeighted is soft at the decoder's clip, with a weight for each symbol if any are given.
+func (d *Decoder) softWeighted(dst, samples []float32, stride int, weights link.Weights) (skipped int) {
+	switch {
+	case weights == nil:
+		return d.soft(dst, samples, stride, d.clip)
+	case d.equalizer.Active():
+		skipped = d.soft(dst, samples, stride, math.MaxFloat32)
+		demap.Weigh(dst, d.bits, weights, d.clip)
+		return skipped
+	}
+	return d.tables.SoftWeighted(dst, samples, stride, d.bits, weights, d.sign()*d.scale, d.clip)
+}
+
+func (d *Decoder) sign() float32 {
+	if d.format.Invert {
+		return -1
+	}
+	return 1
 }

@@ -97,11 +97,6 @@ func (f *frame) predict(r float64) {
 	f.tried = shift{}
 }
 
-// variance returns that of a cell's phase and amplitude together, on average.
-func (f *frame) variance() float64 {
-	return f.loops[logGain].Variance() + f.loops[phase].Variance() + f.loops[delay].Variance()
-}
-
 // correct ends a row with a reading that was taken as tried, and returns how far the result is from that.
 func (f *frame) correct(r *reading) (moved shift) {
 	for i, miss := range r.shift() {

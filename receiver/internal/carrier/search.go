@@ -122,14 +122,17 @@ func (s *Search) findCentre(p *link.Pilots, alike bool) {
 	if clear(s.centre); alike {
 		return
 	}
-	n, power := float64(p.Len), 0.0
+	var n, power float64
+	for i := range p.Len {
+		n += p.Weights.At(i)
+	}
 	for i := range p.Len {
 		for k, v := range p.Vector(i) {
-			s.centre[k] += float64(v) / n
+			s.centre[k] += p.Weights.At(i) * float64(v) / n
 		}
 	}
 	for i := range p.Len {
-		power += dense.SquaredDistance(p.Vector(i), s.centre) / (n * float64(p.Dim))
+		power += p.Weights.At(i) * dense.SquaredDistance(p.Vector(i), s.centre) / (n * float64(p.Dim))
 	}
 	linalg.Scale(s.centre, dense.Evidence(n*linalg.Dot(s.centre, s.centre)/power, dense.Chance(float64(p.Dim), centreDeviations)))
 }
@@ -143,7 +146,7 @@ func (s *Search) correlate(p *link.Pilots, pair int, mirrored bool, frequency fl
 		return complex(float64(y[0])-s.centre[2*pair], float64(y[1])-s.centre[2*pair+1])
 	}
 	for i := range p.Len {
-		received += dense.Power(at(i))
+		received += p.Weights.At(i) * dense.Power(at(i))
 	}
 	for i := range p.Len {
 		var x complex128
@@ -155,9 +158,9 @@ func (s *Search) correlate(p *link.Pilots, pair int, mirrored bool, frequency fl
 		if x /= complex(p.Amplitude, 0); mirrored {
 			x = cmplx.Conj(x)
 		}
-		y := at(i) * cmplx.Rect(1/math.Sqrt(received), -frequency*float64(s.times[i]))
+		y := at(i) * cmplx.Rect(p.Weights.At(i)/math.Sqrt(received), -frequency*float64(s.times[i]))
 		s.products[i] = complex64(y * cmplx.Conj(x))
-		sent += dense.Power(x)
+		sent += p.Weights.At(i) * dense.Power(x)
 	}
 	return sent
 }

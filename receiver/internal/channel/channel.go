@@ -112,12 +112,13 @@ func (c *Channel) combine(dst, features []float64) {
 	}
 }
 
-// Add takes in a sample. A codebook's codewords together remember so many samples, and
+// Add takes in a sample, which it restores if it is whitened. A codebook's codewords together remember so many samples, and
 // each at least two.
 func (c *Channel) Add(x *link.Sample, memory float64) {
 	if x.Label == c.basis.SilentLabel() {
 		return
 	}
+	x.Restore()
 	inlier, features := x.Inlier(), c.features(x)
 	weight := x.Weight * inlier
 	c.unsettled.sum += weight * inlier * x.Q
@@ -139,7 +140,7 @@ func (c *Channel) Add(x *link.Sample, memory float64) {
 		c.rows(c.cross).AddOuter(weight, features, x.Y)
 		return
 	}
-	keep := 1 - weight*min(float64(c.basis.Books[c.basis.BookOf(x.Label)].Len)/memory, 0.5)
+	keep := max(1-weight*min(float64(c.basis.Books[c.basis.BookOf(x.Label)].Len)/memory, 0.5), 0)
 	c.weight[x.Label] = keep*c.weight[x.Label] + weight
 	sum := dense.Row(c.sums, x.Label, len(x.Y))
 	for i, v := range x.Y {

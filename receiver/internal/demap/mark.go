@@ -68,7 +68,11 @@ func (d *Demapper) markRun(m *Marks, b *book, run []link.Sample, deciding, level
 			m.Errors++
 		}
 		if level > 0 && run[i].Usable() {
-			d.calibrator.Add(d.soft[i*bits:][:bits], symbol)
+			soft := d.soft[i*bits:][:bits]
+			for k := 0; k < bits && run[i].CSI != 1; k++ {
+				soft[k] *= float32(run[i].CSI)
+			}
+			d.calibrator.Add(soft, symbol)
 		}
 	}
 }

@@ -123,7 +123,7 @@ func (d *Demapper) AddToFit(fit *link.GainFit, x *link.Sample) {
 		if chance > 0 {
 			copy(m.score, x.Mean)
 			linalg.AddScaled(m.score, 1, m.Offset(k))
-			fit.Add(m.Precision(k), m.score, x.Y, m.score, chance)
+			fit.Add(m.Precision(k), m.score, x.Y, m.score, x.CSI*chance)
 		}
 	}
 }

@@ -50,6 +50,16 @@ func (d *Demapper) addError(r *link.Reading, energy, noise float64) {
 
 // ReadPilot takes a sample whose label is known into a reading.
 func (d *Demapper) ReadPilot(r *link.Reading, x *link.Sample, level float64) {
+	if x.CSI == 1 {
+		d.readPilot(r, x, level)
+		return
+	}
+	var own link.Reading
+	d.readPilot(&own, x, level/x.CSI)
+	r.AddWeighted(&own, x.CSI)
+}
+
+func (d *Demapper) readPilot(r *link.Reading, x *link.Sample, level float64) {
 	var p point
 	switch {
 	case !x.Usable():
@@ -89,6 +99,17 @@ func (d *Demapper) ReadDecisions(r *link.Reading, vectors []float32, decisions [
 		d.readPlanar(r, vectors, decisions, level)
 	default:
 		d.readPlain(r, vectors, decisions, level)
+	}
+}
+
+// ReadWeighted is ReadDecisions with a host's weights.
+func (d *Demapper) ReadWeighted(r *link.Reading, vectors []float32, decisions []uint16, weights link.Weights, level float64) {
+	for i := range decisions {
+		if csi := weights.At(i); csi > 0 {
+			var own link.Reading
+			d.ReadDecisions(&own, vectors[i*d.g.Dim:], decisions[i:i+1], level/csi)
+			r.AddWeighted(&own, csi)
+		}
 	}
 }
 

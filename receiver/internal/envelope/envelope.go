@@ -18,8 +18,10 @@ const (
 
 const (
 	headerSize, checksumSize = len(Receiver) + 2 + 2 + 4, 4
-	// Size is what a file has beyond its body, and MaxSize the most that it may have in all.
-	Size, MaxSize = headerSize + checksumSize, 16 << 20
+	// Size is what a file has beyond its body.
+	Size = headerSize + checksumSize
+	// MaxSize is the most that a file may have in all.
+	MaxSize = 16 << 20
 )
 
 // The errors, which package receiver exports.

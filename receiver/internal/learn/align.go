@@ -50,11 +50,11 @@ func (e *Engine) fitGain(p *link.Pilots, step complex128, level float64) (frame 
 			}
 			e.read(x, p, i, frame.Offset, inverse)
 			own := 1.0
-			if x.Level = level; round > 0 {
+			if x.Level, x.Q = level, x.CSI*x.Q; round > 0 {
 				own = x.Inlier()
 			}
-			e.fit.Add(metric, x.Mean, x.Y, x.Mean, own)
-			signal, noise, weight = signal+own*dense.Quadratic(metric, x.Mean), noise+own*x.Q, weight+own
+			e.fit.Add(metric, x.Mean, x.Y, x.Mean, x.CSI*own)
+			signal, noise, weight = signal+x.CSI*own*dense.Quadratic(metric, x.Mean), noise+own*x.Q, weight+own
 			square, count = square+own*own, count+1
 		}
 		if refit := e.fit.Solve(); round < alignRounds {

@@ -120,14 +120,15 @@ func (a *auto) learn(x *link.Sample, memory float64) (float64, error) {
 	if x.Known && a.mixture != nil && x.Usable() {
 		a.mixture.Note(x)
 	}
-	if x.Weight > 0 {
+	weight := x.Weight
+	if weight > 0 {
 		if a.live.noise.Add(x); a.mixture.Active() {
 			a.mixture.Add(x)
 			a.mixture.Clean(x)
 		}
 		a.live.channel.Add(x, memory)
 	}
-	return x.Weight, nil
+	return weight, nil
 }
 
 func (a *auto) changed() bool {

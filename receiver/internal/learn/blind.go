@@ -97,7 +97,7 @@ func (e *Engine) seize(found *blind.Find) (ok bool) {
 
 // noteDrawn gives the mixture's contests a decided vector as if it were a pilot. Its label is drawn
 // from the posterior, since the likeliest would cut off the noise's tails.
-func (e *Engine) noteDrawn(vector []float32, first int, posterior *demap.Posterior) {
+func (e *Engine) noteDrawn(vector []float32, csi float64, first int, posterior *demap.Posterior) {
 	const steps = 1 << 30
 	l, x := e.learner.(*auto).mixture, &e.block[0]
 	if l == nil || posterior.Len == 0 {
@@ -110,6 +110,8 @@ func (e *Engine) noteDrawn(vector []float32, first int, posterior *demap.Posteri
 	x.Enter(vector, e.input.zero, 1)
 	x.Label, x.Level, x.Faded = first+int(posterior.Symbols[k]), e.demapper.Spread(e.lock.Level()), e.lock.Absence() > 0
 	if x.Compare(dense.Row(e.demapper.Means, x.Label, len(vector)), e.demapper.Metric); x.Usable() {
+		x.CSI = csi
+		x.Whiten()
 		l.Note(x)
 	}
 }

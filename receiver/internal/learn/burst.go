@@ -183,11 +183,11 @@ func (e *Engine) fitChange(p *link.Pilots, frame link.Frame, metric []float64) (
 			mean := [2]float64(x.Mean)
 			dense.Rotate(x.Mean, x.Mean, change)
 			if x.Compare(x.Mean, metric); x.Usable() {
-				x.Level = level
-				weight, r := x.Inlier(), complex(x.Residual[0], x.Residual[1])
+				x.Level = level / x.CSI
+				weight, r := x.CSI*x.Inlier(), complex(x.Residual[0], x.Residual[1])
 				e.fit.Add(metric, mean[:], mean[:], x.Y, weight)
 				sum, energy = sum+complex(weight, 0)*r*r, energy+weight*x.Energy
-				signal, misfit, count = signal+weight*dense.Quadratic(metric, x.Mean), misfit+weight*x.Q, count+weight
+				signal, misfit, count = signal+weight*dense.Quadratic(metric, x.Mean), misfit+weight*x.Q, count+x.Inlier()
 			}
 		}
 		if change = e.fit.Solve(); !(dense.Power(change) < link.Absurd) {

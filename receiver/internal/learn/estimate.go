@@ -89,6 +89,8 @@ func (s *estimate) At(i int) *link.Sample {
 	if x.Compare(s.channel.Mean(x), s.noise.Metric()); !x.Usable() {
 		return nil
 	}
+	x.CSI = s.pilots.Weights.At(i)
+	x.Whiten()
 	return x
 }
 
@@ -226,8 +228,9 @@ func (s *estimate) energy(alike bool) (energy float64) {
 	weight, metric := dense.Tiny, s.noise.Metric()
 	s.each(func(x *link.Sample) {
 		if x.Label != s.g.SilentLabel() {
-			linalg.AddScaled(s.vector, x.Inlier(), x.Mean)
-			weight, energy = weight+x.Inlier(), energy+x.Inlier()*dense.Quadratic(metric, x.Mean)
+			own := x.CSI * x.Inlier()
+			linalg.AddScaled(s.vector, own, x.Mean)
+			weight, energy = weight+own, energy+own*dense.Quadratic(metric, x.Mean)
 		}
 	})
 	if !alike {

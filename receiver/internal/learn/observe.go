@@ -33,14 +33,14 @@ func (e *Engine) Observe(p *link.Pilots) error {
 		if e.Pilots++; e.seeker != nil {
 			e.expectPilot(p)
 		}
-		vector := p.Vector(i)
-		usable := dense.Finite(vector)
+		vector, csi := p.Vector(i), p.Weights.At(i)
+		usable := csi > 0 && dense.Finite(vector)
 		if usable {
 			e.stuck.Note(vector, 0, 1)
 			usable = !e.stuck.On(&e.lock)
 		}
 		label, point := p.Label(i)
-		if usable && e.queue.Push(vector, label, point) || !usable && e.queue.Waiting() {
+		if usable && e.queue.Push(vector, label, point, csi) || !usable && e.queue.Waiting() {
 			if err := e.endPilotBlock(); err != nil {
 				return e.undo(err)
 			}
@@ -160,7 +160,7 @@ func (e *Engine) steerByPilots(p *link.Pilots, reading *link.Reading) {
 	}
 	for i := range p.Len {
 		if x := &e.block[i]; x.Usable() {
-			e.fit.Add(e.demapper.Metric, x.Mean, x.Y, x.Mean, 1)
+			e.fit.Add(e.demapper.Metric, x.Mean, x.Y, x.Mean, x.CSI)
 		}
 	}
 	_, step := e.carrier.Rotor()
@@ -218,6 +218,7 @@ func (e *Engine) read(x *link.Sample, p *link.Pilots, i int, offset []float64, i
 	x.Label, x.Point = p.Label(i)
 	x.Known = true
 	x.Enter(p.Vector(i), offset, inverse)
+	x.CSI = p.Weights.At(i)
 	if d := &e.demapper; x.Label < e.g.M {
 		x.Compare(dense.Row(d.Means, x.Label, e.g.Dim), d.Metric)
 	} else {

@@ -51,6 +51,7 @@ func (s *schedule) due(codewords int) bool {
 // teach gives the learner a sample.
 func (e *Engine) teach(x *link.Sample) error {
 	x.Level = e.demapper.Spread(e.lock.Level())
+	x.Whiten()
 	weight, err := e.learner.learn(x, e.schedule.memory)
 	if weight == 0 {
 		return err

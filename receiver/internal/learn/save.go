@@ -78,7 +78,7 @@ func (e *Engine) LoadState(b []byte, version int) error {
 		b, err = e.migrateVersion1(saved, b)
 	}
 	if err == nil {
-		err = errors.Join(e.learner.loadState(b, saved), e.state.Load(saved), e.queue.Check())
+		err = errors.Join(e.learner.loadState(b, saved), e.state.Load(saved), e.queue.Resume())
 	}
 	if err == nil && !e.carrier.Resume() {
 		err = errors.New("its gain is out of range")

@@ -84,7 +84,7 @@ func (e *Engine) levelOf(p *link.Pilots, frame link.Frame) float64 {
 func (e *Engine) residualOf(p *link.Pilots, frame link.Frame) (energy float64) {
 	for i := range p.Len {
 		if e.read(&e.block[0], p, i, frame.Offset, dense.Reciprocal(frame.Gain)); e.block[0].Usable() {
-			energy += e.block[0].Energy
+			energy += e.block[0].CSI * e.block[0].Energy
 		}
 	}
 	return energy * dense.Power(frame.Gain)

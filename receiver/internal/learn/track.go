@@ -82,9 +82,9 @@ func (e *Engine) Derotate(samples []float32, stride, n int) (vectors []float32, 
 
 // Follow decides the vectors that Derotate returned, and learns from that. It returns
 // how many were not finite.
-func (e *Engine) Follow(decisions []uint16) (skipped int) {
-	if skipped = e.Tables().Scan(decisions, e.tracker.vectors, e.g.Dim); e.Trained() {
-		e.learnFrom(decisions)
+func (e *Engine) Follow(decisions []uint16, weights link.Weights) (skipped int) {
+	if skipped = e.Tables().ScanWeighted(decisions, e.tracker.vectors, e.g.Dim, weights); e.Trained() {
+		e.learnFrom(decisions, weights)
 	}
 	if e.seeker != nil {
 		e.seek()
@@ -92,7 +92,7 @@ func (e *Engine) Follow(decisions []uint16) (skipped int) {
 	return skipped
 }
 
-func (e *Engine) learnFrom(decisions []uint16) {
+func (e *Engine) learnFrom(decisions []uint16, weights link.Weights) {
 	t, dim, stride := &e.tracker, e.g.Dim, 1
 	if e.mature() {
 		if stride = planarStride; e.seeker != nil {
@@ -100,15 +100,21 @@ func (e *Engine) learnFrom(decisions []uint16) {
 		}
 	}
 	for ; t.skip < len(decisions); t.skip += stride {
-		e.teachDecision(t.vectors[t.skip*dim:][:dim], decisions[t.skip])
+		e.teachDecision(t.vectors[t.skip*dim:][:dim], decisions[t.skip], weights.At(t.skip))
 	}
 	t.skip -= len(decisions)
 	left, resting := e.left(), t.rested < t.rest
-	first := min(max(left-powerRun, 0), len(decisions))
-	if e.demapper.ReadPower(&t.power, t.vectors[first*dim:], decisions[first:]); resting {
+	if first := min(max(left-powerRun, 0), len(decisions)); weights == nil { // a host that weighs knows of its fades
+		e.demapper.ReadPower(&t.power, t.vectors[first*dim:], decisions[first:])
+	}
+	switch {
+	case resting:
 		t.rested += len(decisions)
-	} else {
+	case weights == nil:
 		e.demapper.ReadDecisions(&t.reading, t.vectors, decisions, e.lock.Level())
+		t.followed += len(decisions)
+	default:
+		e.demapper.ReadWeighted(&t.reading, t.vectors, decisions, weights, e.lock.Level())
 		t.followed += len(decisions)
 	}
 	if len(decisions) < left {
@@ -129,20 +135,20 @@ func (e *Engine) learnFrom(decisions []uint16) {
 func (e *Engine) mature() bool { return e.g.Dim <= 2 && e.schedule.age >= denseAge }
 
 // teachDecision teaches each codeword that may have been sent, by its probability.
-func (e *Engine) teachDecision(vector []float32, decision uint16) {
+func (e *Engine) teachDecision(vector []float32, decision uint16, csi float64) {
 	x, d := &e.block[0], &e.demapper
 	_, weight := e.lock.Weights()
-	if weight == 0 {
+	if weight == 0 || csi == 0 {
 		return
 	}
 	book, _ := e.InUse()
-	posterior := d.Weigh(vector, decision, e.lock.Level())
+	posterior := d.Weigh(vector, decision, e.lock.Level()/csi)
 	if e.seeker != nil {
-		e.noteDrawn(vector, book.First, posterior)
+		e.noteDrawn(vector, csi, book.First, posterior)
 	}
 	for k, symbol := range posterior.Symbols[:posterior.Len] {
 		x.Enter(vector, e.input.zero, 1) // teaching may clean it
-		x.Label, x.Known, x.Weight = book.First+int(symbol), false, weight*posterior.Chances[k]
+		x.Label, x.Known, x.Weight, x.CSI = book.First+int(symbol), false, weight*posterior.Chances[k], csi
 		if x.Compare(dense.Row(d.Means, x.Label, len(vector)), d.Metric); x.Usable() && e.teach(x) != nil {
 			e.Skipped++
 		}

@@ -48,7 +48,7 @@ func TestQueueGathersBlocksUntilItIsFull(t *testing.T) {
 	for i := 0; !q.Full() || q.Waiting(); i++ {
 		q.Pass(i)
 		q.Pass(1)
-		complete := q.Push([]float32{float32(i), 0}, i%5, []float32{0, float32(i)})
+		complete := q.Push([]float32{float32(i), 0}, i%5, []float32{0, float32(i)}, 1)
 		if complete != (i%Block == Block-1) || !q.Waiting() {
 			t.Fatalf("pilot %d: complete is %v, and waiting %v", i, complete, q.Waiting())
 		}

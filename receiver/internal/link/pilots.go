@@ -17,6 +17,32 @@ type Pilots struct {
 	Sent    []uint16
 	First   int // the label of Sent's symbol 0
 	Points  []float32
+	Weights Weights
+}
+
+// maxCSI bounds a host's weight, and its inverse: 60 dB either way.
+const maxCSI = 1e6
+
+// Weights are a host's channel state information (CSI), one for each symbol. nil stands for 1s.
+type Weights []float32
+
+// At returns weight i, which is 0 if it is not positive and finite.
+func (w Weights) At(i int) float64 {
+	switch {
+	case w == nil:
+		return 1
+	case w[i] > 0 && w[i] <= math.MaxFloat32:
+		return dense.Clamp(float64(w[i]), 1/maxCSI, maxCSI)
+	}
+	return 0
+}
+
+// From returns the weights from an index on.
+func (w Weights) From(i int) Weights {
+	if w == nil {
+		return nil
+	}
+	return w[i:]
 }
 
 // Vector returns received vector i.
@@ -38,7 +64,7 @@ func (p *Pilots) Label(i int) (label int, point []float32) {
 
 // Slice returns the pilots from one index up to another.
 func (p *Pilots) Slice(from, to int) Pilots {
-	part := Pilots{Geometry: p.Geometry, Len: to - from, Samples: p.Samples[from*p.Stride:], Stride: p.Stride, First: p.First}
+	part := Pilots{Geometry: p.Geometry, Len: to - from, Samples: p.Samples[from*p.Stride:], Stride: p.Stride, First: p.First, Weights: p.Weights.From(from)}
 	if p.Sent != nil {
 		part.Sent = p.Sent[from:to]
 	}

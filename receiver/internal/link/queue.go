@@ -25,6 +25,7 @@ type Queue struct {
 	labels  []uint16
 	points  []float32
 	gaps    []uint16 // other symbols before each pilot
+	weights []float32
 	len     int
 	fresh   int // how many of the last have not been looked at
 	gap     int // other symbols since the last
@@ -50,6 +51,7 @@ func (q *Queue) Layout(st *store.Store, g *Geometry) {
 	q.labels = st.Symbols("labels", g.QueueSize(), g.SilentLabel())
 	q.points = st.Samples("points", g.QueueSize()*g.CodeDim)
 	q.gaps = st.Symbols("gaps", g.QueueSize(), math.MaxUint16)
+	q.weights = st.Samples("weights", g.QueueSize())
 	q.lastPoint = st.Samples("last point", g.CodeDim)
 	st.Int("length", &q.len, g.QueueSize()-1)
 	st.Int("fresh", &q.fresh, Block-1)
@@ -58,8 +60,13 @@ func (q *Queue) Layout(st *store.Store, g *Geometry) {
 	st.Int("run", &q.run, alikeRun)
 }
 
-// Check returns what makes a loaded queue impossible, if anything.
-func (q *Queue) Check() error {
+// Resume follows a load, and returns what makes the queue impossible, if anything.
+func (q *Queue) Resume() error {
+	for i := range q.len {
+		if Weights(q.weights).At(i) == 0 { // the state is from before there were weights
+			q.weights[i] = 1
+		}
+	}
 	if q.fresh > q.len || q.len-q.fresh+Block > q.g.QueueSize() {
 		return errors.New("its queue of pilots is inconsistent")
 	}
@@ -67,7 +74,8 @@ func (q *Queue) Check() error {
 }
 
 // Push adds a pilot, and reports whether it completes a block.
-func (q *Queue) Push(vector []float32, label int, point []float32) bool {
+func (q *Queue) Push(vector []float32, label int, point []float32, weight float64) bool {
+	q.weights[q.len] = float32(weight)
 	copy(q.samples[q.len*len(vector):], vector)
 	q.labels[q.len], q.gaps[q.len], q.gap = uint16(label), uint16(q.gap), 0
 	if label == q.g.PointLabel() {
@@ -100,7 +108,7 @@ func (q *Queue) Take() (Pilots, []uint16) {
 // Last returns the latest n pilots, or all if there are fewer, and the number of
 // other symbols before each.
 func (q *Queue) Last(n int) (p Pilots, gaps []uint16) {
-	all := Pilots{Geometry: q.g, Samples: q.samples, Stride: q.g.Dim, Sent: q.labels, Points: q.points}
+	all := Pilots{Geometry: q.g, Samples: q.samples, Stride: q.g.Dim, Sent: q.labels, Points: q.points, Weights: q.weights}
 	first := max(q.len-n, 0)
 	return all.Slice(first, q.len), q.gaps[first:q.len]
 }

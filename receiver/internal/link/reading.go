@@ -62,6 +62,21 @@ func (r *Reading) Level() float64 {
 	return (r.Noise + r.Excess*(impulse+(1-impulse)*share*share)) / max(r.Exposure, dense.Tiny)
 }
 
+// AddWeighted takes in the reading of samples whose noise is the usual one over csi.
+func (r *Reading) AddWeighted(other *Reading, csi float64) {
+	r.Count, r.Symbols = r.Count+other.Count, r.Symbols+other.Symbols
+	r.Amplitude.addWeighted(&other.Amplitude, csi)
+	r.Phase.addWeighted(&other.Phase, csi)
+	r.Tilt, r.Error = r.Tilt+csi*other.Tilt, r.Error+csi*other.Error
+	r.Noise, r.Excess = r.Noise+csi*other.Noise, r.Excess+csi*other.Excess
+	r.Exposure, r.Outliers = r.Exposure+other.Exposure, r.Outliers+other.Outliers
+}
+
+func (s *Score) addWeighted(other *Score, csi float64) {
+	s.Sum, s.Information = s.Sum+csi*other.Sum, s.Information+csi*other.Information
+	s.Square, s.Doubt = s.Square+csi*csi*other.Square, s.Doubt+csi*csi*other.Doubt
+}
+
 // AddNoise takes in one sample's energy, which is an outlier's from limit on. It returns a
 // weight for the sample's scores.
 func (r *Reading) AddNoise(energy, exposure, limit float64) (weight float64) {

@@ -28,6 +28,8 @@ type Sample struct {
 	Key   uint32    // of the vector as it was received: equal ones have equal keys
 
 	Weight float64 // in samples of the usual noise whose label is certain
+	CSI    float64 // a host's weight for it: its noise is the usual one over this
+	white  bool    // see Whiten
 	Level  float64 // how many times what the metric expects the noise now is; at least 1
 }
 
@@ -37,8 +39,9 @@ func (x *Sample) Layout(st *store.Store, dim int) {
 	x.Residual, x.Pull = store.Make[float64](st, dim), store.Make[float64](st, dim)
 }
 
-// Enter sets Y to (vector − offset)·inverse.
+// Enter sets Y to (vector − offset)·inverse, at a CSI of 1.
 func (x *Sample) Enter(vector []float32, offset []float64, inverse complex128) {
+	x.CSI, x.white = 1, false
 	x.Key = math.Float32bits(vector[0]) ^ bits.RotateLeft32(math.Float32bits(vector[len(vector)-1]), 16)
 	if len(vector) == 2 {
 		y := complex(float64(vector[0])-offset[0], float64(vector[1])-offset[1]) * inverse
@@ -63,6 +66,31 @@ func (x *Sample) Compare(mean, metric []float64) {
 	copy(x.Mean, mean)
 	linalg.Subtract(x.Residual, x.Y, mean)
 	x.Energy, x.Q = linalg.Dot(x.Residual, x.Residual), dense.Apply(x.Pull, metric, x.Residual)
+}
+
+// Whiten scales the residual by the root of the CSI, so that it is one of the usual noise.
+func (x *Sample) Whiten() {
+	if x.CSI != 1 && !x.white {
+		x.stretch(math.Sqrt(x.CSI))
+		x.Q, x.white = x.CSI*x.Q, true
+	}
+}
+
+// Restore undoes Whiten, for an estimate of a mean: the CSI goes into the weight instead. Q stays, as
+// it tells an outlier.
+func (x *Sample) Restore() {
+	if x.white {
+		x.stretch(1 / math.Sqrt(x.CSI))
+		x.Weight, x.CSI, x.white = x.CSI*x.Weight, 1, false
+	}
+}
+
+func (x *Sample) stretch(by float64) {
+	for i, mean := range x.Mean {
+		x.Residual[i], x.Pull[i] = by*x.Residual[i], by*x.Pull[i]
+		x.Y[i] = mean + x.Residual[i]
+	}
+	x.Energy *= by * by
 }
 
 // Usable is false for a sample that is not finite or is absurdly far off.

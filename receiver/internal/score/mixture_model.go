@@ -17,8 +17,8 @@ const (
 	leastFloor = 0x1p-102
 	// mostFloor swamps every term, and cannot overflow.
 	mostFloor = 0x1p124
-	// mostSpread keeps the slope a normal float32.
-	mostSpread = 0x1p100
+	// These keep the slope a normal float32.
+	leastSpread, mostSpread = 0x1p-20, 0x1p100
 	// offSpan is the distance, in standard deviations, by which the means may
 	// leave a subspace and still be searched in it. It moves a log-likelihood
 	// by that much for each standard deviation of the sample.
@@ -53,11 +53,14 @@ func (t *MixtureTable) Set(means []float64, x *Mixture) {
 	t.SetSpread(t.spread)
 }
 
+// Spread returns what SetSpread has set.
+func (t *MixtureTable) Spread() float64 { return t.spread }
+
 // SetSpread makes the table decode as if every precision were divided by
-// spread ≥ 1, in the normalisers too, under the same Floor. Its cost is a few
+// spread, in the normalisers too, under the same Floor. Its cost is a few
 // multiplications for each bit of a symbol.
 func (t *MixtureTable) SetSpread(spread float64) {
-	t.spread = dense.Clamp(spread, 1, mostSpread)
+	t.spread = dense.Clamp(spread, leastSpread, mostSpread)
 	t.slope = float32(-perNat / 2 / t.spread)
 	// Only ratios count, so the floor rises where every peak would fall.
 	floor := t.floor
