@@ -13,6 +13,7 @@ import (
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
 	"github.com/marginrx/marginrx/receiver/framer"
+	"github.com/marginrx/marginrx/receiver/ofdm"
 )
 
 // The values of --output.
@@ -57,21 +58,25 @@ func (f *outputFlags) check() error {
 // blockSymbols is the most that a framer decides at once.
 const blockSymbols = 1 << 14
 
-// A decider turns samples into the output that was asked for.
-type decider struct {
+// decisions holds a receiver's output of the kind that was asked for, and writes it.
+type decisions struct {
 	*output.Writer
-	r       *receiver.Receiver
 	kind    string
 	bits    int // of the largest codebook
-	start   receiver.Health
 	symbols []uint16
 	soft    []float32
 	bytes   []int8
 }
 
-// newDecider writes symbols of the codebook in use, and of any sections. It also sets r's
+// A demapper is a receiver of either kind, as its output sees it.
+type demapper interface {
+	Codebook() *codebook.Codebook
+	SetSoftFormat(receiver.SoftFormat) error
+}
+
+// newDecisions writes symbols of the codebook in use, and of any sections. It also sets r's
 // soft-bit format, which goes by the flags alone and never by a saved model.
-func (f *outputFlags) newDecider(r *receiver.Receiver, out *files.Output, parts sections) (*decider, error) {
+func (f *outputFlags) newDecisions(r demapper, out *files.Output, parts sections) (*decisions, error) {
 	largest := r.Codebook()
 	for _, part := range append(sections{{book: largest}}, parts...) {
 		if f.kind != outputSymbols && part.book.Bits() == 0 {
@@ -84,7 +89,22 @@ func (f *outputFlags) newDecider(r *receiver.Receiver, out *files.Output, parts 
 	if err := r.SetSoftFormat(receiver.SoftFormat{Invert: f.positive == "0", Int8Scale: float32(f.int8Scale)}); err != nil {
 		return nil, usagef("--llr8-scale %g: %w", f.int8Scale, err)
 	}
-	return &decider{Writer: output.NewWriter(out, largest.Len()), r: r, kind: f.kind, bits: largest.Bits(), start: r.Health()}, nil
+	return &decisions{Writer: output.NewWriter(out, largest.Len()), kind: f.kind, bits: largest.Bits()}, nil
+}
+
+// A decider turns the samples of one carrier into decisions.
+type decider struct {
+	*decisions
+	r     *receiver.Receiver
+	start receiver.Health
+}
+
+func (f *outputFlags) newDecider(r *receiver.Receiver, out *files.Output, parts sections) (*decider, error) {
+	d, err := f.newDecisions(r, out, parts)
+	if err != nil {
+		return nil, err
+	}
+	return &decider{decisions: d, r: r, start: r.Health()}, nil
 }
 
 // decide adds the output for n symbols with their neighbours, and learns nothing.
@@ -120,13 +140,32 @@ func (d *decider) frame(f *framer.Framer, books []*codebook.Codebook, samples []
 	return result, err
 }
 
+// row gives an OFDM receiver one row with its known cells, and adds its output if keep is set.
+func (d *decisions) row(r *ofdm.Receiver, cells, sent []float32, keep bool) (err error) {
+	n, bits := len(sent)/2, r.Codebook().Bits()
+	switch d.kind {
+	case outputLLR:
+		n, err = r.TrackSoft(room(&d.soft, n*bits), cells, sent)
+		n *= bits
+	case outputLLR8:
+		n, err = r.TrackSoftInt8(room(&d.bytes, n*bits), cells, sent)
+		n *= bits
+	default:
+		n, err = r.Track(room(&d.symbols, n), cells, sent)
+	}
+	if d.SetBits(bits); keep {
+		d.add(n)
+	}
+	return err
+}
+
 func room[T any](buffer *[]T, n int) []T {
 	*buffer = slices.Grow((*buffer)[:0], n)[:n]
 	return *buffer
 }
 
 // add writes the first n values that were decided.
-func (d *decider) add(n int) {
+func (d *decisions) add(n int) {
 	switch d.kind {
 	case outputLLR:
 		d.Soft(d.soft[:n])

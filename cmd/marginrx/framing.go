@@ -61,7 +61,9 @@ func (f *frameFlags) check() error {
 	return nil
 }
 
-func (f *frameFlags) open(e *env, flags *pilotFlags, book *codebook.Codebook, rx *input.Samples) (*pilotPlan, error) {
+// open reads the pilots of a frame, which may have at most limit, or the first of those that open the stream.
+// Rx, unless it is nil, must be long enough for them.
+func (f *frameFlags) open(e *env, flags *pilotFlags, book *codebook.Codebook, rx *input.Samples, limit int) (*pilotPlan, error) {
 	p := &pilotPlan{framing: f, flags: flags}
 	if !f.flags.Changed("tx") {
 		return p, nil
@@ -78,7 +80,7 @@ func (f *frameFlags) open(e *env, flags *pilotFlags, book *codebook.Codebook, rx
 		p.unread, p.end = wanted, f.offset
 		return p, p.readPiece()
 	}
-	if p.pilots, err = p.tx.Read(int(min(wanted, framer.MaxPilots+1))); err != nil {
+	if p.pilots, err = p.tx.Read(int(min(wanted, int64(limit)+1))); err != nil {
 		return nil, err
 	}
 	if err := flags.checkLengths(rx, p.tx); err != nil {
@@ -86,12 +88,12 @@ func (f *frameFlags) open(e *env, flags *pilotFlags, book *codebook.Codebook, rx
 	}
 	const advice = "with --frame, --tx holds one frame's pilots, and --pilots N takes its first N"
 	switch pilots := p.pilots.Len(); {
-	case pilots > framer.MaxPilots:
-		return nil, fmt.Errorf("%s: %w; %s", p.tx.Name, pilotmap.ErrTooManyPilots, advice)
+	case pilots > limit:
+		return nil, fmt.Errorf("%s: %w; %s", p.tx.Name, pilotmap.LimitError(limit), advice)
 	case f.length > 0 && int64(pilots) > f.length:
 		return nil, fmt.Errorf("%s has %d pilots, but a frame has only %d symbols; %s", p.tx.Name, pilots, f.length, advice)
 	case f.flags.Changed("pilot-map"):
-		p.positions, err = f.positions(e)
+		p.positions, err = f.positions(e, limit)
 	}
 	return p, err
 }
@@ -106,7 +108,7 @@ func (f *frameFlags) newFramer(r *receiver.Receiver, p *pilotPlan, c framer.Conf
 	if f.search {
 		c.Sync = framer.Search
 	}
-	if c.Sections, err = f.sections.numbered(r); err != nil {
+	if c.Sections, err = f.sections.numbered(codebooksOf(r)); err != nil {
 		return nil, err
 	}
 	frames, err := framer.New(r, c)
@@ -121,7 +123,13 @@ func (f *frameFlags) checkMap(r *receiver.Receiver, p *pilotPlan) error {
 	if !f.flags.Changed("pilot-map") {
 		return nil
 	}
-	switch _, err := framer.New(r, framer.Config{Length: f.length, Map: p.positions, Pilots: make([]uint16, len(p.positions))}); {
+	_, err := framer.New(r, framer.Config{Length: f.length, Map: p.positions, Pilots: make([]uint16, len(p.positions))})
+	return f.judgeMap(p, err)
+}
+
+// judgeMap says where the map is that has the fault err, or compares a sound one with the pilots.
+func (f *frameFlags) judgeMap(p *pilotPlan, err error) error {
+	switch {
 	case err != nil && pilotmap.IsList(f.pilotMap):
 		return usagef("--pilot-map: %w", err)
 	case err != nil:
@@ -132,9 +140,9 @@ func (f *frameFlags) checkMap(r *receiver.Receiver, p *pilotPlan) error {
 	return nil
 }
 
-func (f *frameFlags) positions(e *env) ([]int64, error) {
+func (f *frameFlags) positions(e *env, limit int) ([]int64, error) {
 	if pilotmap.IsList(f.pilotMap) {
-		positions, err := pilotmap.Parse(f.pilotMap)
+		positions, err := pilotmap.Parse(f.pilotMap, limit)
 		if err != nil {
 			return nil, usagef("--pilot-map: %w", err)
 		}
@@ -147,19 +155,19 @@ func (f *frameFlags) positions(e *env) ([]int64, error) {
 	case err != nil:
 		return nil, err
 	}
-	return readPositions(f.pilotMap, data)
+	return readPositions(f.pilotMap, data, limit)
 }
 
 var listSeparator = regexp.MustCompile(`\s*,\s*|\s+`)
 
 // readPositions reads a file of numbers, or of ranges as --pilot-map takes them.
-func readPositions(name string, data []byte) ([]int64, error) {
+func readPositions(name string, data []byte, limit int) ([]int64, error) {
 	if list := string(data); pilotmap.IsList(list) && strings.Contains(list, "-") {
-		positions, err := pilotmap.Parse(listSeparator.ReplaceAllString(strings.TrimSpace(list), ","))
+		positions, err := pilotmap.Parse(listSeparator.ReplaceAllString(strings.TrimSpace(list), ","), limit)
 		return positions, files.Describe(name, err)
 	}
 	var positions []int64
-	for rows := text.NewReader(bytes.NewReader(data), text.Symbols); len(positions) <= framer.MaxPilots; {
+	for rows := text.NewReader(bytes.NewReader(data), text.Symbols); len(positions) <= limit; {
 		row, err := rows.Next()
 		switch {
 		case errors.Is(err, io.EOF):
@@ -171,5 +179,5 @@ func readPositions(name string, data []byte) ([]int64, error) {
 		}
 		positions = append(positions, int64(row.Values[0]))
 	}
-	return nil, fmt.Errorf("%s: %w", name, pilotmap.ErrTooManyPilots)
+	return nil, fmt.Errorf("%s: %w", name, pilotmap.LimitError(limit))
 }

@@ -53,10 +53,13 @@ func (f *healthFlags) format(position int64, h receiver.Health) string {
 		return fmt.Sprintf(`{"symbols":%d,"locked":%t,"mer_db":%.2f,"pilot_error_rate":%.3g,"frequency":%.3g,"pilots":%d,"skipped":%d,"clipped":%d,"restarts":%d}`,
 			position, h.Locked, h.MER, h.PilotErrorRate, h.Frequency, h.Pilots, h.Skipped, h.Clipped, h.Restarts)
 	}
-	state := "locked"
-	if !h.Locked {
-		state = "not locked"
-	}
 	return fmt.Sprintf("symbol %d: %s, MER %.1f dB, pilot error rate %.2g, %.1e rad a symbol, %d pilots, %d skipped, %d clipped, %d restarts",
-		position, state, h.MER, h.PilotErrorRate, h.Frequency, h.Pilots, h.Skipped, h.Clipped, h.Restarts)
+		position, lockText(h.Locked), h.MER, h.PilotErrorRate, h.Frequency, h.Pilots, h.Skipped, h.Clipped, h.Restarts)
+}
+
+func lockText(locked bool) string {
+	if locked {
+		return "locked"
+	}
+	return "not locked"
 }

@@ -144,19 +144,35 @@ func hasRoomForMixture(c receiver.Config) bool {
 	return err == nil && errWithout == nil && with > without
 }
 
+// learnerFlags returns the names of the flags that choose and set the learner.
+func (f *linkFlags) learnerFlags() []string {
+	names := []string{"learner", "seed", "real"}
+	for _, s := range f.settings {
+		names = append(names, s.name)
+	}
+	return names
+}
+
 // agree checks the flags against a saved model, which has its own of all of them. Of several
 // codebooks it puts the one named in use.
 func (f *linkFlags) agree(e *env, model string, r *receiver.Receiver) error {
-	fixed := []string{"learner", "seed", "real"}
-	for _, s := range f.settings {
-		fixed = append(fixed, s.name)
-	}
-	if err := forbid(f.flags, "with --model, which keeps the settings it was made with", fixed...); err != nil {
+	if err := forbid(f.flags, "with --model, which keeps the settings it was made with", f.learnerFlags()...); err != nil {
 		return err
 	}
 	if before, after := isi.Reach(r.Config()); f.flags.Changed("window") && (f.config.Before != before || f.config.After != after) {
 		return fmt.Errorf("%s is a model for --window %d,%d", model, before, after)
 	}
+	return f.useCodebook(e, model, r, codebooksOf(r))
+}
+
+// A switcher is a receiver of either kind, with one of its codebooks in use.
+type switcher interface {
+	Codebook() *codebook.Codebook
+	UseCodebook(index int) error
+}
+
+// useCodebook puts in use the one of a saved receiver's books that --codebook names, if it is given.
+func (f *linkFlags) useCodebook(e *env, model string, r switcher, books []*codebook.Codebook) error {
 	if !f.flags.Changed("codebook") {
 		return nil
 	}
@@ -164,7 +180,7 @@ func (f *linkFlags) agree(e *env, model string, r *receiver.Receiver) error {
 	if err != nil || indexOf([]*codebook.Codebook{r.Codebook()}, book) == 0 {
 		return err
 	}
-	index := indexOf(codebooksOf(r), book)
+	index := indexOf(books, book)
 	if index < 0 {
 		return fmt.Errorf("%s is a model for another codebook than %s", model, f.book)
 	}

@@ -9,9 +9,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
+
+	"github.com/marginrx/marginrx/cmd/internal/bins"
 )
 
 // commands lists the subcommands in the order of the help text.
@@ -112,9 +115,20 @@ func (c command) run(e *env, args []string) error {
 	case errors.Is(err, pflag.ErrHelp):
 		return e.printf("%s", c.help(flags))
 	case err != nil:
+		if stray, ok := errors.AsType[*pflag.NotExistError](err); ok {
+			return usagef("%w%s", err, splitListHint(stray.GetSpecifiedShortnames()))
+		}
 		return usageError{err}
 	case flags.NArg() > c.operands:
-		return usagef("unexpected argument %q", flags.Arg(c.operands))
+		return usagef("unexpected argument %q%s", flags.Arg(c.operands), splitListHint(flags.Arg(c.operands)))
 	}
 	return action(e)
+}
+
+// splitListHint names the cause if a stray argument seems to be the rest of a list of numbers.
+func splitListHint(argument string) string {
+	if argument == "" || strings.Trim(argument, "0123456789,:/-−–[]") != "" {
+		return ""
+	}
+	return "; " + bins.QuoteAdvice
 }

@@ -1,26 +1,43 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/receiver"
+	"github.com/marginrx/marginrx/receiver/ofdm"
 )
 
-// loadModel returns the receiver that is saved at path.
-func loadModel(e *env, path string) (*receiver.Receiver, error) {
-	in, err := e.files.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	return readModel(in)
+// A modelFile is a saved receiver, of one carrier or of OFDM. Its zero value is none.
+type modelFile struct {
+	in     *files.Input
+	single *receiver.Receiver
+	ofdm   *ofdm.Receiver
 }
 
-func readModel(in *files.Input) (*receiver.Receiver, error) {
-	data, err := in.ReadAll("a model")
-	if err != nil {
-		return nil, err
+func openModel(e *env, path string) (m modelFile, err error) {
+	if m.in, err = e.files.Open(path); err != nil {
+		return m, err
 	}
-	r, err := receiver.Load(data)
-	return r, files.Describe(in.Name, err)
+	data, err := m.in.ReadAll("a model")
+	switch {
+	case err != nil:
+		return m, err
+	case ofdm.IsSaved(data):
+		m.ofdm, err = ofdm.Load(data)
+	default:
+		m.single, err = receiver.Load(data)
+	}
+	return m, files.Describe(m.in.Name, err)
+}
+
+// loadModel returns the receiver of one carrier that is saved at path.
+func loadModel(e *env, path string) (*receiver.Receiver, error) {
+	m, err := openModel(e, path)
+	if m.ofdm != nil {
+		return nil, fmt.Errorf("%s is an OFDM receiver, which only receive and inspect take; receive --model --freeze decodes without learning", m.in.Name)
+	}
+	return m.single, err
 }
 
 // createModel starts the output of a model. Old is the model it may replace, or nil.
@@ -32,8 +49,14 @@ func createModel(e *env, path string, old *files.Input) (*files.Output, error) {
 	return out, err
 }
 
+// A savable is a receiver of either kind.
+type savable interface {
+	SetFrozen(frozen bool)
+	MarshalBinary() ([]byte, error)
+}
+
 // save writes the model and the learner's state. Freezing belongs to one run, and is left out.
-func save(r *receiver.Receiver, out *files.Output) error {
+func save(r savable, out *files.Output) error {
 	r.SetFrozen(false)
 	state, err := r.MarshalBinary()
 	if err != nil {

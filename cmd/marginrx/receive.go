@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -29,12 +28,16 @@ func receiveCommand() command {
 		summary: "decode a stream while learning from it",
 		usage: "--codebook NAME|FILE --rx FILE --tx FILE [--pilots N] [--frame N] [--save MODEL] [-o FILE]\n" +
 			"--codebook NAME|FILE --rx FILE --blind [--save MODEL] [-o FILE]\n" +
+			"--codebook NAME|FILE --carriers=BINS [--fft N] --rx FILE --tx FILE [--frame N --pilot-map POSITIONS] [-o FILE]\n" +
 			"--model MODEL --rx FILE [--tx FILE ...] [--save MODEL] [-o FILE]",
 		about: `The pilots of --tx open the stream or, with --frame, every frame. With --track decisions the
 receiver also learns from the symbols between them; with off, from the first frame's pilots
 alone. --frame-offset auto finds the frames, and --blind needs no pilots. Decisions are written
 as they are made. --save writes at the end of the input, on a closed output pipe, and on SIGINT
-or SIGTERM.`,
+or SIGTERM.
+
+With --carriers the input is OFDM after the FFT, row after row. --frame, --pilot-map, --section
+and --tx then count the carriers' cells in that order.`,
 		example: exampleCapture +
 			"marginrx receive --codebook qam16 --rx link.sigmf-meta --tx link.tx.u8 --pilots 500 --health text --save link.mrx -o symbols.u8",
 		define: func(flags *pflag.FlagSet) func(*env) error { return addReceiveFlags(flags).run },
@@ -49,6 +52,7 @@ type receiveFlags struct {
 	out     *outputFlags
 	health  *healthFlags
 	link    *linkFlags
+	ofdm    *ofdmFlags
 
 	model, save, track                      string
 	memory                                  int
@@ -56,7 +60,7 @@ type receiveFlags struct {
 }
 
 func addReceiveFlags(flags *pflag.FlagSet) *receiveFlags {
-	f := &receiveFlags{flags: flags, rx: addSampleFlags(flags), tx: addPilotFlags(flags), framing: addFrameFlags(flags)}
+	f := &receiveFlags{flags: flags, rx: addSampleFlags(flags), tx: addPilotFlags(flags), framing: addFrameFlags(flags), ofdm: addOFDMFlags(flags)}
 	flags.BoolVar(&f.blind, "blind", false, "there are no pilots: find level, frequency and phase from the samples, up to the codebook's symmetry [auto]")
 	choiceFlag(flags, &f.track, "track", "`WHAT` to keep learning from", trackDecisions, trackPilots, trackOff)
 	countFlag(flags, &f.memory, "memory", 1, "forget over about `N` symbols learned from [auto]")
@@ -72,7 +76,7 @@ func addReceiveFlags(flags *pflag.FlagSet) *receiveFlags {
 
 func (f *receiveFlags) check() error {
 	flags := f.flags
-	errs := []error{require(flags, "rx"), f.out.check(), f.health.check(), f.checkBlind(), f.framing.check()}
+	errs := []error{require(flags, "rx"), f.checkKind(), f.out.check(), f.health.check(), f.checkBlind(), f.framing.check()}
 	if !flags.Changed("model") {
 		errs = append(errs, f.link.check(), f.requirePilots(), forbid(flags, "without --model", "freeze"),
 			forbid(flags, "in receive, which takes one step for each pilot", "steps", "batch", "passes", "last-iterate"))
@@ -92,8 +96,22 @@ func (f *receiveFlags) check() error {
 	return cmp.Or(errs...)
 }
 
+// checkKind reports flags for the other kind of receiver, where no --model has yet to tell the kind.
+func (f *receiveFlags) checkKind() error {
+	switch {
+	case f.flags.Changed("carriers"):
+		return f.checkOFDM("with --carriers")
+	case f.flags.Changed("model"):
+		return nil
+	}
+	return forbid(f.flags, "without --carriers", ofdmFlagNames...)
+}
+
 func (f *receiveFlags) requirePilots() error {
-	if err := require(f.flags, "tx"); err != nil && !f.blind {
+	switch err := require(f.flags, "tx"); {
+	case err != nil && f.flags.Changed("carriers"):
+		return usagef("%w: an OFDM receiver starts from pilots, or from a --model", err)
+	case err != nil && !f.blind:
 		return usagef("%w, or --blind if there are no pilots", err)
 	}
 	return nil
@@ -114,20 +132,41 @@ func (f *receiveFlags) run(e *env) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	s := &reception{e: e, flags: f}
-	old, err := f.start(s)
-	if err != nil {
+	if err := f.framing.sections.read(e); err != nil {
 		return err
 	}
-	var saved *files.Output
-	if f.flags.Changed("save") {
-		if saved, err = createModel(e, f.save, old); err != nil {
+	var model modelFile
+	if f.flags.Changed("model") {
+		var err error
+		if model, err = openModel(e, f.model); err != nil {
 			return err
 		}
 	}
-	err = s.runUntilStopped()
-	// A signal to a whole pipeline may also cut the input off inside a sample.
-	stopped := e.stopping.Err() != nil || errors.Is(err, syscall.EPIPE)
+	if model.ofdm != nil || model.single == nil && f.flags.Changed("carriers") {
+		return f.runOFDM(e, model)
+	}
+	return f.runSingle(e, model)
+}
+
+// createSaved starts the output of --save, or returns nil.
+func (f *receiveFlags) createSaved(e *env, model modelFile) (*files.Output, error) {
+	if !f.flags.Changed("save") {
+		return nil, nil
+	}
+	return createModel(e, f.save, model.in)
+}
+
+func (f *receiveFlags) runSingle(e *env, model modelFile) error {
+	s := &reception{stoppable: stoppable{e: e}, flags: f, r: model.single}
+	if err := f.start(s); err != nil {
+		return err
+	}
+	saved, err := f.createSaved(e, model)
+	if err != nil {
+		return err
+	}
+	err = s.runUntilStopped(s.run)
+	stopped := s.stopped(err)
 	if err != nil && !stopped {
 		return err
 	}
@@ -146,31 +185,25 @@ func (f *receiveFlags) run(e *env) error {
 	return nil
 }
 
-// start gives the reception its codebook and, from --model, its receiver. It returns the model's file.
-func (f *receiveFlags) start(s *reception) (old *files.Input, err error) {
-	if err := f.framing.sections.read(s.e); err != nil {
-		return nil, err
-	}
-	if !f.flags.Changed("model") {
+// start gives the reception its codebook, and checks the flags against any saved receiver that it has.
+func (f *receiveFlags) start(s *reception) (err error) {
+	if s.r == nil {
 		if s.book, err = f.link.codebook(s.e); err != nil {
-			return nil, err
+			return err
 		}
 		f.link.config.Blind = f.blind
 		f.link.config.Others, err = f.framing.sections.others(s.book)
-		return nil, err
+		return err
 	}
-	if old, err = s.e.files.Open(f.model); err != nil {
-		return nil, err
-	}
-	if s.r, err = readModel(old); err != nil {
-		return nil, err
+	if err := forbid(f.flags, "with "+f.model+", which is a model for one carrier and not for OFDM", ofdmFlagNames...); err != nil {
+		return err
 	}
 	if f.blind && !s.r.Config().Blind {
-		return nil, usagef("--blind has no effect with %s, which was made without it and keeps its settings", f.model)
+		return usagef("--blind has no effect with %s, which was made without it and keeps its settings", f.model)
 	}
 	err = f.link.agree(s.e, f.model, s.r)
 	s.book = s.r.Codebook()
-	return old, err
+	return err
 }
 
 // openInputs opens the files that may keep a run waiting. Saved is the receiver of --model, or nil.
@@ -183,7 +216,7 @@ func (f *receiveFlags) openInputs(e *env, book *codebook.Codebook, saved *receiv
 	if err != nil {
 		return s, err
 	}
-	s.pilots, err = f.framing.open(e, f.tx, book, s.rx)
+	s.pilots, err = f.framing.open(e, f.tx, book, s.rx, framer.MaxPilots)
 	return s, err
 }
 

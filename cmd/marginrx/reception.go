@@ -5,32 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
-	"time"
 
 	"github.com/marginrx/marginrx/cmd/internal/diagnose"
 	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/cmd/internal/input"
-	"github.com/marginrx/marginrx/cmd/internal/progress"
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
 	"github.com/marginrx/marginrx/receiver/framer"
 )
 
-// stopGrace is how long a stopped reception may take to finish the block in
-// hand. After that it is taken to be blocked on a pipe.
-const stopGrace = 200 * time.Millisecond
-
-// A reception is one run of receive.
+// A reception is one run of receive on a single carrier.
 type reception struct {
-	e     *env
+	stoppable
 	flags *receiveFlags
 	book  *codebook.Codebook
-
-	// mu is held by the goroutine that runs the reception, except while it waits for
-	// a file. A blocked read cannot be cancelled, so a stop takes the reception over instead.
-	mu        sync.Mutex
-	takenOver bool
 
 	inputs
 	out      *files.Output
@@ -40,50 +28,11 @@ type reception struct {
 	decider  *decider
 	watch    *pilotWatch
 	misfit   *diagnose.MisfitWatch // nil if pilots judge the model
-	line     *progress.Line
-	position int64 // the furthest that the framer has come
-	reported int64 // the position of the last health line
+	position int64                 // the furthest that the framer has come
+	reported int64                 // the position of the last health line
 
 	lostAt                   int64 // where fixed frames were first lost, or 0
 	everLocked, warnedOfLoss bool
-}
-
-var errTakenOver = errors.New("stopped")
-
-// runUntilStopped runs the reception to the end of its input, or until a signal.
-// When it returns, the receiver is the caller's alone.
-func (s *reception) runUntilStopped() (err error) {
-	s.e.graceful.Store(true)
-	done := make(chan error, 1)
-	go func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		done <- s.run()
-	}()
-	select {
-	case err = <-done:
-	case <-s.e.stopping.Done():
-		select {
-		case err = <-done:
-		case <-time.After(stopGrace):
-		}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.takenOver = true
-	s.line.Clear()
-	return err
-}
-
-// wait runs an operation that may block. It must not change the receiver.
-func (s *reception) wait(operation func() error) error {
-	s.mu.Unlock()
-	err := operation()
-	s.mu.Lock()
-	if s.takenOver {
-		return errTakenOver
-	}
-	return err
 }
 
 func (s *reception) open() (err error) {
@@ -106,11 +55,8 @@ func (s *reception) open() (err error) {
 	if s.framer, err = s.flags.newFramer(s.r, s.pilots); err != nil {
 		return err
 	}
-	var out *files.Output
-	if err := s.wait(func() (err error) {
-		out, err = s.e.files.CreateLive(*s.flags.out.path)
-		return err
-	}); err != nil {
+	out, err := s.create(*s.flags.out.path)
+	if err != nil {
 		return err
 	}
 	s.out, s.books, s.line = out, codebooksOf(s.r), s.e.progressLine(s.rx, out)

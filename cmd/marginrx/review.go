@@ -36,13 +36,8 @@ func (s *reception) review() error {
 	if s.position < s.flags.health.next(s.reported) {
 		return nil
 	}
-	s.line.Clear()
 	s.reported = s.position
-	line := s.flags.health.format(s.position, s.health())
-	return s.wait(func() error {
-		s.e.logf("%s", line)
-		return nil
-	})
+	return s.report(s.flags.health.format(s.position, s.health()))
 }
 
 // warnOfLoss says once that fixed frames were lost, unless the start of the stream names a better cause.
@@ -53,13 +48,6 @@ func (s *reception) warnOfLoss() {
 	s.warnedOfLoss = true
 	s.warn(fmt.Errorf("the frames are lost: by symbol %d of %s, several in a row have not shown their pilots; "+
 		"unless the signal is gone, samples were lost or --frame is wrong; --frame-offset auto finds frames again", s.lostAt, s.rx.Name))
-}
-
-func (s *reception) warn(warning error) {
-	if warning != nil {
-		s.line.Clear()
-		s.e.logf("warning: %v", warning)
-	}
 }
 
 // health returns this run's. Between frames the receiver gets no samples, and cannot tell that it has no signal.

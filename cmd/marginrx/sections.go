@@ -57,10 +57,10 @@ func (s sections) others(first *codebook.Codebook) (others receiver.Codebooks, e
 	return others, err
 }
 
-// numbered returns the sections with the receiver's numbers for their codebooks.
-func (s sections) numbered(r *receiver.Receiver) (numbered []framer.Section, err error) {
+// numbered returns the sections with their codebooks' places among a receiver's.
+func (s sections) numbered(books []*codebook.Codebook) (numbered []framer.Section, err error) {
 	for _, section := range s {
-		index := indexOf(codebooksOf(r), section.book)
+		index := indexOf(books, section.book)
 		if numbered = append(numbered, framer.Section{Start: section.start, Codebook: index}); index < 0 {
 			err = cmp.Or(err, fmt.Errorf("--section %d:%s: the model was made without that codebook", section.start, section.name))
 		}
@@ -71,7 +71,11 @@ func (s sections) numbered(r *receiver.Receiver) (numbered []framer.Section, err
 // codebooksOf returns a receiver's codebooks, by their numbers.
 func codebooksOf(r *receiver.Receiver) []*codebook.Codebook {
 	c := r.Config()
-	return slices.DeleteFunc(append([]*codebook.Codebook{c.Codebook}, c.Others[:]...), func(book *codebook.Codebook) bool { return book == nil })
+	return listCodebooks(c.Codebook, c.Others)
+}
+
+func listCodebooks(first *codebook.Codebook, others receiver.Codebooks) []*codebook.Codebook {
+	return slices.DeleteFunc(append([]*codebook.Codebook{first}, others[:]...), func(book *codebook.Codebook) bool { return book == nil })
 }
 
 // indexOf returns which of books has the same codewords as book, or −1.

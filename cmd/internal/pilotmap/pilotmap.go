@@ -2,28 +2,30 @@
 package pilotmap
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/marginrx/marginrx/receiver/framer"
 )
 
 var (
 	mapSyntax = regexp.MustCompile(`^[\d\s,/-]+$`)
 	itemParts = regexp.MustCompile(`^(\d{1,15})(?:-(\d{1,15})(?:/(\d{1,15}))?)?$`)
-	// ErrTooManyPilots says that a frame has more than framer.MaxPilots.
-	ErrTooManyPilots = errors.New("a frame has over " + strconv.Itoa(framer.MaxPilots) + " pilots, which is the limit")
 )
+
+// LimitError says that a frame has more than so many pilots.
+type LimitError int
+
+func (e LimitError) Error() string {
+	return fmt.Sprintf("a frame has over %d pilots, which is the limit", int(e))
+}
 
 // IsList reports whether s is meant for Parse, rather than as a file's name.
 func IsList(s string) bool { return mapSyntax.MatchString(s) }
 
 // Parse returns the positions in a list such as "0-15,40,100-900/50": single
-// positions, ranges with both ends, and ranges with a step.
-func Parse(s string) ([]int64, error) {
+// positions, ranges with both ends, and ranges with a step. There may be at most limit.
+func Parse(s string, limit int) ([]int64, error) {
 	var positions []int64
 	for item := range strings.SplitSeq(s, ",") {
 		parts := itemParts.FindStringSubmatch(strings.TrimSpace(item))
@@ -35,8 +37,8 @@ func Parse(s string) ([]int64, error) {
 		if last < first || step == 0 {
 			return nil, fmt.Errorf("%q holds no positions", item)
 		}
-		if int64(len(positions))+(last-first)/step >= framer.MaxPilots {
-			return nil, ErrTooManyPilots
+		if int64(len(positions))+(last-first)/step >= int64(limit) {
+			return nil, LimitError(limit)
 		}
 		for p := first; p <= last; p += step {
 			positions = append(positions, p)

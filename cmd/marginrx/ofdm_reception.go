@@ -1,0 +1,212 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/marginrx/marginrx/cmd/internal/files"
+	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/receiver/ofdm"
+)
+
+// An ofdmReception is one run of receive on OFDM rows.
+type ofdmReception struct {
+	stoppable
+	flags  *receiveFlags
+	r      *ofdm.Receiver
+	config ofdm.Config
+	start  ofdm.Health
+	width  int // cells in a row of the input, with any guard bins
+
+	rx        *input.Samples
+	plan      *rowPlan
+	out       *files.Output
+	decisions *decisions
+
+	position   int64 // the carriers' cells that have been handled
+	reported   int64 // the position of the last health line
+	everLocked bool
+}
+
+func (f *receiveFlags) runOFDM(e *env, model modelFile) error {
+	r, err := f.ofdmReceiver(e, model.ofdm)
+	if err != nil {
+		return err
+	}
+	r.SetPayloadOnly(f.payloadOnly)
+	r.SetFrozen(f.freeze)
+	c := r.Config()
+	if err := f.framing.checkRows(len(c.Bins)); err != nil {
+		return err
+	}
+	saved, err := f.createSaved(e, model)
+	if err != nil {
+		return err
+	}
+	s := &ofdmReception{stoppable: stoppable{e: e}, flags: f, r: r, config: c, start: r.Health(), width: max(c.FFT, len(c.Bins))}
+	err = s.runUntilStopped(s.run)
+	stopped := s.stopped(err)
+	if err != nil && !stopped {
+		return err
+	}
+	if err := s.conclude(stopped); err != nil || saved == nil {
+		return err
+	}
+	if !s.everLocked {
+		if stopped {
+			e.logf("%s was not saved: nothing had been learned yet", saved.Name)
+			return nil
+		}
+		return fmt.Errorf("%s was not saved: the receiver never locked", saved.Name)
+	}
+	// The next run's pilots are of this run's codebook, in whichever section it ended.
+	return cmp.Or(r.UseCodebook(s.plan.sections[0].Codebook), save(r, saved))
+}
+
+func (s *ofdmReception) open() (err error) {
+	var (
+		f    = s.flags
+		book = s.r.Codebook()
+		rx   *input.Samples
+		plan *rowPlan
+	)
+	if err := s.wait(func() (err error) {
+		if rx, err = s.openCells(); err == nil {
+			plan, err = f.framing.openRows(s.e, f.tx, len(s.config.Bins), book, listCodebooks(s.config.Codebook, s.config.Others))
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	s.rx, s.plan = rx, plan
+	if s.out, err = s.create(*f.out.path); err != nil {
+		return err
+	}
+	s.line = s.e.progressLine(rx, s.out)
+	s.decisions, err = f.out.newDecisions(s.r, s.out, f.framing.sections)
+	return err
+}
+
+// openCells opens the input, whose vectors are cells or, as in a table or a matrix, whole rows.
+func (s *ofdmReception) openCells() (*input.Samples, error) {
+	options := s.flags.rx.options
+	options.Dim, options.Widen = 2, true
+	rx, err := input.OpenSamples(s.e.files, s.flags.rx.path, options)
+	switch {
+	case err != nil:
+		return nil, err
+	case rx.Dim != 2 && rx.Dim != 2*s.width:
+		return nil, fmt.Errorf("%s has %d reals a sample, which are neither one cell's I and Q nor a row of %d cells (%s)",
+			rx.Name, rx.Dim, s.width, spellOFDM(s.config))
+	case rx.Dim == 2 && rx.Len() != input.Unknown && rx.Len()%int64(s.width) != 0:
+		return nil, s.endsInsideRow(rx.Name, rx.Len()/int64(s.width), int(rx.Len()%int64(s.width)))
+	}
+	return rx, nil
+}
+
+func (s *ofdmReception) endsInsideRow(name string, rows int64, spare int) error {
+	err := fmt.Errorf("%s ends inside a row: %d cells are left over after %d rows of %d; it is cut short, or --carriers, --fft or --format is wrong",
+		name, spare, rows, s.width)
+	if rows > 0 {
+		err = fmt.Errorf("%w (--limit %d reads the whole rows)", err, rows*int64(s.width))
+	}
+	return err
+}
+
+func (s *ofdmReception) run() error {
+	if err := s.open(); err != nil {
+		return err
+	}
+	size := 2 * s.width
+	block, held := make([]float32, input.BlockReals+size), 0 // held is the reals of a row that is not yet whole
+	for read := int64(0); s.e.stopping.Err() == nil; s.line.Update(read) {
+		var n int
+		err := s.wait(func() (err error) {
+			n, err = s.rx.Read(block[held:])
+			return err
+		})
+		if errors.Is(err, io.EOF) {
+			return cmp.Or(s.out.Commit(), s.finish(held/2))
+		} else if err != nil {
+			return err
+		}
+		rest := block[:held+n*s.rx.Dim]
+		for ; len(rest) >= size; rest = rest[size:] {
+			if err := s.consume(rest[:size]); err != nil {
+				return err
+			}
+		}
+		read, held = read+int64(n), copy(block, rest)
+		if err := s.wait(s.decisions.Flush); err != nil {
+			return err
+		}
+	}
+	return s.out.Commit()
+}
+
+// finish checks the inputs, once the cells have ended with so many to spare.
+func (s *ofdmReception) finish(spare int) error {
+	if spare > 0 {
+		return s.endsInsideRow(s.rx.Name, s.position/int64(len(s.config.Bins)), spare)
+	}
+	cells, cut := s.position, s.rx.Len() != s.rx.Total() || s.flags.flags.Changed("limit")
+	return s.wait(func() error { return s.plan.finishRows(s.rx.Name, cells, cut) })
+}
+
+// consume receives one row, and reports the health if that has become due.
+func (s *ofdmReception) consume(row []float32) error {
+	f, position := s.flags, s.plan.within(s.position)
+	if err := s.plan.fill(position, s.wait); err != nil {
+		return err
+	}
+	if position == 0 && f.framing.burst {
+		if err := s.r.StartBurst(); err != nil {
+			return err
+		}
+	}
+	if err := s.r.UseCodebook(s.plan.codebookAt(position)); err != nil {
+		return err
+	}
+	if err := s.decisions.row(s.r, row, s.plan.sent, position >= 0 || !f.payloadOnly); err != nil {
+		return fmt.Errorf("the pilots of %s in the row at cell %d are far beyond the codebook's size: %w", f.tx.path, s.position, err)
+	}
+	s.position += int64(len(s.config.Bins))
+	s.everLocked = s.everLocked || s.r.Health().Locked
+	if s.position < f.health.next(s.reported) {
+		return nil
+	}
+	s.reported = s.position
+	return s.report(s.healthLine())
+}
+
+// health returns the receiver's health, with counts for this run alone.
+func (s *ofdmReception) health() ofdm.Health {
+	h := s.r.Health()
+	h.Rows, h.Pilots, h.Restarts = h.Rows-s.start.Rows, h.Pilots-s.start.Pilots, h.Restarts-s.start.Restarts
+	h.Skipped, h.Clipped = h.Skipped-s.start.Skipped, h.Clipped-s.start.Clipped
+	return h
+}
+
+func (s *ofdmReception) healthLine() string {
+	return s.flags.health.formatOFDM(s.position, s.health(), readCarriers(s.r, s.config))
+}
+
+// conclude reports on a run that ended well.
+func (s *ofdmReception) conclude(stopped bool) error {
+	if s.position == 0 {
+		return nil
+	}
+	switch skipped := s.health().Skipped; {
+	case s.flags.health.style != healthOff && s.position > s.reported:
+		s.e.logf("%s", s.healthLine())
+	case s.flags.health.style == healthOff && skipped > 0:
+		s.warn(fmt.Errorf("%s: %d cells are 0, NaN, infinite or absurd, and gave symbol 0 or soft bits of 0", s.rx.Name, skipped))
+	}
+	if !s.everLocked && !stopped {
+		s.warn(fmt.Errorf("the receiver never locked to %s, so the output is not to be trusted; unless the signal is too weak, "+
+			"check --tx, --pilot-map, --frame, --format, and the order of the bins (--carriers, --fft-shifted)", s.rx.Name))
+	}
+	return nil
+}
