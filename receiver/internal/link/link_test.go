@@ -70,11 +70,11 @@ func TestQueueGathersBlocksUntilItIsFull(t *testing.T) {
 	if p, _ := q.Last(math.MaxInt); p.Len != q.Len() || p.Len != qpsk.QueueSize() {
 		t.Errorf("a full queue of %d gives %d pilots", q.Len(), p.Len)
 	}
-	if q.Check() == nil {
+	if q.Resume() == nil {
 		t.Error("a save may hold a queue with no room for a block")
 	}
-	if q.Empty(); q.Len() != 0 || q.Check() != nil {
-		t.Errorf("an emptied queue holds %d pilots: %v", q.Len(), q.Check())
+	if q.Empty(); q.Len() != 0 || q.Resume() != nil {
+		t.Errorf("an emptied queue holds %d pilots: %v", q.Len(), q.Resume())
 	}
 }
 
@@ -82,7 +82,7 @@ func TestALongGapSaturates(t *testing.T) {
 	q := newQueue()
 	q.Pass(5)
 	q.Pass(math.MaxInt)
-	q.Push([]float32{0, 0}, 0, nil)
+	q.Push([]float32{0, 0}, 0, nil, 1)
 	if _, gaps := q.Take(); gaps[0] != math.MaxUint16 {
 		t.Errorf("the gap is %d", gaps[0])
 	}

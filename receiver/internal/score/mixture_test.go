@@ -87,7 +87,7 @@ func TestRandomMixtures(t *testing.T) {
 			}
 			c := newMixtureTrial(s, 19, 0.05+0.5*rng.Float64(), 3)
 			table := c.table(vector)
-			for _, spread := range []float64{1, 7, 1e4} {
+			for _, spread := range []float64{0.3, 1, 7, 1e4} {
 				if err := c.check(table, 19, spread); err != nil {
 					t.Errorf("%v, spread %g: %v", s, spread, err)
 				}
@@ -284,13 +284,14 @@ func TestMixturePivotIsFinerThanTheSamples(t *testing.T) {
 	}
 }
 
-func TestMixtureSpreadIsAtLeastOne(t *testing.T) {
+func TestMixtureSpreadIsBounded(t *testing.T) {
 	table, samples := NewMixtureTable(4, 2, 2), []float32{0.3, -0.6}
 	table.Set(qpsk(4))
+	table.SetSpread(leastSpread)
 	want := decodeMixture(table, samples, 2, 1)
-	for _, spread := range []float64{0.5, -1, math.NaN()} {
+	for _, spread := range []float64{0, -1, math.NaN()} {
 		if table.SetSpread(spread); !decodeMixture(table, samples, 2, 1).equal(want) {
-			t.Errorf("a spread of %g does not count as 1", spread)
+			t.Errorf("a spread of %g does not count as the least", spread)
 		}
 	}
 }
