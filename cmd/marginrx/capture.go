@@ -9,6 +9,7 @@ import (
 	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/cmd/internal/input"
 	"github.com/marginrx/marginrx/cmd/internal/progress"
+	"github.com/marginrx/marginrx/cmd/internal/sigmf"
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
@@ -27,7 +28,8 @@ func addSampleFlags(flags *pflag.FlagSet) *sampleFlags {
 	countFlag(flags, &f.options.Dim, "dim", 1, "`N` reals in a received vector (default: the codebook's, or the model's)")
 	countFlag(flags, &f.options.Skip, "skip", 0, "leave out the first `N` received vectors")
 	countFlag(flags, &f.options.Limit, "limit", 1, "read at most `N` received vectors")
-	flags.BoolVar(&f.options.NoChecksum, "no-checksum", false, "do not verify a SigMF recording's SHA-512")
+	flags.BoolVar(&f.options.SigMF.NoChecksum, "no-checksum", false, "do not verify a SigMF recording's SHA-512")
+	flags.BoolVar(&f.options.SigMF.IgnoreExtensions, "ignore-extensions", false, "read a SigMF recording that requires an unknown extension")
 	return f
 }
 
@@ -66,13 +68,14 @@ func (f *sampleFlags) openFor(e *env, model string, dim int) (*input.Samples, er
 
 // pilotFlags say what was sent.
 type pilotFlags struct {
+	flags        *pflag.FlagSet
 	path, format string
 	skip         int64
 	count        int64 // 0 for all
 }
 
 func addPilotFlags(flags *pflag.FlagSet) *pilotFlags {
-	f := &pilotFlags{}
+	f := &pilotFlags{flags: flags}
 	flags.StringVar(&f.path, "tx", "", "`FILE` of the symbols or points that were sent, from the start of --rx")
 	formatFlag(flags, &f.format, "tx-format", "the `FORMAT` of --tx, where the extension does not tell: u8, u16 or a sample format", input.CheckSentFormat)
 	countFlag(flags, &f.skip, "tx-skip", 0, "leave out the first `N` symbols of --tx")
@@ -81,7 +84,10 @@ func addPilotFlags(flags *pflag.FlagSet) *pilotFlags {
 }
 
 func (f *pilotFlags) open(e *env, book *codebook.Codebook) (*input.Sent, error) {
-	tx, err := input.OpenSent(e.files, f.path, f.format, book)
+	var waived sigmf.Options // by the flags of --rx, which hold for --tx too
+	waived.NoChecksum, _ = f.flags.GetBool("no-checksum")
+	waived.IgnoreExtensions, _ = f.flags.GetBool("ignore-extensions")
+	tx, err := input.OpenSent(e.files, f.path, f.format, book, waived)
 	if err != nil {
 		return nil, err
 	}

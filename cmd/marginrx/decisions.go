@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -35,7 +33,7 @@ type outputFlags struct {
 
 func addOutputFlags(flags *pflag.FlagSet) *outputFlags {
 	f := &outputFlags{flags: flags}
-	f.path = outFlag(flags, "write to `FILE`, as text if it ends in .csv or .txt (default: standard output)")
+	f.path = outFlag(flags, "write to `FILE`, as text if it ends in .csv, .tsv or .txt (default: standard output)")
 	choiceFlag(flags, &f.kind, "output", "`WHAT` to write", outputSymbols, outputBits, outputLLR, outputLLR8)
 	choiceFlag(flags, &f.positive, "llr-positive", "the `BIT` that a positive soft bit stands for", "1", "0")
 	positiveFlag(flags, &f.int8Scale, "llr8-scale", "`COUNTS` of llr8 for one unit of log-likelihood ratio (default 8)")
@@ -43,8 +41,8 @@ func addOutputFlags(flags *pflag.FlagSet) *outputFlags {
 }
 
 func (f *outputFlags) check() error {
-	if ext := strings.ToLower(filepath.Ext(*f.path)); ext == ".npy" || ext == ".wav" || strings.HasPrefix(ext, ".sigmf") {
-		return usagef("-o %s: the output is raw binary, or text in a .csv or .txt file, but never %s", *f.path, ext)
+	if err := output.CheckName(*f.path); err != nil {
+		return usagef("-o %s: %w", *f.path, err)
 	}
 	switch f.kind {
 	case outputLLR8:

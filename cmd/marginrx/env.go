@@ -32,6 +32,7 @@ type env struct {
 
 func newEnv(stdin io.Reader, stdout, stderr io.Writer) *env {
 	e := &env{stdout: stdout, stderr: stderr, files: files.NewSet(stdin, stdout)}
+	e.files.Warn = func(message string) { e.logf("warning: %s", message) }
 	e.stopping, e.stop = context.WithCancel(context.Background())
 	return e
 }

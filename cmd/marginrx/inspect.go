@@ -50,7 +50,7 @@ func (i *inspector) check() error {
 		}
 	}
 	if !i.flags.Changed("rx") {
-		return forbid(i.flags, "without --rx", "format", "dim", "skip", "limit", "no-checksum")
+		return forbid(i.flags, "without --rx", "format", "dim", "skip", "limit", "no-checksum", "ignore-extensions")
 	}
 	return nil
 }

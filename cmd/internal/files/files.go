@@ -23,6 +23,9 @@ const MaxWhole = 16 << 20
 
 // A Set holds the files of one run.
 type Set struct {
+	// Warn, if it is set, hears of a file that is read in spite of a fault.
+	Warn func(message string)
+
 	stdin      io.Reader
 	stdout     io.Writer
 	stdinTaken bool
@@ -35,6 +38,13 @@ type Set struct {
 // NewSet returns a Set in which Standard names these streams.
 func NewSet(stdin io.Reader, stdout io.Writer) *Set {
 	return &Set{stdin: stdin, stdout: stdout}
+}
+
+// Warnf reports a fault in the named file that does not stop the run.
+func (s *Set) Warnf(name, format string, args ...any) {
+	if s.Warn != nil {
+		s.Warn(name + ": " + fmt.Sprintf(format, args...))
+	}
 }
 
 // An Input is an open file, pipe or device. Its Set closes it.

@@ -38,14 +38,22 @@ func Codebook(set *files.Set, nameOrPath string) (*codebook.Codebook, error) {
 	if err != nil {
 		return nil, err
 	}
-	book, err = parseCodebook(data)
+	book, err = parseCodebook(nameOrPath, data)
 	return book, named(in.Name, err)
 }
 
-func parseCodebook(data []byte) (*codebook.Codebook, error) {
+func parseCodebook(name string, data []byte) (*codebook.Codebook, error) {
+	if err := refuseForeign(name, data, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))); err != nil {
+		return nil, err
+	}
 	read := textCodewords
-	if bytes.HasPrefix(data, []byte(npy.Magic)) {
+	switch evidentFormat(data) {
+	case formatNPY:
 		read = npyCodewords
+	case formatWAV:
+		return nil, errors.New("this is a WAV file; a codebook is text or .npy")
+	case formatArchive:
+		return nil, errors.New("this is an archive; a codebook is text or .npy, so unpack it first")
 	}
 	rows, err := read(data)
 	if err != nil {

@@ -3,11 +3,10 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
@@ -26,7 +25,7 @@ type request struct {
 	fallback string // for a pipe with no extension, and for standard input
 	flag     string // the one that sets format, for messages
 	want     text.Content
-	verify   bool
+	sigmf    sigmf.Options
 }
 
 // A file is an open stream of numbers.
@@ -42,11 +41,11 @@ type file struct {
 func (q request) open(set *files.Set) (*file, error) {
 	name := q.format
 	if name == "" {
-		name = strings.TrimPrefix(filepath.Ext(q.path), ".")
+		name = formatInName(q.path)
 	}
 	f, known := lookup(q.formats, name)
 	if q.isPair(f, known) {
-		stream, err := sigmf.OpenPair(set, q.path, q.verify)
+		stream, err := sigmf.OpenPair(set, q.path, q.sigmf)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +70,18 @@ func (q request) isPair(f format, known bool) bool {
 
 func (q request) openInput(set *files.Set, in *files.Input, f format, known bool) (*file, error) {
 	r := bufio.NewReader(in)
-	f, err := q.settle(f, known, peek(r), in.File != nil && q.path != files.Standard)
+	head, hasName := peek(r), in.File != nil && q.path != files.Standard
+	if in.File == nil && isZip(head) { // its directory is at its end
+		head = bytes.Clone(head)
+		var err error
+		if in.File, err = set.Spool(r); err != nil {
+			return nil, err
+		}
+	}
+	if err := refuseForeign(q.path, head, in.File); err != nil {
+		return nil, err
+	}
+	f, err := q.settle(f, known, head, hasName)
 	if err != nil {
 		return nil, err
 	}
@@ -83,15 +93,6 @@ func (q request) openInput(set *files.Set, in *files.Input, f format, known bool
 		return nil, err
 	}
 	return binaryFile(in.Name, f, stream, in.File != nil), nil
-}
-
-// peek returns the start of r, without waiting for more than the shortest signature.
-func peek(r *bufio.Reader) []byte {
-	if first, _ := r.Peek(1); bytes.ContainsAny(first, "RB\x93") { // an error comes again at the first read
-		_, _ = r.Peek(len("RIFF....WAVE"))
-	}
-	head, _ := r.Peek(r.Buffered())
-	return head
 }
 
 // settle weighs the format that was named against what the file starts with.
@@ -107,10 +108,9 @@ func (q request) settle(f format, known bool, head []byte, hasName bool) (format
 		return f, fmt.Errorf("the content is %s, not %s; pass %s %s", evident, f.name(), q.flag, evident)
 	case evident == "" && !hasName:
 		evident = q.fallback
-	case evident == "" && isCompressed(head):
-		return f, errors.New("the file is compressed; unpack it first")
 	case evident == "":
-		return f, fmt.Errorf("the name does not tell the format; pass %s with one of %s", q.flag, listNames(q.formats))
+		return f, cmp.Or(q.refuseByName(),
+			fmt.Errorf("the name does not tell the format; pass %s with one of %s", q.flag, listNames(q.formats)))
 	}
 	f, _ = lookup(q.formats, evident)
 	return f, nil
@@ -124,7 +124,7 @@ func evidentFormat(head []byte) string {
 		return formatWAV
 	case bytes.HasPrefix(head, []byte(npy.Magic)):
 		return formatNPY
-	case sigmf.IsArchive(head):
+	case sigmf.IsTar(head), isGzip(head), isZip(head):
 		return formatArchive
 	case len(head) >= enoughText && bytes.ContainsAny(head, "0123456789") && bytes.ContainsAny(head, ", \r\n") &&
 		!bytes.ContainsFunc(head, func(r rune) bool { return (r < ' ' || r > '~') && !strings.ContainsRune("\t\r\n\uFEFF", r) }):
@@ -133,10 +133,8 @@ func evidentFormat(head []byte) string {
 	return ""
 }
 
-func isCompressed(head []byte) bool {
-	return slices.ContainsFunc([]string{"\x1f\x8b\x08", "PK\x03\x04", "\xfd7zXZ", "\x28\xb5\x2f\xfd"},
-		func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
-}
+// isPlainContainer reports whether head starts a file whose samples can be read as they come.
+func isPlainContainer(head []byte) bool { return wav.Is(head) || hasPrefix(head, npy.Magic) }
 
 func (q request) openBinary(set *files.Set, in *files.Input, f format, r io.Reader) (scalar.Stream, error) {
 	size := int64(scalar.Unknown)
@@ -151,18 +149,26 @@ func (q request) openBinary(set *files.Set, in *files.Input, f format, r io.Read
 	}
 	switch f.name() {
 	case formatWAV:
-		return wav.Open(r, size)
+		return wav.Open(r, in.File, func(format string, args ...any) { set.Warnf(in.Name, format, args...) })
 	case formatNPY:
-		return npy.Open(r, size, func(offset int64) (io.ReaderAt, error) { return rest(offset) })
+		stream, err := npy.Open(r, size, func(offset int64) (io.ReaderAt, error) { return rest(offset) })
+		stream.Reader = scalar.Then(stream.Reader, func() (io.Reader, error) { // a pipe's size could not be checked
+			if n, _ := io.CopyN(io.Discard, r, 1); n > 0 && in.File == nil {
+				set.Warnf(in.Name, "more bytes follow the array, and are not read")
+			}
+			return bytes.NewReader(nil), nil
+		})
+		return stream, err
 	case formatArchive:
 		archive, err := rest(0)
 		if err != nil {
 			return scalar.Stream{}, err
 		}
-		return sigmf.OpenArchive(archive, q.verify)
+		return sigmf.OpenArchive(archive, q.sigmf)
 	}
 	stream, err := f.layout()
 	stream.Reader, stream.Size = r, size
+	stream.Type.Scaled = q.want != text.Symbols || !f.holdsSymbols()
 	return stream, err
 }
 

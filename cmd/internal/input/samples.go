@@ -8,6 +8,7 @@ import (
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/cmd/internal/scalar"
+	"github.com/marginrx/marginrx/cmd/internal/sigmf"
 )
 
 // Unknown is a length that cannot be told before the stream ends.
@@ -25,7 +26,7 @@ type Options struct {
 	// Dim, as when it has a channel for each of several antennas.
 	Widen       bool
 	Skip, Limit int64 // vectors; a Limit of 0 is none
-	NoChecksum  bool
+	SigMF       sigmf.Options
 }
 
 // Samples reads a capture as vectors of float32.
@@ -41,7 +42,7 @@ type Samples struct {
 
 // OpenSamples opens the capture at path.
 func OpenSamples(set *files.Set, path string, o Options) (*Samples, error) {
-	q := request{path: path, format: o.Format, formats: sampleFormats(), fallback: "f32", flag: "--format", verify: !o.NoChecksum}
+	q := request{path: path, format: o.Format, formats: sampleFormats(), fallback: "f32", flag: "--format", sigmf: o.SigMF}
 	f, err := q.open(set)
 	if err != nil {
 		return nil, err
@@ -189,7 +190,7 @@ type Reading struct {
 	Reals  []float32
 }
 
-// OtherReadings returns what the other raw formats would have made of the first
+// OtherReadings returns what the other common formats would have made of the first
 // bytes that were read. It returns nothing for a file that states its own format.
 func (s *Samples) OtherReadings() []Reading {
 	b, ok := s.file.source.(*binarySource)
@@ -197,9 +198,9 @@ func (s *Samples) OtherReadings() []Reading {
 		return nil
 	}
 	var readings []Reading
-	for _, f := range sampleFormats() {
+	for _, f := range commonFormats() {
 		other, err := f.layout()
-		if err != nil || !other.Complex || other.Type == b.Type {
+		if err != nil || other.Type == b.Type {
 			continue
 		}
 		reals := make([]float32, len(b.head)/other.Type.Size)

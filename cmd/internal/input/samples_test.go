@@ -54,12 +54,17 @@ func wantError(t *testing.T, err error, phrase string) {
 var (
 	values   = []float32{-1, 0.5, 0, -0.25, 0.75, 0.125}
 	asInt16  = pack([]int16{-32768, 16384, 0, -8192, 24576, 4096})
+	asUint16 = pack([]uint16{0, 6 << 13, 4 << 13, 3 << 13, 7 << 13, 9 << 12})
+	asInt32  = pack([]int32{-1 << 31, 1 << 30, 0, -1 << 29, 3 << 29, 1 << 28})
 	asWAV    = "RIFF\x30\x00\x00\x00WAVEfmt " + pack(uint32(16), []uint16{1, 2}, []uint32{8000, 32000}, []uint16{4, 16}) + "data\x0c\x00\x00\x00" + asInt16
 	captures = map[string]string{
 		"a.cf32": pack(values), "a.CFILE": pack(values), "a.fc32": pack(values), "a.f32": pack(values),
 		"a.cf64": pack([]float64{-1, 0.5, 0, -0.25, 0.75, 0.125}),
 		"a.cs16": asInt16, "a.Sc16": asInt16, "a.ci16_le": asInt16,
 		"a.cs8": "\x80\x40\x00\xe0\x60\x10", "a.cu8": "\x00\xc0\x80\x60\xe0\x90",
+		"a.complex16s": "\x80\x40\x00\xe0\x60\x10", "a.complex16u": "\x00\xc0\x80\x60\xe0\x90", "a.u8": "\x00\xc0\x80\x60\xe0\x90",
+		"a.complex32s": asInt16, "a.complex32u": asUint16, "a.cu16": asUint16,
+		"a.cs32": asInt32, "a.sc32": asInt32, "a.c32": asInt32,
 		"a.WAV": asWAV,
 		"a.npy": npyFile("<f4", "True", "3, 2", []float32{-1, 0, 0.75, 0.5, -0.25, 0.125}),
 		"a.csv": "time,I,Q\n0,-1,0.5\n1,0,-0.25\n2,0.75,0.125\n",
@@ -83,7 +88,7 @@ func TestEveryFormatFromFileAndPipe(t *testing.T) {
 }
 
 func TestFormatIsToldByContent(t *testing.T) {
-	for _, c := range [][2]string{{"a.bin", "a.WAV"}, {"a.dat", "a.csv"}, {"-", "a.npy"}, {"-", "a.WAV"}, {"-", "a.cf32"}} {
+	for _, c := range [][2]string{{"a.bin", "a.WAV"}, {"a.dat", "a.csv"}, {"gqrx_1_fc.raw", "a.cf32"}, {"-", "a.npy"}, {"-", "a.WAV"}, {"-", "a.cf32"}} {
 		if got, err := readSamples(t, c[0], captures[c[1]], Options{Dim: 2}); err != nil || !slices.Equal(got, values) {
 			t.Errorf("%s in %s: %v, %v", c[1], c[0], got, err)
 		}
@@ -97,6 +102,7 @@ func TestSampleMistakes(t *testing.T) {
 		phrase        string
 	}{
 		{"a.bin", pack(values), Options{}, "a.bin: the name does not tell the format; pass --format"},
+		{"a.raw", pack(values), Options{}, "the name does not tell the format"},
 		{"a.gz", "\x1f\x8b\x08\x00", Options{}, "compressed"},
 		{"a.cf32", asWAV, Options{}, "the content is wav, not cf32"},
 		{"a.cf32", captures["a.csv"], Options{}, "the content is text, not cf32"},
@@ -116,6 +122,38 @@ func TestSampleMistakes(t *testing.T) {
 	}
 	if got, err := readSamples(t, "a.cf32", pack(values)[:21], Options{Dim: 2, Limit: 2}); err != nil || !slices.Equal(got, values[:4]) {
 		t.Errorf("the whole samples of a cut file: %v, %v", got, err)
+	}
+}
+
+func TestEmptyColumnIsNotPairedAway(t *testing.T) {
+	for content, dim := range map[string]int{
+		"1,\n2,\n": 2, "1;\r\n2;\r\n": 2, "1\t\n2\t\n": 2, "\t1\n\t2\n": 2, "1,,\n2,,\n": 2, "\"1\",\"\"\n\"2\",\"\"\n": 2,
+		"time,I,\n0,1,\n1,2,\n": 2, "1,2,,\n4,3,,\n": 4,
+	} {
+		_, err := readSamples(t, "a.csv", content, Options{Dim: dim})
+		wantError(t, err, "a column is empty")
+	}
+	for content, dim := range map[string]int{
+		"1,\n2,\n4,\n3,\n": 1, "1,\n2,\n4,\n3\n": 2, "1,2,\n4,3,\n": 2, "1,2,\n4,3,\n\n": 4, "1,2,4,3,\n": 2,
+		"1\t# I\n2\t# Q\n4\t# I\n3\t# Q\n": 2,
+	} {
+		if got, err := readSamples(t, "a.csv", content, Options{Dim: dim}); err != nil || !slices.Equal(got, []float32{1, 2, 4, 3}) {
+			t.Errorf("%q: %v, %v", content, got, err)
+		}
+	}
+}
+
+func TestSecondArrayInAPipeIsMentioned(t *testing.T) {
+	for arrays := 1; arrays <= 2; arrays++ {
+		set, warnings := setWith(t, "-", strings.Repeat(npyFile("<f4", "False", "6,", values), arrays)), 0
+		set.Warn = func(string) { warnings++ }
+		s, err := OpenSamples(set, "-", Options{Dim: 2})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := s.ReadUpTo(100); err != nil || !slices.Equal(got, values) || warnings != arrays-1 {
+			t.Errorf("%d arrays: %v, %v, %d warnings", arrays, got, err, warnings)
+		}
 	}
 }
 

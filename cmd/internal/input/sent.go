@@ -9,6 +9,7 @@ import (
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/cmd/internal/scalar"
+	"github.com/marginrx/marginrx/cmd/internal/sigmf"
 	"github.com/marginrx/marginrx/cmd/internal/text"
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
@@ -31,8 +32,8 @@ type Sent struct {
 }
 
 // OpenSent opens the file at path. Its format goes by the extension if it is "".
-func OpenSent(set *files.Set, path, format string, book *codebook.Codebook) (*Sent, error) {
-	q := request{path: path, format: format, formats: sentFormats(), fallback: formatU8, flag: "--tx-format", want: text.Symbols, verify: true}
+func OpenSent(set *files.Set, path, format string, book *codebook.Codebook, o sigmf.Options) (*Sent, error) {
+	q := request{path: path, format: format, formats: sentFormats(), fallback: formatU8, flag: "--tx-format", want: text.Symbols, sigmf: o}
 	if book.Len() > math.MaxUint8+1 {
 		q.fallback = formatU16
 	}
@@ -53,7 +54,28 @@ func OpenSent(set *files.Set, path, format string, book *codebook.Codebook) (*Se
 	if errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%s has no symbols", s.Name)
 	}
+	if err == nil && s.seemSymbolColumns() {
+		return nil, fmt.Errorf("%s: the %d columns may be the symbols of %d streams, such as polarisations, or I,Q points that are not codewords;"+
+			" save one stream's symbols as one column, or points as complex numbers", s.Name, f.width, f.width)
+	}
 	return s, err
+}
+
+// seemSymbolColumns reports whether the first block, which was taken for points, reads as
+// well as a column of symbols for each of several streams, counted from 0 or from 1.
+func (s *Sent) seemSymbolColumns() bool {
+	f, values := s.file, s.unread
+	t, isText := f.source.(*textSource)
+	if !isText && f.format.name() != formatNPY || isText && t.rows.IQ || f.complex || f.width%2 != 0 ||
+		slices.ContainsFunc(values, func(x float32) bool { return x < 0 || x > float32(s.book.Len()) || !isWhole(x) }) {
+		return false
+	}
+	varies := make([]bool, f.width)
+	for i, x := range values {
+		varies[i%f.width] = varies[i%f.width] || x != values[i%f.width]
+	}
+	_, areCodewords := s.snapper.snap(nil, values, 1)
+	return !areCodewords && !slices.Contains(varies, false)
 }
 
 // classify decides between symbols and points. One real column of text or .npy

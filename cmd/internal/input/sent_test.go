@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/marginrx/marginrx/cmd/internal/sigmf"
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
 
@@ -19,7 +20,7 @@ func bookOf(t *testing.T, dim int, points ...float64) *codebook.Codebook {
 
 func readSent(t *testing.T, book *codebook.Codebook, path, content string) (Pilots, error) {
 	t.Helper()
-	s, err := OpenSent(setWith(t, path, content), path, "", book)
+	s, err := OpenSent(setWith(t, path, content), path, "", book, sigmf.Options{})
 	if err != nil {
 		return Pilots{}, err
 	}
@@ -57,6 +58,26 @@ func TestSentSymbols(t *testing.T) {
 	}
 }
 
+func TestWholeNumbersThatArePoints(t *testing.T) {
+	plane := bookOf(t, 2, 1, 1, 1, -1, -3, 1, -1, -1)
+	for _, c := range [][2]string{
+		{"a.csv", "I,Q\n1,0\n0,1\n"},
+		{"a.csv", "1+0i\n0+1i\n"},
+		{"a.csv", "1,0\n0,-1\n"},
+		{"a.csv", "1,0\n2,0\n"},
+		{"a.cf32", pack([]float32{1, 0, 0, 1})},
+		{"a.npy", npyFile("<c8", "False", "2,", []complex64{1, 1i})},
+	} {
+		if got, err := readSent(t, plane, c[0], c[1]); err != nil || len(got.Points) != 4 {
+			t.Errorf("%q: %v, %v", c[1], got, err)
+		}
+	}
+	got, err := readSent(t, bookOf(t, 2, 0, 0, 0, 1, 1, 0, 1, 1), "a.csv", "1,0\n0,1\n")
+	if err != nil || !slices.Equal(got.Symbols, []uint16{2, 1}) {
+		t.Errorf("codewords of whole numbers: %v, %v", got, err)
+	}
+}
+
 func TestSentMistakes(t *testing.T) {
 	qam16, err := codebook.Named("qam16")
 	if err != nil {
@@ -75,6 +96,9 @@ func TestSentMistakes(t *testing.T) {
 		{"a.u8", "", "a.u8 has no symbols"},
 		{"a.csv", "0,7\n1,2\n2,9\n3,3\n", "column 1 looks like an index"},
 		{"a.csv", "7,0\n12,0\n0,0\n5,0\n", "symbols with a decimal comma"},
+		{"a.npy", npyFile("<i8", "False", "3, 2", []int64{3, 0, 15, 2, 0, 7}), "2 columns may be the symbols of 2 streams, such as polarisations, or I,Q points"},
+		{"a.npy", npyFile("<f8", "True", "3, 2", []float64{3, 1, 16, 2, 1, 7}), "symbols of 2 streams"},
+		{"a.csv", "X,Y\n3,0\n15,2\n0,7\n", "symbols of 2 streams"},
 		{"a.csv", "1,2,3\n3,2,1\n", "3 reals a row"},
 		{"a.csv", "1,1\ninf,1\n", "line 2: the point holds +Inf"},
 		{"a.csv", "3,3\n-1,1\n1,-3\n", "the codebook's times 3.162"},

@@ -2,35 +2,35 @@
 package output
 
 import (
+	"cmp"
 	"encoding/binary"
 	"io"
 	"math"
 	"math/bits"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
 	"github.com/marginrx/marginrx/cmd/internal/scalar"
 )
 
 // A Writer encodes decisions, and holds them until Flush. Text has a line for
-// each symbol, with commas between its bits.
+// each symbol, with commas or tabs between its bits.
 type Writer struct {
 	w      io.Writer
 	text   bool
+	comma  byte // between the bits of a line
 	wide   bool // a symbol takes two bytes
 	bits   int  // in a symbol
 	buffer []byte
 }
 
 // NewWriter returns a Writer for a codebook of that many codewords. It writes
-// text to a terminal and to a .csv or .txt file.
+// text to a terminal and to a .csv, .tsv or .txt file.
 func NewWriter(out *files.Output, codewords int) *Writer {
-	ext := strings.ToLower(filepath.Ext(out.Name))
+	comma := separatorFor(out.Name)
 	return &Writer{
-		w: out, text: out.Terminal || ext == ".csv" || ext == ".txt",
+		w: out, text: out.Terminal || comma != 0, comma: cmp.Or(comma, ','),
 		wide: SymbolExt(codewords) == ".u16", bits: bits.Len(uint(codewords - 1)),
 	}
 }
@@ -125,7 +125,7 @@ func (w *Writer) separator(i int) byte {
 	if i%w.bits == w.bits-1 {
 		return '\n'
 	}
-	return ','
+	return w.comma
 }
 
 func (w *Writer) grow(n int) []byte {

@@ -26,6 +26,7 @@ func TestEncodings(t *testing.T) {
 		{"a.TXT", 4, symbols, "1\n2\n"},
 		{"a", 8, bits, "\x00\x00\x01\x00\x01\x00"},
 		{"a.csv", 8, bits, "0,0,1\n0,1,0\n"},
+		{"a.TSV", 8, bits, "0\t0\t1\n0\t1\t0\n"},
 		{"a", 4, soft, "\x00\x00\x80\x3f\x00\x00\x00\xbf"},
 		{"a.csv", 4, soft, "1,-0.5\n"},
 		{"a", 4, bytes, "\x7f\xfd"},

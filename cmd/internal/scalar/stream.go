@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 )
 
 // Unknown is the size of a stream that runs until its input ends.
@@ -32,6 +33,21 @@ func (e *exact) Read(p []byte) (int, error) {
 		err = CutShort(e.N)
 	}
 	return n, err
+}
+
+// Then returns a reader of r and, once that has ended, of what next returns.
+func Then(r io.Reader, next func() (io.Reader, error)) io.Reader {
+	return io.MultiReader(r, later(sync.OnceValues(next)))
+}
+
+type later func() (io.Reader, error)
+
+func (l later) Read(p []byte) (int, error) {
+	r, err := l()
+	if err != nil {
+		return 0, err
+	}
+	return r.Read(p)
 }
 
 // CutShort is the error for a file that has fewer bytes than its header says.

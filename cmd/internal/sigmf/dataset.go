@@ -43,30 +43,31 @@ func (m *metadata) stream(data io.Reader, size int64, verify bool) (scalar.Strea
 // spans divides the whole of a dataset into headers, samples and trailing bytes.
 func (m *metadata) spans(size, sampleSize int64) ([]span, error) {
 	tooShort := fmt.Errorf("the dataset has %d bytes, too few for its captures, core:header_bytes and core:trailing_bytes", size)
-	left := size - m.Global.TrailingBytes
+	left := size - int64(m.Global.TrailingBytes)
 	if left < 0 {
 		return nil, tooShort
 	}
 	// Indices count from core:offset, but some writers count from the dataset's start.
 	var at int64
 	if len(m.Captures) > 0 && m.Captures[0].Start >= m.Global.Offset {
-		at = m.Global.Offset
+		at = int64(m.Global.Offset)
 	}
 	spans := make([]span, 1, min(int64(len(m.Captures)), left)+2) // a header has a byte at least
 	for _, c := range m.Captures {
-		if c.HeaderBytes == 0 {
+		start, header := int64(c.Start), int64(c.HeaderBytes)
+		if header == 0 {
 			continue
 		}
-		if c.Start-at > left/sampleSize || c.HeaderBytes > left-(c.Start-at)*sampleSize {
+		if start-at > left/sampleSize || header > left-(start-at)*sampleSize {
 			return nil, tooShort
 		}
-		take := (c.Start - at) * sampleSize
+		take := (start - at) * sampleSize
 		spans[len(spans)-1].take = take
-		spans = append(spans, span{skip: c.HeaderBytes})
-		at, left = c.Start, left-take-c.HeaderBytes
+		spans = append(spans, span{skip: header})
+		at, left = start, left-take-header
 	}
 	spans[len(spans)-1].take = left
-	return append(spans, span{skip: m.Global.TrailingBytes}), nil
+	return append(spans, span{skip: int64(m.Global.TrailingBytes)}), nil
 }
 
 // A dataset reads the samples, and at their end verifies the whole file's checksum.

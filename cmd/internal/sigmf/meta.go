@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -28,22 +30,44 @@ const maxChannels = 1 << 10 // above anything that a receiver accepts
 // metadata holds the fields that say where the samples are and what they mean.
 type metadata struct {
 	Global struct {
-		Datatype      string             `json:"core:datatype"`
-		Version       string             `json:"core:version"`
-		Channels      *int64             `json:"core:num_channels"`
-		SHA512        string             `json:"core:sha512"`
-		Dataset       string             `json:"core:dataset"`
-		MetadataOnly  bool               `json:"core:metadata_only"`
-		Offset        int64              `json:"core:offset"`
-		TrailingBytes int64              `json:"core:trailing_bytes"`
-		Extensions    requiredExtensions `json:"core:extensions"`
+		Datatype      string           `json:"core:datatype"`
+		Version       string           `json:"core:version"`
+		Channels      *whole           `json:"core:num_channels"`
+		SHA512        string           `json:"core:sha512"`
+		Dataset       string           `json:"core:dataset"`
+		MetadataOnly  bool             `json:"core:metadata_only"`
+		Offset        whole            `json:"core:offset"`
+		TrailingBytes whole            `json:"core:trailing_bytes"`
+		Extensions    unknownExtension `json:"core:extensions"`
 	} `json:"global"`
-	Captures captures `json:"captures"`
+	Captures   captures  `json:"captures"`
+	Collection *struct{} `json:"collection"`
+}
+
+// ErrCollection refuses the file that lists a collection's recordings.
+var ErrCollection = errors.New("this is a SigMF collection, which only lists recordings; name the .sigmf-meta file of one of them")
+
+// A whole is an integer. JSON has one type of number, so it may be written as 2.0 or 1e6.
+type whole int64
+
+func (w *whole) UnmarshalJSON(data []byte) error {
+	if err := json.Unmarshal(data, (*int64)(w)); err == nil {
+		return nil
+	}
+	var x float64
+	if err := json.Unmarshal(data, &x); err != nil {
+		return err
+	}
+	if x != math.Trunc(x) || math.Abs(x) >= 1<<63 {
+		return &json.UnmarshalTypeError{Value: "number " + string(data), Type: reflect.TypeFor[whole]()}
+	}
+	*w = whole(x)
+	return nil
 }
 
 type capture struct {
-	Start       int64 `json:"core:sample_start"`
-	HeaderBytes int64 `json:"core:header_bytes,omitempty"`
+	Start       whole `json:"core:sample_start"`
+	HeaderBytes whole `json:"core:header_bytes,omitempty"`
 }
 
 // captures keeps the first segment and those with a header. The others change
@@ -63,11 +87,14 @@ func (c *captures) UnmarshalJSON(data []byte) error {
 	})
 }
 
-// requiredExtensions refuses an extension that a reader must understand, unless
-// it is one of the specification's own, which only describe the samples.
-type requiredExtensions struct{}
+// An unknownExtension is the first extension that a reader must understand, other
+// than the specification's own, which only describe the samples.
+type unknownExtension struct {
+	found bool
+	name  string
+}
 
-func (requiredExtensions) UnmarshalJSON(data []byte) error {
+func (u *unknownExtension) UnmarshalJSON(data []byte) error {
 	if !bytes.HasPrefix(data, []byte("[")) {
 		return nil // before version 1.0 this was an object, with no such rule
 	}
@@ -77,8 +104,8 @@ func (requiredExtensions) UnmarshalJSON(data []byte) error {
 		Optional *bool  `json:"optional"`
 	},
 	) error {
-		if e.Optional != nil && !*e.Optional && !slices.Contains(descriptive, e.Name) {
-			return fmt.Errorf("the recording requires the extension %.40q, which is not supported", e.Name)
+		if !u.found && e.Optional != nil && !*e.Optional && !slices.Contains(descriptive, e.Name) {
+			u.found, u.name = true, e.Name
 		}
 		return nil
 	})
@@ -102,7 +129,7 @@ func eachElement[T any](array []byte, visit func(T) error) error {
 	return nil
 }
 
-func parseMetadata(data []byte) (*metadata, error) {
+func parseMetadata(data []byte, o Options) (*metadata, error) {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	var m metadata
 	err := json.Unmarshal(data, &m)
@@ -115,14 +142,16 @@ func parseMetadata(data []byte) (*metadata, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &m, m.check()
+	return &m, m.check(o)
 }
 
-func (m *metadata) check() error {
+func (m *metadata) check(o Options) error {
 	g := &m.Global
 	major, _, _ := strings.Cut(strings.TrimPrefix(g.Version, "v"), ".")
 	sum, sumErr := hex.DecodeString(g.SHA512)
 	switch {
+	case m.Collection != nil && g.Datatype == "":
+		return ErrCollection
 	case major != "" && major != "0" && major != "1":
 		return fmt.Errorf("SigMF version %.20q is not supported (1.x is)", g.Version)
 	case g.MetadataOnly && g.Dataset == "":
@@ -135,6 +164,9 @@ func (m *metadata) check() error {
 		return fmt.Errorf("core:dataset %.80q must name a file in the metadata's own folder", g.Dataset)
 	case g.SHA512 != "" && (sumErr != nil || len(sum) != sha512.Size):
 		return errors.New("core:sha512 is not 128 hexadecimal digits")
+	case g.Extensions.found && !o.IgnoreExtensions:
+		return fmt.Errorf("the recording requires the extension %.40q, which is not supported and may change what the samples mean (--ignore-extensions reads it anyway)",
+			g.Extensions.name)
 	}
 	return nil
 }

@@ -1,13 +1,10 @@
 package sigmf
 
 import (
-	"archive/tar"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -15,9 +12,15 @@ import (
 	"github.com/marginrx/marginrx/cmd/internal/scalar"
 )
 
+// Options waive what would refuse a recording.
+type Options struct {
+	NoChecksum       bool // do not verify core:sha512
+	IgnoreExtensions bool // read a recording that requires an unknown extension
+}
+
 // OpenPair returns the samples of a recording, given either of its files or the
-// name that they share. With verify, reading them to the end checks core:sha512.
-func OpenPair(set *files.Set, name string, verify bool) (scalar.Stream, error) {
+// name that they share. Reading them to the end checks core:sha512.
+func OpenPair(set *files.Set, name string, o Options) (scalar.Stream, error) {
 	base := Base(name)
 	metaName := inAnyCase(base, MetaExt)
 	text, err := set.ReadFile(metaName, "a metadata")
@@ -27,7 +30,7 @@ func OpenPair(set *files.Set, name string, verify bool) (scalar.Stream, error) {
 	if err != nil {
 		return scalar.Stream{}, err
 	}
-	m, err := parseMetadata(text)
+	m, err := parseMetadata(text, o)
 	if err != nil {
 		return scalar.Stream{}, fmt.Errorf("%s: %w", metaName, err)
 	}
@@ -47,7 +50,7 @@ func OpenPair(set *files.Set, name string, verify bool) (scalar.Stream, error) {
 	if data == nil {
 		return scalar.Stream{}, fmt.Errorf("%s is not a regular file; read a pipe with --format %s", dataName, m.Global.Datatype)
 	}
-	s, err := m.stream(data, data.Size(), verify)
+	s, err := m.stream(data, data.Size(), !o.NoChecksum)
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", metaName, err)
 	}
@@ -77,74 +80,4 @@ func inAnyCase(base, ext string) string {
 		}
 	}
 	return base + ext
-}
-
-// IsArchive reports whether a file that starts with head is a tar archive.
-func IsArchive(head []byte) bool {
-	const magic, offset = "ustar", 257
-	return len(head) >= offset+len(magic) && string(head[offset:][:len(magic)]) == magic
-}
-
-// OpenArchive is OpenPair for an archive of one recording.
-func OpenArchive(archive *io.SectionReader, verify bool) (scalar.Stream, error) {
-	isMeta := func(name string) bool { // macOS adds a "._" file beside each member
-		return hasExt(name, MetaExt) && !strings.HasPrefix(path.Base(name), "._")
-	}
-	header, member, err := findMember(archive, isMeta, "*"+MetaExt)
-	if err != nil {
-		return scalar.Stream{}, err
-	}
-	if other, err := nextMember(member, isMeta); err == nil {
-		return scalar.Stream{}, fmt.Errorf("the archive holds several recordings (%q, %q); unpack it with tar, and name one", header.Name, other.Name)
-	}
-	m, err := readMetadata(archive, header.Name)
-	if err != nil {
-		return scalar.Stream{}, err
-	}
-	dataName := path.Clean(Base(header.Name) + DataExt)
-	if m.Global.Dataset != "" {
-		dataName = path.Join(path.Dir(header.Name), m.Global.Dataset)
-	}
-	header, member, err = findMember(archive, func(name string) bool { return strings.EqualFold(path.Clean(name), dataName) }, dataName)
-	if err != nil {
-		return scalar.Stream{}, err
-	}
-	return m.stream(member, header.Size, verify)
-}
-
-func readMetadata(archive *io.SectionReader, name string) (*metadata, error) {
-	header, member, err := findMember(archive, func(n string) bool { return n == name }, name)
-	if err != nil {
-		return nil, err
-	}
-	if header.Size > files.MaxWhole {
-		return nil, fmt.Errorf("%q is larger than %d MiB, the limit for a metadata file", name, files.MaxWhole>>20)
-	}
-	text := make([]byte, header.Size)
-	if _, err := io.ReadFull(member, text); err != nil {
-		return nil, fmt.Errorf("the archive is cut short in %q", name)
-	}
-	return parseMetadata(text)
-}
-
-// findMember returns the first file whose name matches. Wanted names it in messages.
-func findMember(archive *io.SectionReader, matches func(string) bool, wanted string) (*tar.Header, *tar.Reader, error) {
-	member := tar.NewReader(io.NewSectionReader(archive, 0, archive.Size()))
-	header, err := nextMember(member, matches)
-	switch {
-	case errors.Is(err, io.EOF):
-		return nil, nil, fmt.Errorf("the archive has no file %q", wanted)
-	case err != nil:
-		return nil, nil, fmt.Errorf("not a SigMF archive, or a damaged one: %w", err)
-	}
-	return header, member, nil
-}
-
-func nextMember(archive *tar.Reader, matches func(string) bool) (*tar.Header, error) {
-	for {
-		header, err := archive.Next()
-		if err != nil || header.Typeflag == tar.TypeReg && matches(header.Name) {
-			return header, err
-		}
-	}
 }

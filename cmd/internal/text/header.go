@@ -61,6 +61,7 @@ type header struct {
 	values    []int // in the order they are wanted
 	labels    []int
 	named     bool // each of the values has a name that says what it is
+	iq        bool // the values are named I and Q
 	polar     bool
 }
 
@@ -86,6 +87,7 @@ func parseHeader(s string, want Content) *header {
 	}
 	h := &header{separator: separator, width: len(names), polar: len(columns[angle]) > 0, named: true}
 	h.labels = slices.Concat(columns[symbol], columns[label])
+	h.iq = len(columns[inPhase]) > 0 && len(columns[quadrature]) > 0
 	switch {
 	case want == Symbols && len(columns[symbol]) == 1:
 		h.values, h.labels, h.polar = columns[symbol], nil, false

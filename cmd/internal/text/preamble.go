@@ -52,6 +52,7 @@ func (r *Reader) start() (recordSource, error) {
 		}
 		if t := newTable(r.lines, l, h); t != nil {
 			t.wrapped, r.Named = wrapped, t.header != nil && t.header.named
+			r.IQ = r.Named && t.header.iq
 			return t, t.checkAbove(above, h)
 		}
 		if next := parseHeader(l.text, r.want); next != nil && (h == nil || next.named || !h.named || len(above) == 0) {

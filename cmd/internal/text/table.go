@@ -95,7 +95,7 @@ func (t *table) checkCommas(l line) error {
 }
 
 func (t *table) record(l line) (record, error) {
-	rec := record{line: l.number, fields: splitFields(l.text, t.separator), open: l.cut || t.wrapped}
+	rec := record{line: l.number, fields: splitFields(l.text, t.separator), empty: emptyEnds(l), open: l.cut || t.wrapped}
 	if err := t.checkCommas(l); err != nil {
 		return rec, err
 	}
@@ -114,6 +114,16 @@ func (t *table) record(l line) (record, error) {
 		return rec, lineErrorf(l.number, "%.40q looks like a summary of the other rows; remove it", all[0])
 	}
 	return rec, nil
+}
+
+// emptyEnds counts the separators before a line's first number and after its last.
+func emptyEnds(l line) (n int) {
+	const filler = ",;\t \""
+	ends := l.text[:len(l.text)-len(strings.TrimLeft(l.text, filler))]
+	if l.comment == "" {
+		ends += l.text[len(strings.TrimRight(l.text, filler)):]
+	}
+	return strings.Count(ends, ",") + strings.Count(ends, ";") + strings.Count(ends, "\t")
 }
 
 func pick(fields []string, columns []int) []string {

@@ -32,6 +32,7 @@ type Row struct {
 	Values  []float64
 	Complex bool
 	Labels  []string // the columns that the header names as an index, a symbol or bits
+	Empty   int      // cells without a number at the ends of a table's row
 }
 
 // A record is the text of a row, or of part of one.
@@ -40,6 +41,7 @@ type record struct {
 	fields  []string
 	columns []int // where the fields stood, if some were left out
 	labels  []string
+	empty   int
 	open    bool // the row goes on in the next record
 }
 
@@ -51,6 +53,8 @@ type recordSource interface {
 type Reader struct {
 	// Named reports, after the first row, that a header says what each column is.
 	Named bool
+	// IQ reports, likewise, that it names them I and Q.
+	IQ bool
 
 	lines   *lineScanner
 	want    Content
@@ -84,7 +88,7 @@ func (r *Reader) Next() (Row, error) {
 	}
 	rec := r.current
 	if r.flat {
-		rec.fields = rec.fields[:1]
+		rec.fields, rec.empty = rec.fields[:1], 0
 	} else if len(rec.fields) != r.width {
 		return Row{}, lineErrorf(rec.line, "%d numbers, but line %d has %d", len(rec.fields), r.first, r.width)
 	}
@@ -136,7 +140,7 @@ func (r *Reader) advance() error {
 }
 
 func (r *Reader) parse(rec record) (Row, error) {
-	row := Row{Line: rec.line, Labels: rec.labels}
+	row := Row{Line: rec.line, Labels: rec.labels, Empty: rec.empty}
 	r.numbers = r.numbers[:0]
 	for column, field := range rec.fields {
 		n, ok := parseNumber(field)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/marginrx/marginrx/cmd/internal/scalar"
 )
@@ -21,11 +20,6 @@ const (
 
 	plainFormatSize      = 16
 	extensibleFormatSize = 40
-
-	// sizeElsewhere as a chunk's size defers to the ds64 chunk or, without one, to the file's end.
-	sizeElsewhere = math.MaxUint32
-	// Programs that write to a pipe cannot know the size, and give one near 2 GiB or above.
-	placeholderSize = 0x7FFF0000
 )
 
 // Is reports whether a file that starts with head is a WAV file.
@@ -39,16 +33,19 @@ func Is(head []byte) bool {
 
 type parser struct {
 	r        io.Reader
+	file     *io.SectionReader // nil for a pipe
+	warn     func(format string, args ...any)
 	offset   int64
 	riffSize int64
-	longSize int64 // of the data, from ds64; 0 without one
+	longSize int64 // of the data, from ds64; 0 or less if that does not say
 	stream   scalar.Stream
 }
 
 // Open returns the samples of the file in r, with each channel as one real: two
-// channels are I and Q. Size is the length of r, or scalar.Unknown.
-func Open(r io.Reader, size int64) (scalar.Stream, error) {
-	p := parser{r: r}
+// channels are I and Q. File is the same bytes as r, or nil for a pipe. Warn hears
+// of a header that disagrees with the data, which for a pipe is during a read.
+func Open(r io.Reader, file *io.SectionReader, warn func(format string, args ...any)) (scalar.Stream, error) {
+	p := parser{r: r, file: file, warn: warn}
 	head, err := p.take(12)
 	if err != nil || !Is(head) {
 		return p.stream, errors.New("not a WAV file: it does not start with RIFF, RF64 or BW64 and WAVE")
@@ -61,7 +58,7 @@ func Open(r io.Reader, size int64) (scalar.Stream, error) {
 		}
 		id, length := string(header[:4]), int64(binary.LittleEndian.Uint32(header[4:]))
 		if id == "data" {
-			err := p.data(length, size)
+			err := p.data(length)
 			return p.stream, err
 		}
 		if err := p.chunk(id, length); err != nil {
@@ -96,10 +93,13 @@ func (p *parser) chunk(id string, length int64) error {
 	case "fmt ":
 		return p.format(body)
 	case "ds64":
-		if len(body) < 16 || binary.LittleEndian.Uint64(body[8:]) > math.MaxInt64 {
+		if len(body) < 16 {
 			return errors.New("the ds64 chunk is damaged")
 		}
-		p.longSize = int64(binary.LittleEndian.Uint64(body[8:]))
+		p.riffSize, p.longSize = int64(binary.LittleEndian.Uint64(body)), int64(binary.LittleEndian.Uint64(body[8:]))
+		if p.longSize < -1 { // all ones is a placeholder
+			return errors.New("the ds64 chunk is damaged")
+		}
 	}
 	return nil
 }
@@ -127,30 +127,5 @@ func (p *parser) format(body []byte) error {
 		return fmt.Errorf("the fmt chunk is damaged: %d channels of %d bits do not make %d bytes", channels, bits, frameSize)
 	}
 	p.stream.Type, p.stream.Width, p.stream.Complex = t, channels, channels%2 == 0
-	return nil
-}
-
-// data sets the stream to the samples, which the header says have length bytes.
-func (p *parser) data(length, fileSize int64) error {
-	if p.stream.Width == 0 {
-		return errors.New("the WAV file has no fmt chunk before its data")
-	}
-	rest := int64(scalar.Unknown)
-	if fileSize != scalar.Unknown {
-		rest = fileSize - p.offset
-	}
-	switch neverFinished := length == 0 && (p.riffSize+8 <= p.offset || p.riffSize == sizeElsewhere); {
-	case length == sizeElsewhere && p.longSize > 0:
-		length = p.longSize
-	case length == sizeElsewhere, neverFinished, length >= placeholderSize && rest < length:
-		p.stream.Reader, p.stream.Size = p.r, rest
-		return nil
-	case rest > length:
-		length += (rest - length) >> 32 << 32 // a size past 4 GiB that wrapped round
-	}
-	if rest != scalar.Unknown && rest < length {
-		return scalar.CutShort(length - rest)
-	}
-	p.stream.Reader, p.stream.Size = scalar.Exactly(p.r, length), length
 	return nil
 }
