@@ -1,12 +1,19 @@
-/*
- * cgo cannot spell const, but it keeps these names. With them, the compiler
- * checks every exported Go function against its declaration in marginrx.h.
- */
+/* What the library's Go and C files share. */
 #ifndef MARGINRX_BINDING_H
 #define MARGINRX_BINDING_H
 
 #include "include/marginrx.h"
 
+/* Nonzero in the child of a fork, which has lost the Go runtime's threads. */
+extern int go_marginrx_forked;
+
+/* The text of marginrx_version, kept where such a child can read it. */
+extern const char *go_marginrx_description;
+
+/*
+ * cgo cannot spell const, but it keeps these names. With them, calls.c checks
+ * every exported Go function against its declaration in marginrx.h.
+ */
 typedef const char const_char;
 typedef const float const_float;
 typedef const uint16_t const_uint16;

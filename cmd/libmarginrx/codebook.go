@@ -84,13 +84,13 @@ func codebookPlace(inUse *codebook.Codebook, others receiver.Codebooks) (index, 
 	return index, total
 }
 
-//export marginrx_use_codebook
-func marginrx_use_codebook(rx C.marginrx_receiver, index C.int) C.int {
+//export go_marginrx_use_codebook
+func go_marginrx_use_codebook(rx C.marginrx_receiver, index C.int) C.int {
 	return call(rx, arguments{}, func(r *receiver.Receiver) error { return r.UseCodebook(int(index)) })
 }
 
-//export marginrx_get_codebook
-func marginrx_get_codebook(rx C.marginrx_receiver, dst *C.float, n C.size_t) C.ptrdiff_t {
+//export go_marginrx_get_codebook
+func go_marginrx_get_codebook(rx C.marginrx_receiver, dst *C.float, n C.size_t) C.ptrdiff_t {
 	var args arguments
 	out := view[float32](&args, dst, n)
 	return counted(rx, args, func(r *receiver.Receiver) (int, error) {

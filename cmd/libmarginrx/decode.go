@@ -14,38 +14,38 @@ func decode[T, CT any](rx handle, dst *CT, n size, samples *C.const_float, float
 	return counted(rx, args, func(r *receiver.Receiver) (int, error) { return method(r, out, y) })
 }
 
-//export marginrx_decode
-func marginrx_decode(rx C.marginrx_receiver, dst *C.uint16_t, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
+//export go_marginrx_decode
+func go_marginrx_decode(rx C.marginrx_receiver, dst *C.uint16_t, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
 	return decode(rx, dst, n, samples, floats, (*receiver.Receiver).Decode)
 }
 
-//export marginrx_soft
-func marginrx_soft(rx C.marginrx_receiver, dst *C.float, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
+//export go_marginrx_soft
+func go_marginrx_soft(rx C.marginrx_receiver, dst *C.float, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
 	return decode(rx, dst, n, samples, floats, (*receiver.Receiver).Soft)
 }
 
-//export marginrx_soft_int8
-func marginrx_soft_int8(rx C.marginrx_receiver, dst *C.int8_t, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
+//export go_marginrx_soft_int8
+func go_marginrx_soft_int8(rx C.marginrx_receiver, dst *C.int8_t, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
 	return decode(rx, dst, n, samples, floats, (*receiver.Receiver).SoftInt8)
 }
 
-//export marginrx_track
-func marginrx_track(rx C.marginrx_receiver, dst *C.uint16_t, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
+//export go_marginrx_track
+func go_marginrx_track(rx C.marginrx_receiver, dst *C.uint16_t, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
 	return decode(rx, dst, n, samples, floats, (*receiver.Receiver).Track)
 }
 
-//export marginrx_track_soft
-func marginrx_track_soft(rx C.marginrx_receiver, dst *C.float, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
+//export go_marginrx_track_soft
+func go_marginrx_track_soft(rx C.marginrx_receiver, dst *C.float, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
 	return decode(rx, dst, n, samples, floats, (*receiver.Receiver).TrackSoft)
 }
 
-//export marginrx_track_soft_int8
-func marginrx_track_soft_int8(rx C.marginrx_receiver, dst *C.int8_t, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
+//export go_marginrx_track_soft_int8
+func go_marginrx_track_soft_int8(rx C.marginrx_receiver, dst *C.int8_t, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
 	return decode(rx, dst, n, samples, floats, (*receiver.Receiver).TrackSoftInt8)
 }
 
-//export marginrx_soft_weighted
-func marginrx_soft_weighted(rx C.marginrx_receiver, dst *C.float, n C.size_t, samples *C.const_float, floats C.size_t,
+//export go_marginrx_soft_weighted
+func go_marginrx_soft_weighted(rx C.marginrx_receiver, dst *C.float, n C.size_t, samples *C.const_float, floats C.size_t,
 	weights *C.const_float, symbols C.size_t,
 ) C.ptrdiff_t {
 	var args arguments

@@ -11,8 +11,8 @@ import (
 	"github.com/marginrx/marginrx/receiver/framer"
 )
 
-//export marginrx_framer_create
-func marginrx_framer_create(f *C.marginrx_framer, rx C.marginrx_receiver, given *C.const_framer_config, configSize C.size_t,
+//export go_marginrx_framer_create
+func go_marginrx_framer_create(f *C.marginrx_framer, rx C.marginrx_receiver, given *C.const_framer_config, configSize C.size_t,
 	why *C.char, whySize C.size_t,
 ) C.int {
 	return construct(f, why, whySize, func() (made entry, err error) {
@@ -64,8 +64,8 @@ func newFramer(r *receiver.Receiver, given *C.const_framer_config) (*framer.Fram
 	return framer.New(r, config)
 }
 
-//export marginrx_framer_destroy
-func marginrx_framer_destroy(f C.marginrx_framer) C.int { return destroy(f, framerKind) }
+//export go_marginrx_framer_destroy
+func go_marginrx_framer_destroy(f C.marginrx_framer) C.int { return destroy(f, framerKind) }
 
 // frame passes an output buffer and samples to a method, and reports how far it came.
 func frame[T, CT any](h handle, dst *CT, n size, samples *C.const_float, floats size, progress *C.marginrx_progress, progressSize size,
@@ -93,29 +93,29 @@ func frame[T, CT any](h handle, dst *CT, n size, samples *C.const_float, floats 
 	})
 }
 
-//export marginrx_framer_decode
-func marginrx_framer_decode(f C.marginrx_framer, dst *C.uint16_t, n C.size_t, samples *C.const_float, floats C.size_t,
+//export go_marginrx_framer_decode
+func go_marginrx_framer_decode(f C.marginrx_framer, dst *C.uint16_t, n C.size_t, samples *C.const_float, floats C.size_t,
 	progress *C.marginrx_progress, progressSize C.size_t,
 ) C.ptrdiff_t {
 	return frame(f, dst, n, samples, floats, progress, progressSize, (*framer.Framer).Decode)
 }
 
-//export marginrx_framer_soft
-func marginrx_framer_soft(f C.marginrx_framer, dst *C.float, n C.size_t, samples *C.const_float, floats C.size_t,
+//export go_marginrx_framer_soft
+func go_marginrx_framer_soft(f C.marginrx_framer, dst *C.float, n C.size_t, samples *C.const_float, floats C.size_t,
 	progress *C.marginrx_progress, progressSize C.size_t,
 ) C.ptrdiff_t {
 	return frame(f, dst, n, samples, floats, progress, progressSize, (*framer.Framer).Soft)
 }
 
-//export marginrx_framer_soft_int8
-func marginrx_framer_soft_int8(f C.marginrx_framer, dst *C.int8_t, n C.size_t, samples *C.const_float, floats C.size_t,
+//export go_marginrx_framer_soft_int8
+func go_marginrx_framer_soft_int8(f C.marginrx_framer, dst *C.int8_t, n C.size_t, samples *C.const_float, floats C.size_t,
 	progress *C.marginrx_progress, progressSize C.size_t,
 ) C.ptrdiff_t {
 	return frame(f, dst, n, samples, floats, progress, progressSize, (*framer.Framer).SoftInt8)
 }
 
-//export marginrx_framer_room
-func marginrx_framer_room(h C.marginrx_framer, symbols C.size_t) C.ptrdiff_t {
+//export go_marginrx_framer_room
+func go_marginrx_framer_room(h C.marginrx_framer, symbols C.size_t) C.ptrdiff_t {
 	var args arguments
 	if symbols > maxBytes/4 { // more floats than any buffer holds
 		args.err = errSize
@@ -123,8 +123,8 @@ func marginrx_framer_room(h C.marginrx_framer, symbols C.size_t) C.ptrdiff_t {
 	return framing(h, args, func(f *framer.Framer) (int, error) { return f.Room(int(symbols)), nil })
 }
 
-//export marginrx_framer_get_spans
-func marginrx_framer_get_spans(h C.marginrx_framer, dst *C.marginrx_span, n C.size_t) C.ptrdiff_t {
+//export go_marginrx_framer_get_spans
+func go_marginrx_framer_get_spans(h C.marginrx_framer, dst *C.marginrx_span, n C.size_t) C.ptrdiff_t {
 	var args arguments
 	out := view[C.marginrx_span](&args, dst, n)
 	return framing(h, args, func(f *framer.Framer) (int, error) {
@@ -147,22 +147,22 @@ func steer(h handle, method func(*framer.Framer) error) status {
 	return status(framing(h, arguments{}, func(f *framer.Framer) (int, error) { return 0, method(f) }))
 }
 
-//export marginrx_framer_hint
-func marginrx_framer_hint(h C.marginrx_framer, place, length C.int64_t) C.int {
+//export go_marginrx_framer_hint
+func go_marginrx_framer_hint(h C.marginrx_framer, place, length C.int64_t) C.int {
 	return steer(h, func(f *framer.Framer) error { return f.Hint(int64(place), int64(length)) })
 }
 
-//export marginrx_framer_choose
-func marginrx_framer_choose(h C.marginrx_framer, codebook C.int, length C.int64_t) C.int {
+//export go_marginrx_framer_choose
+func go_marginrx_framer_choose(h C.marginrx_framer, codebook C.int, length C.int64_t) C.int {
 	return steer(h, func(f *framer.Framer) error { return f.Choose(int(codebook), int64(length)) })
 }
 
-//export marginrx_framer_pause
-func marginrx_framer_pause(h C.marginrx_framer, place C.int64_t) C.int {
+//export go_marginrx_framer_pause
+func go_marginrx_framer_pause(h C.marginrx_framer, place C.int64_t) C.int {
 	return steer(h, func(f *framer.Framer) error { f.Pause(int64(place)); return nil })
 }
 
-//export marginrx_framer_flush
-func marginrx_framer_flush(h C.marginrx_framer) C.int {
+//export go_marginrx_framer_flush
+func go_marginrx_framer_flush(h C.marginrx_framer) C.int {
 	return steer(h, func(f *framer.Framer) error { f.Flush(); return nil })
 }

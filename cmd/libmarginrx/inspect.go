@@ -5,8 +5,8 @@ import "C"
 
 import "github.com/marginrx/marginrx/receiver"
 
-//export marginrx_get_health
-func marginrx_get_health(rx C.marginrx_receiver, health *C.marginrx_health, n C.size_t) C.int {
+//export go_marginrx_get_health
+func go_marginrx_get_health(rx C.marginrx_receiver, health *C.marginrx_health, n C.size_t) C.int {
 	var args arguments
 	out := viewStruct(&args, health, n)
 	return call(rx, args, func(r *receiver.Receiver) error {
@@ -26,8 +26,8 @@ func marginrx_get_health(rx C.marginrx_receiver, health *C.marginrx_health, n C.
 	})
 }
 
-//export marginrx_get_info
-func marginrx_get_info(rx C.marginrx_receiver, info *C.marginrx_info, n C.size_t) C.int {
+//export go_marginrx_get_info
+func go_marginrx_get_info(rx C.marginrx_receiver, info *C.marginrx_info, n C.size_t) C.int {
 	var args arguments
 	out := viewStruct(&args, info, n, C.first_info_size, C.second_info_size)
 	return call(rx, args, func(r *receiver.Receiver) error {

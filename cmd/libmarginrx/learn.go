@@ -20,42 +20,42 @@ func learnNoise(rx handle, samples *C.const_float, floats size, method func(*rec
 	return call(rx, args, func(r *receiver.Receiver) error { return method(r, y) })
 }
 
-//export marginrx_train
-func marginrx_train(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, sent *C.const_uint16, n C.size_t) C.int {
+//export go_marginrx_train
+func go_marginrx_train(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, sent *C.const_uint16, n C.size_t) C.int {
 	return learn(rx, samples, floats, sent, n, (*receiver.Receiver).Train)
 }
 
-//export marginrx_train_points
-func marginrx_train_points(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, points *C.const_float, n C.size_t) C.int {
+//export go_marginrx_train_points
+func go_marginrx_train_points(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, points *C.const_float, n C.size_t) C.int {
 	return learn(rx, samples, floats, points, n, (*receiver.Receiver).TrainPoints)
 }
 
-//export marginrx_train_noise
-func marginrx_train_noise(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t) C.int {
+//export go_marginrx_train_noise
+func go_marginrx_train_noise(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t) C.int {
 	return learnNoise(rx, samples, floats, (*receiver.Receiver).TrainNoise)
 }
 
-//export marginrx_observe
-func marginrx_observe(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, sent *C.const_uint16, n C.size_t) C.int {
+//export go_marginrx_observe
+func go_marginrx_observe(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, sent *C.const_uint16, n C.size_t) C.int {
 	return learn(rx, samples, floats, sent, n, (*receiver.Receiver).Observe)
 }
 
-//export marginrx_observe_points
-func marginrx_observe_points(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, points *C.const_float, n C.size_t) C.int {
+//export go_marginrx_observe_points
+func go_marginrx_observe_points(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, points *C.const_float, n C.size_t) C.int {
 	return learn(rx, samples, floats, points, n, (*receiver.Receiver).ObservePoints)
 }
 
-//export marginrx_observe_noise
-func marginrx_observe_noise(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t) C.int {
+//export go_marginrx_observe_noise
+func go_marginrx_observe_noise(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t) C.int {
 	return learnNoise(rx, samples, floats, (*receiver.Receiver).ObserveNoise)
 }
 
-//export marginrx_align
-func marginrx_align(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, sent *C.const_uint16, n C.size_t) C.int {
+//export go_marginrx_align
+func go_marginrx_align(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, sent *C.const_uint16, n C.size_t) C.int {
 	return learn(rx, samples, floats, sent, n, (*receiver.Receiver).Align)
 }
 
-//export marginrx_align_points
-func marginrx_align_points(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, points *C.const_float, n C.size_t) C.int {
+//export go_marginrx_align_points
+func go_marginrx_align_points(rx C.marginrx_receiver, samples *C.const_float, floats C.size_t, points *C.const_float, n C.size_t) C.int {
 	return learn(rx, samples, floats, points, n, (*receiver.Receiver).AlignPoints)
 }

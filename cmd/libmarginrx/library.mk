@@ -20,11 +20,14 @@ STRICT     := -O2 -Wall -Wextra -Werror -pedantic
 
 lib: ## build libmarginrx.so and .a, in .build/MACHINE; CC may be a cross compiler
 	@test -n '$(MACHINE)' || { echo 'make lib needs a C compiler, and cannot run "$(CC)"' >&2; exit 1; }
-	$(LIB_BUILD) -buildmode=c-archive -ldflags '-w $(STAMP)' -o $(LIB)/libmarginrx.a ./$(CLIB)
+	$(LIB_BUILD) -buildmode=c-archive -ldflags '-w $(STAMP)' -o $(LIB)/go.a ./$(CLIB)
+	$(CC) -r -nostdlib -T $(CLIB)/archive.ld -o $(LIB)/marginrx.o -Wl,--whole-archive $(LIB)/go.a
+	rm -f $(LIB)/libmarginrx.a
+	"$$($(CC) -print-prog-name=ar)" rcsD $(LIB)/libmarginrx.a $(LIB)/marginrx.o
 	$(LIB_BUILD) -buildmode=c-shared -o $(LIB)/$(SONAME) \
 		-ldflags '-w $(STAMP) -extldflags "-Wl,-soname,$(SONAME) -Wl,--version-script=$(CURDIR)/$(CLIB)/exports.map"' ./$(CLIB)
 	ln -sf $(SONAME) $(LIB)/libmarginrx.so
-	rm -f $(LIB)/libmarginrx*.h
+	rm -f $(LIB)/libmarginrx*.h $(LIB)/go.h $(LIB)/marginrx.o
 	echo '$(or $(VERSION:v%=%),0)' >$(LIB)/version
 
 all: lib ## build everything that install installs
@@ -64,6 +67,7 @@ liquid: lib ## build the worked liquid-dsp transmitter and receiver
 # RUN runs a cross compiler's output, as in RUN='qemu-arm -L /usr/arm-linux-gnueabihf'.
 STAGE = $(abspath $(LIB))/stage
 STAGED = PKG_CONFIG_SYSROOT_DIR=$(STAGE) PKG_CONFIG_LIBDIR=$(STAGE)/opt/marginrx/lib/pkgconfig pkg-config marginrx
+PROCESS = CC='$(CC) $(STRICT)' RUN='$(RUN)' $(CLIB)/tests/process.sh
 test-c: ## install the C library in a scratch folder, and test it from C, shared and static
 	rm -rf $(STAGE)
 	$(MAKE) install-lib DESTDIR=$(STAGE) PREFIX=/opt/marginrx
@@ -73,6 +77,8 @@ test-c: ## install the C library in a scratch folder, and test it from C, shared
 	$(RUN) $(LIB)/api-static
 	$(CC) -std=c99 $(STRICT) -o $(LIB)/api-ofdm $(CLIB)/tests/ofdm.c $$($(STAGED) --cflags --libs) -lm
 	LD_LIBRARY_PATH=$(STAGE)/opt/marginrx/lib $(RUN) $(LIB)/api-ofdm
+	LD_LIBRARY_PATH=$(STAGE)/opt/marginrx/lib $(PROCESS) $(LIB)/process-shared $$($(STAGED) --cflags --libs)
+	$(PROCESS) $(LIB)/process-static -static $$($(STAGED) --cflags --libs --static)
 
 UNITTEST = cd $(CLIB)/tests && PYTHONPATH=$(CURDIR)/$(CLIB)/python \
 	MARGINRX_LIBRARY=$(abspath $(LIB))/$(SONAME) $(PYTHON) -m unittest

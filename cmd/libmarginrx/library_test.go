@@ -83,24 +83,24 @@ func checkAllocations(t *testing.T, r *receiver.Receiver, samples []float32, sen
 	symbols, soft, soft8 := make([]uint16, n), make([]float32, 4*n), make([]int8, 4*n)
 	saved := make([]byte, r.MaxSavedSize())
 	rx := register(must(entryOf(r, nil)))
-	defer marginrx_destroy(rx)
+	defer go_marginrx_destroy(rx)
 	for name, f := range map[string]func() int{
-		"train":           withBuffers(marginrx_train, rx, samples, sent),
-		"observe":         withBuffers(marginrx_observe, rx, samples, sent),
-		"align":           withBuffers(marginrx_align, rx, samples, sent),
-		"decode":          withBuffers(marginrx_decode, rx, symbols, samples),
-		"soft":            withBuffers(marginrx_soft, rx, soft, samples),
-		"soft_int8":       withBuffers(marginrx_soft_int8, rx, soft8, samples),
-		"track":           withBuffers(marginrx_track, rx, symbols, samples),
-		"track_soft":      withBuffers(marginrx_track_soft, rx, soft, samples),
-		"track_soft_int8": withBuffers(marginrx_track_soft_int8, rx, soft8, samples),
-		"gap":             func() int { return int(marginrx_gap(rx)) },
-		"skip":            func() int { return int(marginrx_skip(rx, 3)) },
-		"set_frequency":   func() int { return int(marginrx_set_frequency(rx, 0)) },
-		"use_codebook":    func() int { return int(marginrx_use_codebook(rx, 0)) },
-		"get_health":      withStruct(marginrx_get_health, rx),
-		"get_info":        withStruct(marginrx_get_info, rx),
-		"save":            func() int { return int(marginrx_save(rx, unsafe.Pointer(&saved[0]), size(len(saved)), 1)) },
+		"train":           withBuffers(go_marginrx_train, rx, samples, sent),
+		"observe":         withBuffers(go_marginrx_observe, rx, samples, sent),
+		"align":           withBuffers(go_marginrx_align, rx, samples, sent),
+		"decode":          withBuffers(go_marginrx_decode, rx, symbols, samples),
+		"soft":            withBuffers(go_marginrx_soft, rx, soft, samples),
+		"soft_int8":       withBuffers(go_marginrx_soft_int8, rx, soft8, samples),
+		"track":           withBuffers(go_marginrx_track, rx, symbols, samples),
+		"track_soft":      withBuffers(go_marginrx_track_soft, rx, soft, samples),
+		"track_soft_int8": withBuffers(go_marginrx_track_soft_int8, rx, soft8, samples),
+		"gap":             func() int { return int(go_marginrx_gap(rx)) },
+		"skip":            func() int { return int(go_marginrx_skip(rx, 3)) },
+		"set_frequency":   func() int { return int(go_marginrx_set_frequency(rx, 0)) },
+		"use_codebook":    func() int { return int(go_marginrx_use_codebook(rx, 0)) },
+		"get_health":      withStruct(go_marginrx_get_health, rx),
+		"get_info":        withStruct(go_marginrx_get_info, rx),
+		"save":            func() int { return int(go_marginrx_save(rx, unsafe.Pointer(&saved[0]), size(len(saved)), 1)) },
 	} {
 		if name == "align" && r.Config().Equalizer != receiver.NoEqualizer {
 			continue // unsupported
@@ -110,7 +110,7 @@ func checkAllocations(t *testing.T, r *receiver.Receiver, samples []float32, sen
 			t.Errorf("%s: %v allocations, result %d", name, allocations, result)
 		}
 	}
-	if allocations := testing.AllocsPerRun(3, func() { withBuffers(marginrx_decode, rx, symbols[:1], samples)() }); allocations != 0 {
+	if allocations := testing.AllocsPerRun(3, func() { withBuffers(go_marginrx_decode, rx, symbols[:1], samples)() }); allocations != 0 {
 		t.Errorf("a refused call makes %v allocations", allocations)
 	}
 }
@@ -135,8 +135,8 @@ func TestFramerCallsAllocateNothing(t *testing.T) {
 	made.framer = must(framer.New(r, framer.Config{Length: length, Pilots: sent[:32], Sync: framer.Hinted, Spans: spans}))
 	made.kind = framerKind
 	h := register(made)
-	defer marginrx_framer_destroy(h)
-	if marginrx_framer_hint(h, 0, 0) != 0 {
+	defer go_marginrx_framer_destroy(h)
+	if go_marginrx_framer_hint(h, 0, 0) != 0 {
 		t.Fatal("the hint was refused")
 	}
 	for _, c := range []struct {
@@ -144,14 +144,14 @@ func TestFramerCallsAllocateNothing(t *testing.T) {
 		call  func() int
 		least int
 	}{
-		{"decode", withProgress(marginrx_framer_decode, h, make([]uint16, 4096), samples), 1},
-		{"soft", withProgress(marginrx_framer_soft, h, make([]float32, 4096), samples), 1},
-		{"soft_int8", withProgress(marginrx_framer_soft_int8, h, make([]int8, 4096), samples), 1},
-		{"get_spans", withRoom(marginrx_framer_get_spans, h, spans), 1},
-		{"room", func() int { return int(marginrx_framer_room(h, 1)) }, 1},
-		{"hint", func() int { return int(marginrx_framer_hint(h, 1<<20, 0)) }, 0},
-		{"pause", func() int { return int(marginrx_framer_pause(h, 1<<20)) }, 0},
-		{"flush", func() int { return int(marginrx_framer_flush(h)) }, 0},
+		{"decode", withProgress(go_marginrx_framer_decode, h, make([]uint16, 4096), samples), 1},
+		{"soft", withProgress(go_marginrx_framer_soft, h, make([]float32, 4096), samples), 1},
+		{"soft_int8", withProgress(go_marginrx_framer_soft_int8, h, make([]int8, 4096), samples), 1},
+		{"get_spans", withRoom(go_marginrx_framer_get_spans, h, spans), 1},
+		{"room", func() int { return int(go_marginrx_framer_room(h, 1)) }, 1},
+		{"hint", func() int { return int(go_marginrx_framer_hint(h, 1<<20, 0)) }, 0},
+		{"pause", func() int { return int(go_marginrx_framer_pause(h, 1<<20)) }, 0},
+		{"flush", func() int { return int(go_marginrx_framer_flush(h)) }, 0},
 	} {
 		result := 0
 		if allocations := testing.AllocsPerRun(3, func() { result = c.call() }); allocations != 0 || result < c.least {
@@ -166,7 +166,7 @@ func TestAPanicBecomesAStatus(t *testing.T) {
 	if got := do(rx, func(*receiver.Receiver) { panic("bug") }); got != statusOf(errInternal) {
 		t.Errorf("a call gave %d", got)
 	}
-	if marginrx_destroy(rx) != 0 {
+	if go_marginrx_destroy(rx) != 0 {
 		t.Error("the receiver could not be destroyed afterwards")
 	}
 	if got := construct(&rx, nil, 0, func() (entry, error) { panic("bug") }); got != statusOf(errInternal) || rx != 0 {

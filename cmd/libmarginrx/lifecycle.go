@@ -12,8 +12,8 @@ import (
 	"github.com/marginrx/marginrx/receiver"
 )
 
-//export marginrx_create
-func marginrx_create(rx *C.marginrx_receiver, given *C.const_config, configSize C.size_t, why *C.char, whySize C.size_t) C.int {
+//export go_marginrx_create
+func go_marginrx_create(rx *C.marginrx_receiver, given *C.const_config, configSize C.size_t, why *C.char, whySize C.size_t) C.int {
 	return construct(rx, why, whySize, func() (entry, error) {
 		var args arguments
 		var config C.const_config
@@ -50,8 +50,8 @@ func marginrx_create(rx *C.marginrx_receiver, given *C.const_config, configSize 
 	})
 }
 
-//export marginrx_load
-func marginrx_load(rx *C.marginrx_receiver, data C.const_data, n C.size_t, why *C.char, whySize C.size_t) C.int {
+//export go_marginrx_load
+func go_marginrx_load(rx *C.marginrx_receiver, data C.const_data, n C.size_t, why *C.char, whySize C.size_t) C.int {
 	return load(rx, data, n, why, whySize, func(saved []byte) (entry, error) { return entryOf(receiver.Load(saved)) })
 }
 
@@ -100,8 +100,8 @@ func explain(err error, why *C.char, whySize size) status {
 	return statusOf(err)
 }
 
-//export marginrx_save
-func marginrx_save(rx C.marginrx_receiver, dst unsafe.Pointer, n C.size_t, withState C.int) C.ptrdiff_t {
+//export go_marginrx_save
+func go_marginrx_save(rx C.marginrx_receiver, dst unsafe.Pointer, n C.size_t, withState C.int) C.ptrdiff_t {
 	var args arguments
 	room := view[byte](&args, (*byte)(dst), n)
 	return counted(rx, args, func(r *receiver.Receiver) (int, error) {
@@ -117,21 +117,21 @@ func marginrx_save(rx C.marginrx_receiver, dst unsafe.Pointer, n C.size_t, withS
 	})
 }
 
-//export marginrx_reset
-func marginrx_reset(rx C.marginrx_receiver) C.int { return do(rx, (*receiver.Receiver).Reset) }
+//export go_marginrx_reset
+func go_marginrx_reset(rx C.marginrx_receiver) C.int { return do(rx, (*receiver.Receiver).Reset) }
 
-//export marginrx_gap
-func marginrx_gap(rx C.marginrx_receiver) C.int { return do(rx, (*receiver.Receiver).Gap) }
+//export go_marginrx_gap
+func go_marginrx_gap(rx C.marginrx_receiver) C.int { return do(rx, (*receiver.Receiver).Gap) }
 
-//export marginrx_start_burst
-func marginrx_start_burst(rx C.marginrx_receiver) C.int {
+//export go_marginrx_start_burst
+func go_marginrx_start_burst(rx C.marginrx_receiver) C.int {
 	return call(rx, arguments{}, (*receiver.Receiver).StartBurst)
 }
 
-//export marginrx_skip
-func marginrx_skip(rx C.marginrx_receiver, symbols C.int) C.int {
+//export go_marginrx_skip
+func go_marginrx_skip(rx C.marginrx_receiver, symbols C.int) C.int {
 	return call(rx, arguments{}, func(r *receiver.Receiver) error { return r.Skip(int(symbols)) })
 }
 
-//export marginrx_destroy
-func marginrx_destroy(rx C.marginrx_receiver) C.int { return destroy(rx, receiverKind) }
+//export go_marginrx_destroy
+func go_marginrx_destroy(rx C.marginrx_receiver) C.int { return destroy(rx, receiverKind) }

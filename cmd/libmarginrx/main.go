@@ -1,6 +1,9 @@
 // Command libmarginrx is the C library: `make lib` builds it as libmarginrx.so
 // and libmarginrx.a. Its interface is documented in include/marginrx.h.
 //
+// Each function of that header is a few lines of C, in calls.c, that refuse the
+// child of a fork and otherwise call the Go function of the same name after "go_".
+//
 // The folders beside it hold what is built on that library: python (NumPy and
 // the GNU Radio blocks), gnuradio (the blocks' descriptions and example
 // flowgraphs) and liquid (a worked receiver).
@@ -20,10 +23,10 @@ type (
 	count = C.ptrdiff_t
 )
 
-var version = C.CString(build.Describe())
+func init() { C.go_marginrx_description = C.CString(build.Describe()) }
 
-//export marginrx_version
-func marginrx_version() *C.const_char { return version }
+//export go_marginrx_version
+func go_marginrx_version() *C.const_char { return C.go_marginrx_description }
 
 func flag(b bool) C.int {
 	if b {

@@ -39,8 +39,8 @@ func ofdmCall(h handle, args arguments, f func(*ofdmReceiver) error) status {
 	return status(ofdmCounted(h, args, func(r *ofdmReceiver) (int, error) { return 0, f(r) }))
 }
 
-//export marginrx_ofdm_create
-func marginrx_ofdm_create(rx *C.marginrx_ofdm, given *C.const_ofdm_config, configSize C.size_t, why *C.char, whySize C.size_t) C.int {
+//export go_marginrx_ofdm_create
+func go_marginrx_ofdm_create(rx *C.marginrx_ofdm, given *C.const_ofdm_config, configSize C.size_t, why *C.char, whySize C.size_t) C.int {
 	return construct(rx, why, whySize, func() (entry, error) {
 		var args arguments
 		var config C.const_ofdm_config
@@ -75,13 +75,13 @@ func marginrx_ofdm_create(rx *C.marginrx_ofdm, given *C.const_ofdm_config, confi
 	})
 }
 
-//export marginrx_ofdm_load
-func marginrx_ofdm_load(rx *C.marginrx_ofdm, data C.const_data, n C.size_t, why *C.char, whySize C.size_t) C.int {
+//export go_marginrx_ofdm_load
+func go_marginrx_ofdm_load(rx *C.marginrx_ofdm, data C.const_data, n C.size_t, why *C.char, whySize C.size_t) C.int {
 	return load(rx, data, n, why, whySize, func(saved []byte) (entry, error) { return ofdmEntryOf(ofdm.Load(saved)) })
 }
 
-//export marginrx_ofdm_save
-func marginrx_ofdm_save(rx C.marginrx_ofdm, dst unsafe.Pointer, n C.size_t) C.ptrdiff_t {
+//export go_marginrx_ofdm_save
+func go_marginrx_ofdm_save(rx C.marginrx_ofdm, dst unsafe.Pointer, n C.size_t) C.ptrdiff_t {
 	var args arguments
 	room := view[byte](&args, (*byte)(dst), n)
 	return ofdmCounted(rx, args, func(r *ofdmReceiver) (int, error) {
@@ -93,13 +93,13 @@ func marginrx_ofdm_save(rx C.marginrx_ofdm, dst unsafe.Pointer, n C.size_t) C.pt
 	})
 }
 
-//export marginrx_ofdm_reset
-func marginrx_ofdm_reset(rx C.marginrx_ofdm) C.int {
+//export go_marginrx_ofdm_reset
+func go_marginrx_ofdm_reset(rx C.marginrx_ofdm) C.int {
 	return ofdmCall(rx, arguments{}, func(r *ofdmReceiver) error { r.Reset(); return nil })
 }
 
-//export marginrx_ofdm_destroy
-func marginrx_ofdm_destroy(rx C.marginrx_ofdm) C.int { return destroy(rx, ofdmKind) }
+//export go_marginrx_ofdm_destroy
+func go_marginrx_ofdm_destroy(rx C.marginrx_ofdm) C.int { return destroy(rx, ofdmKind) }
 
 // trackRows passes an output buffer, rows and what is known of them to a method.
 func trackRows[T, CT any](rx handle, dst *CT, n size, rows *C.const_float, floats size, sent *C.const_float, sentFloats size,
@@ -110,54 +110,54 @@ func trackRows[T, CT any](rx handle, dst *CT, n size, rows *C.const_float, float
 	return ofdmCounted(rx, args, func(r *ofdmReceiver) (int, error) { return method(r.Receiver, out, y, x) })
 }
 
-//export marginrx_ofdm_track
-func marginrx_ofdm_track(rx C.marginrx_ofdm, dst *C.uint16_t, n C.size_t, rows *C.const_float, floats C.size_t,
+//export go_marginrx_ofdm_track
+func go_marginrx_ofdm_track(rx C.marginrx_ofdm, dst *C.uint16_t, n C.size_t, rows *C.const_float, floats C.size_t,
 	sent *C.const_float, sentFloats C.size_t,
 ) C.ptrdiff_t {
 	return trackRows(rx, dst, n, rows, floats, sent, sentFloats, (*ofdm.Receiver).Track)
 }
 
-//export marginrx_ofdm_track_soft
-func marginrx_ofdm_track_soft(rx C.marginrx_ofdm, dst *C.float, n C.size_t, rows *C.const_float, floats C.size_t,
+//export go_marginrx_ofdm_track_soft
+func go_marginrx_ofdm_track_soft(rx C.marginrx_ofdm, dst *C.float, n C.size_t, rows *C.const_float, floats C.size_t,
 	sent *C.const_float, sentFloats C.size_t,
 ) C.ptrdiff_t {
 	return trackRows(rx, dst, n, rows, floats, sent, sentFloats, (*ofdm.Receiver).TrackSoft)
 }
 
-//export marginrx_ofdm_track_soft_int8
-func marginrx_ofdm_track_soft_int8(rx C.marginrx_ofdm, dst *C.int8_t, n C.size_t, rows *C.const_float, floats C.size_t,
+//export go_marginrx_ofdm_track_soft_int8
+func go_marginrx_ofdm_track_soft_int8(rx C.marginrx_ofdm, dst *C.int8_t, n C.size_t, rows *C.const_float, floats C.size_t,
 	sent *C.const_float, sentFloats C.size_t,
 ) C.ptrdiff_t {
 	return trackRows(rx, dst, n, rows, floats, sent, sentFloats, (*ofdm.Receiver).TrackSoftInt8)
 }
 
-//export marginrx_ofdm_start_burst
-func marginrx_ofdm_start_burst(rx C.marginrx_ofdm) C.int {
+//export go_marginrx_ofdm_start_burst
+func go_marginrx_ofdm_start_burst(rx C.marginrx_ofdm) C.int {
 	return ofdmCall(rx, arguments{}, func(r *ofdmReceiver) error { return r.StartBurst() })
 }
 
-//export marginrx_ofdm_use_codebook
-func marginrx_ofdm_use_codebook(rx C.marginrx_ofdm, index C.int) C.int {
+//export go_marginrx_ofdm_use_codebook
+func go_marginrx_ofdm_use_codebook(rx C.marginrx_ofdm, index C.int) C.int {
 	return ofdmCall(rx, arguments{}, func(r *ofdmReceiver) error { return r.UseCodebook(int(index)) })
 }
 
-//export marginrx_ofdm_set_frozen
-func marginrx_ofdm_set_frozen(rx C.marginrx_ofdm, frozen C.int) C.int {
+//export go_marginrx_ofdm_set_frozen
+func go_marginrx_ofdm_set_frozen(rx C.marginrx_ofdm, frozen C.int) C.int {
 	return ofdmCall(rx, arguments{}, func(r *ofdmReceiver) error { r.SetFrozen(frozen != 0); return nil })
 }
 
-//export marginrx_ofdm_set_payload_only
-func marginrx_ofdm_set_payload_only(rx C.marginrx_ofdm, on C.int) C.int {
+//export go_marginrx_ofdm_set_payload_only
+func go_marginrx_ofdm_set_payload_only(rx C.marginrx_ofdm, on C.int) C.int {
 	return ofdmCall(rx, arguments{}, func(r *ofdmReceiver) error { r.SetPayloadOnly(on != 0); return nil })
 }
 
-//export marginrx_ofdm_set_soft_format
-func marginrx_ofdm_set_soft_format(rx C.marginrx_ofdm, invert C.int, int8Scale C.float) C.int {
+//export go_marginrx_ofdm_set_soft_format
+func go_marginrx_ofdm_set_soft_format(rx C.marginrx_ofdm, invert C.int, int8Scale C.float) C.int {
 	return ofdmCall(rx, arguments{}, func(r *ofdmReceiver) error { return r.SetSoftFormat(softFormat(invert, int8Scale)) })
 }
 
-//export marginrx_ofdm_get_health
-func marginrx_ofdm_get_health(rx C.marginrx_ofdm, health *C.marginrx_ofdm_health, n C.size_t) C.int {
+//export go_marginrx_ofdm_get_health
+func go_marginrx_ofdm_get_health(rx C.marginrx_ofdm, health *C.marginrx_ofdm_health, n C.size_t) C.int {
 	var args arguments
 	out := viewStruct(&args, health, n)
 	return ofdmCall(rx, args, func(r *ofdmReceiver) error {
@@ -178,8 +178,8 @@ func marginrx_ofdm_get_health(rx C.marginrx_ofdm, health *C.marginrx_ofdm_health
 	})
 }
 
-//export marginrx_ofdm_get_info
-func marginrx_ofdm_get_info(rx C.marginrx_ofdm, info *C.marginrx_ofdm_info, n C.size_t) C.int {
+//export go_marginrx_ofdm_get_info
+func go_marginrx_ofdm_get_info(rx C.marginrx_ofdm, info *C.marginrx_ofdm_info, n C.size_t) C.int {
 	var args arguments
 	out := viewStruct(&args, info, n)
 	return ofdmCall(rx, args, func(r *ofdmReceiver) error {
@@ -198,8 +198,8 @@ func marginrx_ofdm_get_info(rx C.marginrx_ofdm, info *C.marginrx_ofdm_info, n C.
 	})
 }
 
-//export marginrx_ofdm_get_carriers
-func marginrx_ofdm_get_carriers(rx C.marginrx_ofdm, dst *C.marginrx_carrier, n C.size_t) C.ptrdiff_t {
+//export go_marginrx_ofdm_get_carriers
+func go_marginrx_ofdm_get_carriers(rx C.marginrx_ofdm, dst *C.marginrx_carrier, n C.size_t) C.ptrdiff_t {
 	var args arguments
 	out := view[ofdm.Carrier](&args, dst, n)
 	return ofdmCounted(rx, args, func(r *ofdmReceiver) (int, error) {

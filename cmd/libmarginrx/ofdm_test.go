@@ -23,19 +23,19 @@ func TestOFDMCallsAllocateNothing(t *testing.T) {
 	r := must(ofdm.New(ofdm.Config{Codebook: book, Bins: []int{-2, -1, 1, 2}}))
 	row, saved := []float32{1, 1, 1, -1, -1, 1, -1, -1}, make([]byte, r.MaxSavedSize())
 	rx := register(must(ofdmEntryOf(r, nil)))
-	defer marginrx_ofdm_destroy(rx)
+	defer go_marginrx_ofdm_destroy(rx)
 	for name, f := range map[string]func() int{
-		"track":           withKnown(marginrx_ofdm_track, rx, make([]uint16, 4), row),
-		"track_soft":      withKnown(marginrx_ofdm_track_soft, rx, make([]float32, 8), row),
-		"track_soft_int8": withKnown(marginrx_ofdm_track_soft_int8, rx, make([]int8, 8), row),
-		"start_burst":     func() int { return int(marginrx_ofdm_start_burst(rx)) },
-		"use_codebook":    func() int { return int(marginrx_ofdm_use_codebook(rx, 0)) },
-		"set_soft_format": func() int { return int(marginrx_ofdm_set_soft_format(rx, 0, 0)) },
-		"reset":           func() int { return int(marginrx_ofdm_reset(rx)) },
-		"get_health":      withStruct(marginrx_ofdm_get_health, rx),
-		"get_info":        withStruct(marginrx_ofdm_get_info, rx),
-		"get_carriers":    withRoom(marginrx_ofdm_get_carriers, rx, 4),
-		"save":            func() int { return int(marginrx_ofdm_save(rx, unsafe.Pointer(&saved[0]), size(len(saved)))) },
+		"track":           withKnown(go_marginrx_ofdm_track, rx, make([]uint16, 4), row),
+		"track_soft":      withKnown(go_marginrx_ofdm_track_soft, rx, make([]float32, 8), row),
+		"track_soft_int8": withKnown(go_marginrx_ofdm_track_soft_int8, rx, make([]int8, 8), row),
+		"start_burst":     func() int { return int(go_marginrx_ofdm_start_burst(rx)) },
+		"use_codebook":    func() int { return int(go_marginrx_ofdm_use_codebook(rx, 0)) },
+		"set_soft_format": func() int { return int(go_marginrx_ofdm_set_soft_format(rx, 0, 0)) },
+		"reset":           func() int { return int(go_marginrx_ofdm_reset(rx)) },
+		"get_health":      withStruct(go_marginrx_ofdm_get_health, rx),
+		"get_info":        withStruct(go_marginrx_ofdm_get_info, rx),
+		"get_carriers":    withRoom(go_marginrx_ofdm_get_carriers, rx, 4),
+		"save":            func() int { return int(go_marginrx_ofdm_save(rx, unsafe.Pointer(&saved[0]), size(len(saved)))) },
 	} {
 		result := 0
 		if allocations := testing.AllocsPerRun(3, func() { result = f() }); allocations != 0 || result < 0 {

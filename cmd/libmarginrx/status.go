@@ -60,23 +60,3 @@ func statusOf(err error) status {
 
 // message drops the Go package's name, which means nothing to a C caller.
 func message(err error) string { return strings.TrimPrefix(err.Error(), "receiver: ") }
-
-// messages are made once, so that marginrx_strerror allocates nothing.
-var (
-	unknownStatus = C.CString("unknown status")
-	messages      = func() (m [len(statuses)]*C.char) {
-		m[C.MARGINRX_OK] = C.CString("success")
-		for i := 1; i < len(m); i++ {
-			m[i] = C.CString(message(statuses[i]))
-		}
-		return m
-	}()
-)
-
-//export marginrx_strerror
-func marginrx_strerror(s C.int) *C.const_char {
-	if s > 0 || int(s) <= -len(messages) {
-		return unknownStatus
-	}
-	return messages[-s]
-}

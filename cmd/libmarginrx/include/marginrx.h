@@ -46,9 +46,15 @@
  * calls on different receivers run in parallel.
  *
  * The Go runtime inside starts a few threads when the library is loaded. So the
- * library cannot be unloaded, called from a signal handler, used in the child of
- * a fork() that does not exec, or opened under musl. Install signal handlers of
- * your own with SA_ONSTACK.
+ * library cannot be unloaded, called from a signal handler, or opened under musl.
+ *
+ * Forks. In the child of a fork() or daemon(), every call gives MARGINRX_ERR_FORKED,
+ * even if the parent made none; marginrx_strerror and marginrx_version still answer.
+ * The parent is not affected. A daemon execs itself once it has detached.
+ *
+ * Signals. The library's threads block them, so sigwait and signalfd work, but not
+ * for SIGCHLD, SIGURG, SIGPROF, SIGSTKFLT, SIGRTMIN itself or faults, which Go
+ * unblocks there and in every thread that calls. Install handlers with SA_ONSTACK.
  */
 #ifndef MARGINRX_H
 #define MARGINRX_H
@@ -85,7 +91,8 @@ enum marginrx_status {
     MARGINRX_ERR_LIMIT = -18,          /* larger than the library allows */
     MARGINRX_ERR_CORRUPT = -19,        /* not a saved model, or a damaged one */
     MARGINRX_ERR_VERSION = -20,        /* saved by a newer release */
-    MARGINRX_ERR_INTERNAL = -21        /* a bug in marginrx; destroy the receiver */
+    MARGINRX_ERR_INTERNAL = -21,       /* a bug in marginrx; destroy the receiver */
+    MARGINRX_ERR_FORKED = -22          /* called in the child of a fork(), before exec */
 };
 
 /* Describes a status. The string is static, and never NULL. */
