@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/marginrx/marginrx/cmd/internal/input"
+	"github.com/marginrx/marginrx/cmd/internal/output"
 )
 
 func compareCommand() command {
@@ -57,7 +58,7 @@ func (c *comparer) run(e *env) error {
 	if err := require(c.flags, "rx", "tx", "pilots"); err != nil {
 		return err
 	}
-	out, err := e.files.Create(*c.out)
+	out, err := output.CreateText(e.files, *c.out, ".json")
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/marginrx/marginrx/cmd/internal/chart"
 	"github.com/marginrx/marginrx/cmd/internal/isi"
+	"github.com/marginrx/marginrx/cmd/internal/output"
 	"github.com/marginrx/marginrx/receiver"
 )
 
@@ -74,7 +75,7 @@ func (i *inspector) run(e *env) error {
 		}
 		report = append(report, '\n')
 	}
-	out, err := e.files.Create(*i.out)
+	out, err := output.CreateText(e.files, *i.out, ".json")
 	if err != nil {
 		return err
 	}

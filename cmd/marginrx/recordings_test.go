@@ -71,6 +71,20 @@ func TestOutputIsWhatItsNameSays(t *testing.T) {
 	if got := string(readFile(t, "bits.tsv")); got != "1\t1\n0\t0\n" {
 		t.Errorf("bits.tsv holds %q", got)
 	}
+	if got := succeed(t, decode+"bits.f32").stderr; got != "warning: bits.f32: the numbers are written as u8, not as the name says\n" {
+		t.Errorf("bytes in a .f32 file: %q", got)
+	}
+	if got := succeed(t, decode+"bits.u8").stderr; got != "" {
+		t.Errorf("bytes in a .u8 file: %q", got)
+	}
+	const sweep = "simulate --codebook qpsk --sweep 6:8:2 --symbols 200 -o "
+	succeed(t, sweep+"curve.tsv")
+	if got := string(readFile(t, "curve.tsv")); !strings.Contains(got, "\n6\t") {
+		t.Errorf("curve.tsv holds %q", got)
+	}
+	for _, line := range []string{sweep, "inspect link.mrx -o ", "compare --codebook qpsk --rx clean.cf32 --tx tx.u8 --pilots 100 -o "} {
+		refuse(t, exitFailed, line+"x.mat", "never .mat")
+	}
 	for _, name := range []string{"x.mat", "x.NPZ", "x.h5", "x.xlsx", "x.json", "x.csv.gz", "x.sigmf-data"} {
 		refuse(t, exitUsage, decode+name, "never .")
 		if _, err := os.Stat(name); err == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/marginrx/marginrx/cmd/internal/chart"
+	"github.com/marginrx/marginrx/cmd/internal/output"
 	"github.com/marginrx/marginrx/cmd/internal/report"
 	"github.com/marginrx/marginrx/fixture"
 	"github.com/marginrx/marginrx/receiver"
@@ -77,7 +78,7 @@ func parseDecibels(s string) (float64, error) {
 }
 
 func (s *simulation) runSweep(e *env, book *codebook.Codebook, link fixture.Link) error {
-	out, err := e.files.Create(*s.out)
+	out, err := output.CreateText(e.files, *s.out)
 	if err != nil {
 		return err
 	}
@@ -104,7 +105,7 @@ func (s *simulation) runSweep(e *env, book *codebook.Codebook, link fixture.Link
 	if err := pic.draw(figure); err != nil {
 		return err
 	}
-	return out.Finish(table.CSV())
+	return output.FinishTable(out, table.CSV())
 }
 
 // curves returns the symbol error rates and, if symbols have bits, the bit error

@@ -23,7 +23,7 @@ const MaxWhole = 16 << 20
 
 // A Set holds the files of one run.
 type Set struct {
-	// Warn, if it is set, hears of a file that is read in spite of a fault.
+	// Warn, if it is set, hears of a file that is used in spite of a fault.
 	Warn func(message string)
 
 	stdin      io.Reader

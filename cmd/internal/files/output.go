@@ -177,6 +177,9 @@ func (o *Output) Write(p []byte) (int, error) {
 	return n, Describe(o.Name, err)
 }
 
+// Warnf is the Set's Warnf, of this output.
+func (o *Output) Warnf(format string, args ...any) { o.set.Warnf(o.Name, format, args...) }
+
 // Commit finishes the output. Without it, Close leaves the old file as it was.
 func (o *Output) Commit() error {
 	if o.w == nil {

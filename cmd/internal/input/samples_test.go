@@ -103,6 +103,9 @@ func TestSampleMistakes(t *testing.T) {
 	}{
 		{"a.bin", pack(values), Options{}, "a.bin: the name does not tell the format; pass --format"},
 		{"a.raw", pack(values), Options{}, "the name does not tell the format"},
+		{"a.csv", "I\n1\n2\n", Options{}, "names only one of I and Q"},
+		{"a.csv", "time,imag\n0,1\n1,2\n", Options{}, "names only one of I and Q"},
+		{"a.csv", "I,Q\n1,\n2,\n", Options{}, "line 2: column 2 is empty"},
 		{"a.gz", "\x1f\x8b\x08\x00", Options{}, "compressed"},
 		{"a.cf32", asWAV, Options{}, "the content is wav, not cf32"},
 		{"a.cf32", captures["a.csv"], Options{}, "the content is text, not cf32"},

@@ -66,7 +66,7 @@ func OpenSent(set *files.Set, path, format string, book *codebook.Codebook, o si
 func (s *Sent) seemSymbolColumns() bool {
 	f, values := s.file, s.unread
 	t, isText := f.source.(*textSource)
-	if !isText && f.format.name() != formatNPY || isText && t.rows.IQ || f.complex || f.width%2 != 0 ||
+	if !isText && f.format.name() != formatNPY || isText && t.rows.HasI && t.rows.HasQ || f.complex || f.width%2 != 0 ||
 		slices.ContainsFunc(values, func(x float32) bool { return x < 0 || x > float32(s.book.Len()) || !isWhole(x) }) {
 		return false
 	}

@@ -142,14 +142,17 @@ func (t *textSource) read(dst []float32, dim int) (int, error) {
 	return len(t.lines), nil
 }
 
-// count refuses to join rows into a vector where empty cells show that each row was
-// one, and has lost a column. Where rows are not joined, a separator at their end is harmless.
+// count refuses to join rows into a vector where empty cells or the header show that
+// each row was one, and has lost a column. Unless rows are joined, a spare separator is harmless.
 func (t *textSource) count(dim int) (int64, error) {
 	lostColumn := func(row text.Row) bool { return row.Empty > 0 && (t.width == 1 || t.width+row.Empty >= dim) }
 	if dim > t.width && len(t.ahead) > 0 && !slices.ContainsFunc(t.ahead, func(row text.Row) bool { return !lostColumn(row) }) {
 		return scalar.Unknown, rowErrorf(t.ahead[0],
 			"a column is empty, which leaves each row %d of a vector's %d numbers; restore it, or remove the spare separators if consecutive rows make a vector",
 			t.width, dim)
+	}
+	if t.width == 1 && dim%2 == 0 && t.rows.HasI != t.rows.HasQ {
+		return scalar.Unknown, errors.New("the header names only one of I and Q; restore the other column, or remove the header if consecutive rows make a vector")
 	}
 	return scalar.Unknown, nil
 }

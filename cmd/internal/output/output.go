@@ -4,7 +4,6 @@ package output
 import (
 	"cmp"
 	"encoding/binary"
-	"io"
 	"math"
 	"math/bits"
 	"slices"
@@ -17,12 +16,14 @@ import (
 // A Writer encodes decisions, and holds them until Flush. Text has a line for
 // each symbol, with commas or tabs between its bits.
 type Writer struct {
-	w      io.Writer
+	out    *files.Output
 	text   bool
 	comma  byte // between the bits of a line
 	wide   bool // a symbol takes two bytes
 	bits   int  // in a symbol
 	buffer []byte
+
+	namedSize int // bytes in a number by the file's name, until that is checked; or 0
 }
 
 // NewWriter returns a Writer for a codebook of that many codewords. It writes
@@ -30,7 +31,7 @@ type Writer struct {
 func NewWriter(out *files.Output, codewords int) *Writer {
 	comma := separatorFor(out.Name)
 	return &Writer{
-		w: out, text: out.Terminal || comma != 0, comma: cmp.Or(comma, ','),
+		out: out, namedSize: rawSizes[extOf(out.Name)], text: out.Terminal || comma != 0, comma: cmp.Or(comma, ','),
 		wide: SymbolExt(codewords) == ".u16", bits: bits.Len(uint(codewords - 1)),
 	}
 }
@@ -54,10 +55,12 @@ func (w *Writer) Symbols(symbols []uint16) {
 			w.buffer = append(strconv.AppendInt(w.buffer, int64(s), 10), '\n')
 		}
 	case w.wide:
+		w.checkType(".u16")
 		for _, s := range symbols {
 			w.buffer = binary.LittleEndian.AppendUint16(w.buffer, s)
 		}
 	default:
+		w.checkType(".u8")
 		narrow(w.grow(len(symbols)), symbols)
 	}
 }
@@ -85,6 +88,7 @@ func (w *Writer) Bits(symbols []uint16) {
 		}
 		return
 	}
+	w.checkType(".u8")
 	dst := w.grow(len(symbols) * w.bits)
 	for i, s := range symbols {
 		for k := w.bits - 1; k >= 0; k-- {
@@ -95,6 +99,7 @@ func (w *Writer) Bits(symbols []uint16) {
 
 // Soft adds the soft bits of whole symbols, as little-endian float32.
 func (w *Writer) Soft(soft []float32) {
+	w.checkType(".f32")
 	switch {
 	case w.text:
 		for i, x := range soft {
@@ -111,6 +116,7 @@ func (w *Writer) Soft(soft []float32) {
 
 // SoftInt8 adds the soft bits of whole symbols, one byte each.
 func (w *Writer) SoftInt8(soft []int8) {
+	w.checkType(".s8")
 	if !w.text {
 		w.buffer = append(w.buffer, scalar.Bytes(soft)...)
 		return
@@ -139,7 +145,7 @@ func (w *Writer) Flush() error {
 	if len(w.buffer) == 0 {
 		return nil
 	}
-	_, err := w.w.Write(w.buffer)
+	_, err := w.out.Write(w.buffer)
 	w.buffer = w.buffer[:0]
 	return err
 }

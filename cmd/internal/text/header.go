@@ -56,13 +56,13 @@ func roleOf(name string) role {
 
 // A header says which columns hold the numbers.
 type header struct {
-	separator rune
-	width     int
-	values    []int // in the order they are wanted
-	labels    []int
-	named     bool // each of the values has a name that says what it is
-	iq        bool // the values are named I and Q
-	polar     bool
+	separator  rune
+	width      int
+	values     []int // in the order they are wanted
+	labels     []int
+	named      bool // each of the values has a name that says what it is
+	hasI, hasQ bool
+	polar      bool
 }
 
 var errPolar = errors.New("the columns are polar; give the points as I and Q")
@@ -87,7 +87,7 @@ func parseHeader(s string, want Content) *header {
 	}
 	h := &header{separator: separator, width: len(names), polar: len(columns[angle]) > 0, named: true}
 	h.labels = slices.Concat(columns[symbol], columns[label])
-	h.iq = len(columns[inPhase]) > 0 && len(columns[quadrature]) > 0
+	h.hasI, h.hasQ = len(columns[inPhase]) > 0, len(columns[quadrature]) > 0
 	switch {
 	case want == Symbols && len(columns[symbol]) == 1:
 		h.values, h.labels, h.polar = columns[symbol], nil, false

@@ -52,7 +52,9 @@ func (r *Reader) start() (recordSource, error) {
 		}
 		if t := newTable(r.lines, l, h); t != nil {
 			t.wrapped, r.Named = wrapped, t.header != nil && t.header.named
-			r.IQ = r.Named && t.header.iq
+			if t.header != nil {
+				r.HasI, r.HasQ = t.header.hasI, t.header.hasQ
+			}
 			return t, t.checkAbove(above, h)
 		}
 		if next := parseHeader(l.text, r.want); next != nil && (h == nil || next.named || !h.named || len(above) == 0) {
@@ -81,6 +83,9 @@ func (t *table) checkAbove(above []line, h *header) error {
 	case len(above) == 0:
 		return nil
 	case t.header == nil && h != nil && h.named && h.width > 1:
+		if t.width < h.width && strings.HasSuffix(t.first.text, string(h.separator)) {
+			return notNumber(first, t.width, "")
+		}
 		return lineErrorf(first, "the header names %d columns, but this row has %d", h.width, t.width)
 	}
 	last := above[len(above)-1]

@@ -53,8 +53,8 @@ type recordSource interface {
 type Reader struct {
 	// Named reports, after the first row, that a header says what each column is.
 	Named bool
-	// IQ reports, likewise, that it names them I and Q.
-	IQ bool
+	// HasI and HasQ report, likewise, that a header names a column as that part of a complex number.
+	HasI, HasQ bool
 
 	lines   *lineScanner
 	want    Content
