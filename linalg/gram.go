@@ -29,7 +29,8 @@ const (
 // For a fixed H the nearest K is K₀ + Λ with Λ = Π₊(HᵀH − K₀). That leaves the
 // convex, differentiable cost ‖H − H₀‖² + ‖Λ‖², which damped Newton steps
 // minimise. Conjugate gradients solve for each step, so that memory is in
-// proportion to H and K, and not to their squares.
+// proportion to H and K, and not to their squares. That always converges, but
+// slowly, so the undamped steps of dual are tried first.
 type Gram struct {
 	eigen  *Eigen // of excess
 	excess Matrix // HᵀH − K₀
@@ -38,6 +39,7 @@ type Gram struct {
 	step   Matrix
 	wall   Matrix // K₀ as moved for a stage
 	newton newtonSystem
+	dual   dual
 }
 
 // NewGram returns a workspace for a rows×cols H and a cols×cols K, with both
@@ -50,6 +52,8 @@ func NewGram(rows, cols int) (*Gram, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The two methods take turns, and keep nothing from one to the next.
+	storage := make(arena, max(newtonFloats(rows, cols), dualFloats(rows, cols)))
 	return &Gram{
 		eigen:  eigen,
 		excess: NewMatrix(cols, cols),
@@ -57,14 +61,16 @@ func NewGram(rows, cols int) (*Gram, error) {
 		base:   NewMatrix(rows, cols),
 		step:   NewMatrix(rows, cols),
 		wall:   NewMatrix(cols, cols),
-		newton: newNewtonSystem(rows, cols),
+		newton: newNewtonSystem(rows, cols, storage),
+		dual:   newDual(rows, cols, storage),
 	}, nil
 }
 
 // GramFootprint returns the bytes that NewGram(rows, cols) allocates, apart from
 // the allocator's rounding.
 func GramFootprint(rows, cols int) int {
-	return 3*headerBytes + eigenFootprint(cols) + floatBytes*(3*cols*cols+10*rows*cols)
+	return 5*headerBytes + eigenFootprint(cols) +
+		floatBytes*(2*cols*cols+3*rows*cols+max(newtonFloats(rows, cols), dualFloats(rows, cols)))
 }
 
 // Project replaces h and the symmetric k by the nearest pair, in the Frobenius
@@ -75,10 +81,19 @@ func (g *Gram) Project(h, k Matrix) error {
 	if !h.HasShape(g.h.Rows, g.h.Cols) || !k.HasShape(h.Cols, h.Cols) {
 		return ErrShape
 	}
+	if h.Cols == 2 && projectGramPlane(h.Data, (*[4]float64)(k.Data)) {
+		return nil
+	}
+	return g.project(h, k, h.Cols != 2)
+}
+
+func (g *Gram) project(h, k Matrix, tryDual bool) error {
 	copy(g.h.Data, h.Data)
 	if !g.strictlyInside(k) {
-		if err := g.minimise(h, k); err != nil {
-			return err
+		if !tryDual || !g.solveDual(h, k) {
+			if err := g.minimise(h, k); err != nil {
+				return err
+			}
 		}
 		// K₀ + Λ, in the form that is feasible whatever the rounding in Λ.
 		copy(h.Data, g.h.Data)
@@ -101,6 +116,17 @@ func (g *Gram) strictlyInside(k Matrix) bool {
 	copy(g.excess.Data, k.Data)
 	g.addGram(g.excess, -1)
 	return Cholesky(g.excess, g.excess) == nil
+}
+
+// solveDual does the work of minimise, or reports false and leaves g.h at h0.
+func (g *Gram) solveDual(h0, k0 Matrix) bool {
+	g.eigen.Reset()
+	if _, err := g.evaluate(h0, k0); err != nil {
+		return false
+	}
+	copy(g.wall.Data, k0.Data)
+	g.wall.Mirror()
+	return g.dual.solve(g.eigen, g.h, h0, g.wall)
 }
 
 // minimise moves g.h from h0 to the minimum of the cost.

@@ -71,7 +71,23 @@ func (e *Eigen) Decompose(a Matrix) error {
 	} else {
 		e.Vectors.SetIdentity()
 	}
-	for sweeps := 0; e.sweep(); sweeps++ {
+	return e.diagonalise(unit, epsilon)
+}
+
+// advance decomposes the matrix that is a in the basis Vectors. It may neglect
+// entries up to the given size.
+func (e *Eigen) advance(a Matrix, negligible float64) error {
+	unit, ok := e.load(a)
+	if !ok {
+		return ErrNotFinite
+	}
+	return e.diagonalise(unit, max(negligible/unit, epsilon))
+}
+
+// diagonalise sweeps until no entry off the diagonal of work is above negligible.
+func (e *Eigen) diagonalise(unit, negligible float64) error {
+	n := e.work.Rows
+	for sweeps := 0; e.sweep(negligible); sweeps++ {
 		if sweeps == maxSweeps {
 			return ErrNoConvergence
 		}
@@ -148,21 +164,5 @@ func orthonormalise(v Matrix) bool {
 // changeBasis replaces work by Vectors·work·Vectorsᵀ.
 func (e *Eigen) changeBasis() {
 	mulTransposed(e.product, e.Vectors, e.work)
-	for i := range e.work.Rows {
-		row, product := e.work.Row(i), e.product.Row(i)
-		for j := range row[:i+1] {
-			row[j] = Dot(product, e.Vectors.Row(j))
-		}
-	}
-	e.work.Mirror()
-}
-
-// mulTransposed sets dst to a·bᵀ.
-func mulTransposed(dst, a, b Matrix) {
-	for i := range dst.Rows {
-		out, row := dst.Row(i), a.Row(i)
-		for j := range out {
-			out[j] = Dot(row, b.Row(j))
-		}
-	}
+	mulSymmetric(e.work, e.product, e.Vectors)
 }

@@ -41,6 +41,15 @@ func NewMatrix(rows, cols int) Matrix {
 	return Matrix{rows, cols, make([]float64, rows*cols)}
 }
 
+// arena is storage that has yet to be given to matrices.
+type arena []float64
+
+func (a *arena) take(rows, cols int) Matrix {
+	m := Matrix{rows, cols, (*a)[: rows*cols : rows*cols]}
+	*a = (*a)[rows*cols:]
+	return m
+}
+
 // Row returns the storage of row i, or nil if there is no such row.
 func (m Matrix) Row(i int) []float64 {
 	if i < 0 || m.Cols < 0 || uint64(i+1)*uint64(m.Cols) > uint64(len(m.Data)) || i >= len(m.Data) {
@@ -73,6 +82,10 @@ func (m Matrix) Trace() (sum float64) {
 
 // MulVec sets dst, which must not be x, to m·x.
 func (m Matrix) MulVec(dst, x []float64) {
+	if len(dst) >= 4 && len(x) >= m.Cols && m.HasShape(len(dst), m.Cols) {
+		dotRows(dst, m.Data, m.Cols, x[:m.Cols])
+		return
+	}
 	for i, rest := 0, m.Data; i < len(dst) && uint(m.Cols) <= uint(len(rest)); i, rest = i+1, rest[m.Cols:] {
 		dst[i] = Dot(rest[:m.Cols], x)
 	}

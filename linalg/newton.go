@@ -24,10 +24,13 @@ type newtonSystem struct {
 	x, residual, scaled, direction, image Matrix
 }
 
-func newNewtonSystem(rows, cols int) newtonSystem {
-	s := newtonSystem{omega: NewMatrix(cols, cols)}
+// newtonFloats is the storage that newNewtonSystem needs.
+func newtonFloats(rows, cols int) int { return cols * (cols + 7*rows) }
+
+func newNewtonSystem(rows, cols int, storage arena) newtonSystem {
+	s := newtonSystem{omega: storage.take(cols, cols)}
 	for _, m := range []*Matrix{&s.g, &s.diagonal, &s.x, &s.residual, &s.scaled, &s.direction, &s.image} {
-		*m = NewMatrix(cols, rows)
+		*m = storage.take(cols, rows)
 	}
 	return s
 }

@@ -12,15 +12,15 @@ type rotation struct {
 const rotationBytes = 48
 
 // sweep zeroes each off-diagonal entry in turn, and reports whether any was above
-// rounding. It goes in rounds of the pairs with one value of p + q modulo n. Those
+// negligible. It goes in rounds of the pairs with one value of p + q modulo n. Those
 // share no row, so the square roots of a round do not wait for one another.
-func (e *Eigen) sweep() (rotated bool) {
+func (e *Eigen) sweep(negligible float64) (rotated bool) {
 	n, data := e.work.Rows, e.work.Data
 	for sum := range n {
 		count := 0
 		for _, ends := range [2][2]int{{0, sum}, {sum + 1, n - 1}} {
 			for p, q := ends[0], ends[1]; p < q; p, q = p+1, q-1 {
-				if pq := data[p*n+q]; pq*pq > epsilon*epsilon {
+				if pq := data[p*n+q]; pq*pq > negligible*negligible {
 					e.round[count].set(p, q, data[p*n+p], data[q*n+q], pq)
 					count++
 				}
