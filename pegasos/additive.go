@@ -5,61 +5,70 @@ import "github.com/marginrx/marginrx/linalg"
 // additive is the step and the loss of S. If the model has an H, every codeword
 // and difference first goes through it.
 type additive struct {
-	config    *Config
-	partition *partition
-	psd       *linalg.PSD
-	planar    bool // stepPlane applies
+	config *Config
+	psd    *linalg.PSD
+	gap    float64 // between the nearest two codewords, if addPairs needs it
+	// regulariser is that of S·H, and curvature that of H.
+	regulariser, curvature regulariser
 
-	sh                     linalg.Matrix // S·H
+	sh, pull               linalg.Matrix // S·H, and the regulariser's gradient in it
 	difference             []float64     // before H
 	delta, a, noise, image []float64
 }
 
-func newAdditive(c *Config, p *partition) (*additive, error) {
+func newAdditive(c *Config, p *partition, ofH regulariser) (*additive, error) {
 	psd, err := linalg.NewPSD(c.Dim)
 	if err != nil {
 		return nil, err
 	}
 	vectors := linalg.NewMatrix(4, c.Dim)
-	return &additive{
-		config: c, partition: p, psd: psd,
-		planar:     !c.hasH() && c.Dim == 2,
-		sh:         linalg.NewMatrix(c.Dim, c.Codebook.Cols),
+	m := &additive{
+		config: c, psd: psd, regulariser: newRegulariser(p, c.Dim), curvature: ofH,
 		difference: make([]float64, c.Codebook.Cols),
 		delta:      vectors.Row(0), a: vectors.Row(1), noise: vectors.Row(2), image: vectors.Row(3),
-	}, nil
+	}
+	if c.hasH() {
+		m.sh, m.pull = linalg.NewMatrix(c.Dim, c.Codebook.Cols), linalg.NewMatrix(c.Dim, c.Codebook.Cols)
+	}
+	if c.planar() && c.Batch > 1 {
+		m.gap = leastDistance(c.Codebook.Data)
+	}
+	return m, nil
 }
 
 // step sets next.s by the sub-gradient (27) at now and the projection (28).
 func (m *additive) step(next, now *iterate, batch []sample, t float64) error {
 	c, gradient := m.config, next.s
-	clear(gradient.Data)
-	sh := m.metric(now)
-	for group, weight := range m.partition.weights {
-		widest := m.partition.widest(group, sh)
-		now.through(m.delta, widest)
-		sh.MulVec(m.image, widest)
-		gradient.AddOuter(2*c.Lambda*weight, m.image, m.delta)
+	if c.hasH() {
+		m.regulariser.gradient(m.pull, c.Lambda, m.metric(now))
+		for i := range gradient.Rows {
+			now.h.MulVec(row(gradient, i), row(m.pull, i))
+		}
+		t = c.calmTime(t, m.curvature.value(now.h))
+	} else {
+		m.regulariser.gradient(gradient, c.Lambda, now.s)
 	}
 	for i := range batch {
 		if m.margin(now, &batch[i]) < 1 {
 			gradient.AddOuter(-1/float64(len(batch)), m.a, m.delta)
 		}
 	}
-	// The step 1/(λt) overshoots while t is below the regulariser's curvature. A
-	// user can scale a codebook to suit, but not means that change.
-	if c.hasH() {
-		t = max(t, 4*c.offDiagonal()*m.partition.regulariser(now.h))
-	}
 	descendSymmetric(gradient, now.s, 1/(c.Lambda*t), c.offDiagonal())
 	return m.psd.Project(next.s)
+}
+
+// calmTime returns the t of a step of S, given the regulariser of H. The step 1/(λt)
+// overshoots while t is below the regulariser's curvature. A user can scale a codebook
+// to suit, but not means that change.
+func (c *Config) calmTime(t, regulariser float64) float64 {
+	return max(t, 4*c.offDiagonal()*regulariser)
 }
 
 // margin returns aᵀSδ, for δ = x_p − x_q and a = noise + Γδ/2, and leaves those
 // in m.delta and m.a.
 func (m *additive) margin(it *iterate, s *sample) float64 {
 	x := m.config.Codebook
-	linalg.Subtract(m.difference, x.Row(s.p), x.Row(s.q))
+	linalg.Subtract(m.difference, row(x, s.p), row(x, s.q))
 	it.through(m.delta, m.difference)
 	copy(m.a, m.residual(it, s))
 	linalg.AddScaled(m.a, m.config.TrainSNR/2, m.delta)
@@ -91,7 +100,7 @@ func (m *additive) metric(it *iterate) linalg.Matrix {
 
 // penalty is the second term of (10).
 func (m *additive) penalty(it *iterate) float64 {
-	return m.config.Lambda * m.partition.regulariser(m.metric(it))
+	return m.config.Lambda * m.regulariser.value(m.metric(it))
 }
 
 // hinge returns one sample's share of (9): its loss averaged over all ordered

@@ -26,6 +26,7 @@ const (
 	MaxBatch = 4096 // samples in a step
 
 	maxCodewords = 1 << 16
+	floatBytes   = 8
 )
 
 // Model says which part of the decoder is learned.
@@ -94,6 +95,10 @@ func (c *Config) hasH() bool {
 	return c.Model != Additive || c.KnownH
 }
 
+func (c *Config) planar() bool {
+	return c.Dim == 2 && c.Codebook.Cols == 2
+}
+
 func (c Config) check() error {
 	if err := checkCodebook(c.Codebook); err != nil {
 		return err
@@ -145,22 +150,31 @@ func badSetting(format string, args ...any) error {
 // Config c holds, apart from the allocator's rounding. It does not read the
 // codebook's values.
 func Footprint(c Config) int {
-	const structBytes, floatBytes = 2048, 8
+	const structBytes = 2048
 	c = c.withDefaults()
 	m, dx, dy := c.Codebook.Rows, c.Codebook.Cols, c.Dim
 	floats := m*(dx+2*dy+1) + c.Batch*(dy+3) + 2*dy // codebook, decoder, batch
-	floats += dx*dx + 4*(dx+dy) + m*(max(dx, dy)+4) // partition
+	floats += 2*dx*dx + 4*(dx+dy) + m               // partition
+	if dx > 2 {
+		floats += m * (max(dx, dy) + 1) // its diameter
+	} else {
+		floats += 4 * m // its corners
+	}
 	bytes := structBytes
 	if c.Model != Nonlinear {
-		floats += (iterateCopies+2)*dy*dy + dy*dx + 4*dy + dx
-		bytes += linalg.PSDFootprint(dy)
+		floats += (iterateCopies+2)*dy*dy + 4*dy + dx
+		bytes += linalg.PSDFootprint(dy) + regulariserFootprint(dy, dx)
 	}
 	if c.hasH() {
 		floats += iterateCopies * dy * dx
+		bytes += regulariserFootprint(dy, dx)
+	}
+	if c.hasH() && c.Model != Nonlinear {
+		floats += 2 * dy * dx
 	}
 	if c.Model != Additive {
 		floats += iterateCopies*dx*dx + 3*m + 2*dx
-		bytes += linalg.GramFootprint(dy, dx)
+		bytes += linalg.GramFootprint(dy, dx) + regulariserFootprint(dx, dx)
 	}
 	return bytes + floatBytes*floats
 }

@@ -124,8 +124,11 @@ func length(data Data) int {
 // and keep that only if it succeeds.
 type generator uint64
 
+// skipped returns the generator as it will be after n draws.
+func (g generator) skipped(n int) generator { return g + generator(n)*0x9e3779b97f4a7c15 }
+
 func (g *generator) next() uint64 {
-	*g += 0x9e3779b97f4a7c15
+	*g = g.skipped(1)
 	z := uint64(*g)
 	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb

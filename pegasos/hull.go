@@ -2,19 +2,11 @@ package pegasos
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/marginrx/marginrx/linalg"
 )
-
-// point is a vector in the plane.
-type point struct{ x, y float64 }
-
-func pointAt(pairs []float64, i int) point { return point{pairs[2*i], pairs[2*i+1]} }
-
-func (p point) minus(q point) point   { return point{p.x - q.x, p.y - q.y} }
-func (p point) dot(q point) float64   { return p.x*q.x + p.y*q.y }
-func (p point) cross(q point) float64 { return p.x*q.y - p.y*q.x }
 
 // differenceCorners returns, up to sign, the vertices of the convex hull of the
 // differences in a codebook of one or two dimensions, leaving out the pairs (0, j)
@@ -73,4 +65,28 @@ func sumChains(a, b []point) []point {
 			b = b[1:]
 		}
 	}
+}
+
+// leastDistance returns the distance between the nearest two of some I,Q pairs. It
+// sweeps along a direction to which no usual constellation has rows at right angles.
+func leastDistance(pairs []float64) float64 {
+	sin, cos := math.Sincos(1)
+	points := make([]point, len(pairs)/2)
+	for j := range points {
+		points[j] = pointAt(pairs, j)
+	}
+	along := func(p point) float64 { return p.minus(pointAt(pairs, 0)).dot(point{cos, sin}) }
+	slices.SortFunc(points, func(p, q point) int { return cmp.Compare(along(p), along(q)) })
+	least := math.Inf(1)
+	for i, p := range points {
+		for _, q := range points[i+1:] {
+			if along(q)-along(p) >= least {
+				break
+			}
+			if d := q.minus(p); d.dot(d) < least*least {
+				least = math.Sqrt(d.dot(d))
+			}
+		}
+	}
+	return least
 }

@@ -12,6 +12,7 @@ type Learner struct {
 	partition *partition
 	additive  *additive  // nil unless S is learned
 	nonlinear *nonlinear // nil unless H is learned
+	planar    bool       // codewords and samples have two reals, so plane.go applies
 
 	now    iterate
 	next   iterate // the step under way
@@ -45,18 +46,22 @@ func New(c Config) (*Learner, error) {
 	}
 	c.Weights = partition.weights
 	l := &Learner{
-		config: c, partition: partition,
+		config: c, partition: partition, planar: c.planar(),
 		now: newIterate(c), next: newIterate(c), chosen: newIterate(c), before: newIterate(c),
 		batch: newBatch(c.Batch, c.Dim), decoder: newDecoder(c.Codebook.Rows, c.Dim),
 	}
+	var ofH regulariser
+	if c.hasH() {
+		ofH = newRegulariser(partition, c.Dim)
+	}
 	if c.Model != Nonlinear {
-		if l.additive, err = newAdditive(&l.config, partition); err != nil {
+		if l.additive, err = newAdditive(&l.config, partition, ofH); err != nil {
 			return nil, err
 		}
 		l.warmBefore = slices.Clone(l.warmStart())
 	}
 	if c.Model != Additive {
-		if l.nonlinear, err = newNonlinear(&l.config, partition); err != nil {
+		if l.nonlinear, err = newNonlinear(&l.config, partition, ofH); err != nil {
 			return nil, err
 		}
 	}
@@ -89,31 +94,33 @@ func (l *Learner) Observe(y []float64, sent int) error {
 	if err := l.checkSample(y, sent); err != nil {
 		return err
 	}
+	if l.planar {
+		return l.observePlane(pointAt(y, 0), sent)
+	}
 	random, batch := l.now.random, l.batch
 	if l.additive == nil {
 		batch = batch[:1]
 	}
 	for i := range batch {
 		s := &batch[i]
-		for k, v := range y { //nolint:staticcheck // on an I,Q pair, the call in copy costs more than the loop
-			s.y[k] = v
-		}
+		copy(s.y, y)
 		s.sent = sent
 		s.p, s.q = random.pair(l.config.Codebook.Rows)
 	}
-	return l.advance(batch, l.stages(), random)
+	return l.keep(random, l.stepBlocks(batch[:1], batch, l.stages(), l.now.time()))
 }
 
-// advance updates and projects the moving blocks, and keeps the result, with the
-// generator that drew the batch, if it is finite.
+// advance updates and projects the moving blocks.
 func (l *Learner) advance(batch []sample, moving stage, random generator) error {
-	t := float64(l.now.steps) + 1
-	var err error
-	if l.additive != nil && l.additive.planar {
-		err = l.additive.stepPlane(l.now.s, batch, t)
-	} else {
-		err = l.stepBlocks(batch, moving, t)
+	if l.planar {
+		return l.keep(random, l.stepPlane(batch, moving, l.now.time()))
 	}
+	return l.keep(random, l.stepBlocks(batch, batch, moving, l.now.time()))
+}
+
+// keep counts a step that ended without an error, and keeps the generator that drew
+// its batch.
+func (l *Learner) keep(random generator, err error) error {
 	if err != nil {
 		return ErrDiverged
 	}
@@ -122,15 +129,16 @@ func (l *Learner) advance(batch []sample, moving stage, random generator) error 
 	return nil
 }
 
-func (l *Learner) stepBlocks(batch []sample, moving stage, t float64) error {
+// stepBlocks moves H and K by one batch and S by another, or changes nothing.
+func (l *Learner) stepBlocks(batchH, batchS []sample, moving stage, t float64) error {
 	l.next.copyFrom(&l.now)
 	if moving&stageH != 0 {
-		if err := l.nonlinear.step(&l.next, &l.now, batch, t); err != nil {
+		if err := l.nonlinear.step(&l.next, &l.now, batchH, t); err != nil {
 			return err
 		}
 	}
 	if moving&stageS != 0 {
-		if err := l.additive.step(&l.next, &l.now, batch, t); err != nil {
+		if err := l.additive.step(&l.next, &l.now, batchS, t); err != nil {
 			return err
 		}
 	}

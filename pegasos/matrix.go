@@ -2,6 +2,9 @@ package pegasos
 
 import "github.com/marginrx/marginrx/linalg"
 
+// row is m.Row(i) without its checks, which cost an inner loop as much as its work.
+func row(m linalg.Matrix, i int) []float64 { return m.Data[i*m.Cols:][:m.Cols] }
+
 func squaredDistance(a, b []float64) float64 {
 	var sum float64
 	for i, v := range b[:len(a)] {

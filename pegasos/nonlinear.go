@@ -6,9 +6,9 @@ import "github.com/marginrx/marginrx/linalg"
 // of the sent codeword's score yᵀHx − ½xᵀKx over its rival's, so one pass over
 // the codebook serves all rivals.
 type nonlinear struct {
-	config    *Config
-	partition *partition
-	gram      *linalg.Gram
+	config                     *Config
+	gram                       *linalg.Gram
+	regulariserH, regulariserK regulariser
 
 	energy []float64 // ½xᵀKx of each codeword
 	scores []float64
@@ -16,14 +16,15 @@ type nonlinear struct {
 	vector []float64 // the size of a codeword
 }
 
-func newNonlinear(c *Config, p *partition) (*nonlinear, error) {
+func newNonlinear(c *Config, p *partition, ofH regulariser) (*nonlinear, error) {
 	gram, err := linalg.NewGram(c.Dim, c.Codebook.Cols)
 	if err != nil {
 		return nil, err
 	}
 	lists := linalg.NewMatrix(3, c.Codebook.Rows)
 	return &nonlinear{
-		config: c, partition: p, gram: gram,
+		config: c, gram: gram,
+		regulariserH: ofH, regulariserK: newRegulariser(p, c.Codebook.Cols),
 		energy: lists.Row(0), scores: lists.Row(1), share: lists.Row(2),
 		vector: make([]float64, c.Codebook.Cols),
 	}, nil
@@ -33,19 +34,24 @@ func newNonlinear(c *Config, p *partition) (*nonlinear, error) {
 // projection (31).
 func (m *nonlinear) step(next, now *iterate, batch []sample, t float64) error {
 	c, gradientH, gradientK := m.config, next.h, next.k
-	m.partition.gradient(gradientH, c.LambdaH, now.h)
-	m.partition.gradient(gradientK, c.LambdaK, now.k)
+	m.regulariserH.gradient(gradientH, c.LambdaH, now.h)
+	m.regulariserK.gradient(gradientK, c.LambdaK, now.k)
 	m.addHingeGradients(gradientH, gradientK, now, batch)
 
-	rateH, rateK := 1/(c.LambdaH*t), 1/(c.LambdaK*t)
-	if c.SharedStep {
-		rateH = max(rateH, rateK)
-		rateK = rateH
-	}
+	rateH, rateK := c.rates(t)
 	linalg.Scale(gradientH.Data, -rateH)
 	linalg.AddScaled(gradientH.Data, 1, now.h.Data)
 	descendSymmetric(gradientK, now.k, rateK, c.offDiagonal())
 	return m.gram.Project(next.h, next.k)
+}
+
+// rates returns the lengths of step t for H and K.
+func (c *Config) rates(t float64) (h, k float64) {
+	h, k = 1/(c.LambdaH*t), 1/(c.LambdaK*t)
+	if c.SharedStep {
+		return max(h, k), max(h, k)
+	}
+	return h, k
 }
 
 func (m *nonlinear) addHingeGradients(gradientH, gradientK linalg.Matrix, it *iterate, batch []sample) {
@@ -58,9 +64,10 @@ func (m *nonlinear) addHingeGradients(gradientH, gradientK linalg.Matrix, it *it
 		m.setScores(it, s.y)
 		sum, rivals := m.vector, 0.0 // sum of δ over the rivals inside the margin
 		clear(sum)
+		own := m.scores[s.sent]
 		for j, score := range m.scores {
-			if j != s.sent && m.scores[s.sent]-score < 1 {
-				linalg.AddScaled(sum, -1, x.Row(j))
+			if own-score < 1 && j != s.sent {
+				linalg.AddScaled(sum, -1, row(x, j))
 				m.share[j]--
 				rivals++
 			}
@@ -70,19 +77,11 @@ func (m *nonlinear) addHingeGradients(gradientH, gradientK linalg.Matrix, it *it
 		gradientH.AddOuter(-weight, s.y, sum)
 	}
 	// The symmetric part of ½(x + x′)(x − x′)ᵀ is ½(xxᵀ − x′x′ᵀ).
-	for j, share := range m.share {
-		if share != 0 {
-			gradientK.AddOuter(weight*share/2, x.Row(j), x.Row(j))
-		}
-	}
+	addSquares(gradientK, weight/2, m.share, x)
 }
 
 func (m *nonlinear) setEnergies(it *iterate) {
-	for j := range m.energy {
-		x := m.config.Codebook.Row(j)
-		it.k.MulVec(m.vector, x)
-		m.energy[j] = linalg.Dot(x, m.vector) / 2
-	}
+	halfQuadratics(m.energy, m.config.Codebook, it.k)
 }
 
 // setScores scores every codeword for y. setEnergies must have seen it.
@@ -97,7 +96,7 @@ func (m *nonlinear) setScores(it *iterate, y []float64) {
 
 // penalty is the second term of (19).
 func (m *nonlinear) penalty(it *iterate) float64 {
-	return m.config.LambdaH*m.partition.regulariser(it.h) + m.config.LambdaK*m.partition.regulariser(it.k)
+	return m.config.LambdaH*m.regulariserH.value(it.h) + m.config.LambdaK*m.regulariserK.value(it.k)
 }
 
 // hinge returns the loss (17) of one sample. setEnergies must have seen it.

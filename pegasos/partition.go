@@ -15,27 +15,22 @@ const (
 	weightSlack = 1e-6
 )
 
-// partition is the proper partition of Definition 1, and the regulariser
-// Σ η·max‖Mδ‖² that it defines for a matrix M. It stores no list of pairs.
+// partition is the proper partition of Definition 1. It stores no list of pairs.
 type partition struct {
-	codebook linalg.Matrix
-	weights  []float64     // of the single pairs, and then of the rest, if any
-	singles  linalg.Matrix // the differences x₀ − x_j that are groups of their own
-	single   []bool        // whether (0, j) is one of those pairs
+	codebook   linalg.Matrix
+	weights    []float64     // of the single pairs, and then of the rest, if any
+	restWeight float64       // 0 if there is none
+	singles    linalg.Matrix // the differences x₀ − x_j that are groups of their own
+	single     []bool        // whether (0, j) is one of those pairs
+	moment     linalg.Matrix // Σ η·δδᵀ over them
 
 	corners  []point   // in one or two dimensions, the vertices of the rest
 	diameter *diameter // in more, the search for its widest pair
-
-	delta, image []float64
 }
 
 // newPartition builds the partition for matrices M of at most rows rows, or square.
 func newPartition(x linalg.Matrix, weights []float64, rows int) (*partition, error) {
-	rows = max(rows, x.Cols)
-	p := &partition{
-		codebook: x, single: make([]bool, x.Rows),
-		delta: make([]float64, x.Cols), image: make([]float64, rows),
-	}
+	p := &partition{codebook: x, single: make([]bool, x.Rows), moment: linalg.NewMatrix(x.Cols, x.Cols)}
 	p.findSingles()
 	if p.singles.Rows == 0 {
 		return nil, badSetting("all codewords are the same")
@@ -46,10 +41,21 @@ func newPartition(x linalg.Matrix, weights []float64, rows int) (*partition, err
 		if x.Cols <= 2 {
 			p.corners = differenceCorners(x, p.single)
 		} else {
-			p.diameter = newDiameter(x.Rows, rows)
+			p.diameter = newDiameter(x, p.single, max(rows, x.Cols))
 		}
 	}
-	return p, p.setWeights(weights, groups)
+	if err := p.setWeights(weights, groups); err != nil {
+		return nil, err
+	}
+	for group, weight := range p.weights {
+		if group < p.singles.Rows {
+			p.moment.AddLower(weight, p.singles.Row(group))
+		} else {
+			p.restWeight = weight
+		}
+	}
+	p.moment.Mirror()
+	return p, nil
 }
 
 // findSingles picks the first independent differences. Those from codeword 0 come
@@ -94,51 +100,4 @@ func (p *partition) setWeights(weights []float64, groups int) error {
 	}
 	p.weights = slices.Clone(weights)
 	return nil
-}
-
-// widest returns the difference δ in a group that maximises ‖mδ‖. The next call
-// may overwrite it.
-func (p *partition) widest(group int, m linalg.Matrix) []float64 {
-	switch {
-	case group < p.singles.Rows:
-		return p.singles.Row(group)
-	case p.diameter != nil:
-		i, j := p.diameter.find(p.codebook, m, p.single)
-		linalg.Subtract(p.delta, p.codebook.Row(i), p.codebook.Row(j))
-	default:
-		var widest [2]float64
-		longest := -1.0
-		for _, corner := range p.corners {
-			delta := [2]float64{corner.x, corner.y}
-			if length := p.squaredImage(m, delta[:]); length > longest {
-				longest, widest = length, delta
-			}
-		}
-		copy(p.delta, widest[:])
-	}
-	return p.delta
-}
-
-// squaredImage returns ‖mδ‖², and leaves mδ in p.image.
-func (p *partition) squaredImage(m linalg.Matrix, delta []float64) float64 {
-	m.MulVec(p.image, delta)
-	return linalg.Dot(p.image[:m.Rows], p.image)
-}
-
-func (p *partition) regulariser(m linalg.Matrix) float64 {
-	var sum float64
-	for group, weight := range p.weights {
-		sum += weight * p.squaredImage(m, p.widest(group, m))
-	}
-	return sum
-}
-
-// gradient sets dst to a sub-gradient of λ times the regulariser at m.
-func (p *partition) gradient(dst linalg.Matrix, lambda float64, m linalg.Matrix) {
-	clear(dst.Data)
-	for group, weight := range p.weights {
-		delta := p.widest(group, m)
-		m.MulVec(p.image, delta)
-		dst.AddOuter(2*lambda*weight, p.image, delta)
-	}
 }

@@ -39,8 +39,9 @@ func TestWidestMatchesScanOfAllPairs(t *testing.T) {
 		codebooks = append(codebooks, randomMatrix(uint64(seed), 3+seed%23, 1+seed%5))
 	}
 	for n, x := range codebooks {
-		p := must(newPartition(x, nil, 3))
+		groups := must(newPartition(x, nil, 3))
 		for seed := range 12 {
+			p := newRegulariser(groups, 1+seed%3)
 			m, delta := randomMatrix(uint64(seed), 1+seed%3, x.Cols), make([]float64, x.Cols)
 			var want float64
 			for i := range x.Rows {
@@ -50,7 +51,7 @@ func TestWidestMatchesScanOfAllPairs(t *testing.T) {
 					}
 				}
 			}
-			if got := p.squaredImage(m, p.widest(p.singles.Rows, m)); math.Abs(got-want) > 1e-12*want {
+			if got := p.squaredImage(m, p.widest(m)); math.Abs(got-want) > 1e-12*want {
 				t.Fatalf("codebook %d, matrix %d: got %v, want %v", n, seed, got, want)
 			}
 		}

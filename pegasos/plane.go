@@ -1,64 +1,179 @@
 package pegasos
 
-import "github.com/marginrx/marginrx/linalg"
+// This file is the fast path of a step for I,Q samples and codewords. It does what
+// additive.step and nonlinear.step do, on matrices that stay in registers.
 
-// symmetric2 is a symmetric 2×2 matrix, held in registers.
-type symmetric2 struct{ xx, xy, yy float64 }
-
-func (s symmetric2) times(v point) point {
-	return point{s.xx*v.x + s.xy*v.y, s.xy*v.x + s.yy*v.y}
+// planeHinges sums the terms of a batch that lie inside the margin.
+type planeHinges struct {
+	h       matrix2    // y·δᵀ
+	k       symmetric2 // xxᵀ − x′x′ᵀ
+	s       matrix2    // a·δᵀ
+	samples float64
 }
 
-// plusOuter adds weight·u·vᵀ, with both off-diagonal entries summed in xy.
-func (s symmetric2) plusOuter(weight float64, u, v point) symmetric2 {
-	v = point{weight * v.x, weight * v.y}
-	return symmetric2{s.xx + u.x*v.x, s.xy + (u.x*v.y + u.y*v.x), s.yy + u.y*v.y}
-}
-
-// stepPlane is step for I,Q samples and no H, in place.
-func (m *additive) stepPlane(precision linalg.Matrix, batch []sample, t float64) error {
-	c, p, stored := m.config, m.partition, (*[4]float64)(precision.Data)
-	s, rate := symmetric2{stored[0], stored[2], stored[3]}, 1/t
-
-	var move symmetric2 // the gradient times 1/(λt)
-	for group, weight := range p.weights {
-		var delta point
-		if group < p.singles.Rows {
-			delta = pointAt(p.singles.Data, group)
-		} else {
-			delta = widestInPlane(p.corners, s)
-		}
-		move = move.plusOuter(2*weight*rate, s.times(delta), delta)
-	}
-	x, hingeRate := c.Codebook.Data, -1/(c.Lambda*t*float64(len(batch)))
+// stepPlane is stepBlocks in the plane.
+func (l *Learner) stepPlane(batch []sample, moving stage, t float64) error {
+	hinges, x := planeHinges{samples: float64(len(batch))}, l.config.Codebook.Data
 	for i := range batch {
-		b := &batch[i]
-		noise, delta := pointAt(b.y, 0), pointAt(x, b.p).minus(pointAt(x, b.q))
-		if b.sent != Noise {
-			noise = noise.minus(pointAt(x, b.sent))
+		s := &batch[i]
+		if moving&stageH != 0 {
+			l.addRivals(&hinges, pointAt(s.y, 0), s.sent)
 		}
-		a := point{noise.x + c.TrainSNR/2*delta.x, noise.y + c.TrainSNR/2*delta.y}
-		if a.dot(s.times(delta)) < 1 {
-			move = move.plusOuter(hingeRate, a, delta)
+		if moving&stageS != 0 {
+			l.addPair(&hinges, l.noiseInPlane(pointAt(s.y, 0), s.sent), pointAt(x, s.p).minus(pointAt(x, s.q)))
 		}
 	}
-
-	xy := s.xy - c.offDiagonal()*move.xy
-	stored[0], stored[1], stored[2], stored[3] = s.xx-move.xx, xy, xy, s.yy-move.yy
-	err := m.psd.Project(precision)
-	if err != nil {
-		*stored = [4]float64{s.xx, s.xy, s.xy, s.yy}
-	}
-	return err
+	return l.descendPlane(&hinges, moving, t)
 }
 
-func widestInPlane(corners []point, s symmetric2) (widest point) {
+// observePlane is Observe in the plane. It draws the same pairs, and stores none.
+func (l *Learner) observePlane(y point, sent int) error {
+	hinges, x, random := planeHinges{samples: 1}, l.config.Codebook.Data, l.now.random
+	if l.nonlinear != nil {
+		l.addRivals(&hinges, y, sent)
+	}
+	switch {
+	case l.additive == nil:
+		random = random.skipped(1)
+	case l.config.Batch == 1:
+		p, q := random.pair(len(x) / 2)
+		l.addPair(&hinges, l.noiseInPlane(y, sent), pointAt(x, p).minus(pointAt(x, q)))
+	default:
+		random = l.addPairs(&hinges, l.noiseInPlane(y, sent), random)
+	}
+	return l.keep(random, l.descendPlane(&hinges, l.stages(), l.now.time()))
+}
+
+// addRivals adds a sample's terms of (29) and (30). The sent codeword counts as its
+// own rival, with δ = 0.
+func (l *Learner) addRivals(hinges *planeHinges, y point, sent int) {
+	codebook, k := l.config.Codebook.Data, matrixOf(l.now.k.Data)
+	linear, square := matrixOf(l.now.h.Data).transposed().times(y), k.symmetricPart(0.5).scaled(-0.5)
+	own := pointAt(codebook, sent)
+	score := square.quadratic(linear, own)
+	var sum point
+	var squares symmetric2
+	var rivals float64
+	for j := 1; j < len(codebook); j += 2 {
+		if x := (point{codebook[j-1], codebook[j]}); score-square.quadratic(linear, x) < 1 {
+			sum, squares, rivals = point{sum.x + x.x, sum.y + x.y}, squares.plusSquare(-1, x), rivals+1
+		}
+	}
+	hinges.h = hinges.h.plusOuter(y, point{rivals*own.x - sum.x, rivals*own.y - sum.y})
+	hinges.k = hinges.k.plus(1, squares.plusSquare(rivals, own))
+}
+
+func (l *Learner) noiseInPlane(y point, sent int) point {
+	if sent == Noise {
+		return y
+	}
+	return y.minus(l.now.throughPlane(pointAt(l.config.Codebook.Data, sent)))
+}
+
+func (it *iterate) throughPlane(x point) point {
+	if h := it.h.Data; len(h) == 4 {
+		return point{h[0]*x.x + h[1]*x.y, h[2]*x.x + h[3]*x.y}
+	}
+	return x
+}
+
+// addPair adds the term of (27) for a noise vector and a difference of codewords.
+func (l *Learner) addPair(hinges *planeHinges, noise, difference point) {
+	delta, half := l.now.throughPlane(difference), l.config.TrainSNR/2
+	if a := (point{noise.x + half*delta.x, noise.y + half*delta.y}); a.dot(matrixOf(l.now.s.Data).times(delta)) < 1 {
+		hinges.s = hinges.s.plusOuter(a, delta)
+	}
+}
+
+// addPairs is addPair on a batch of random pairs. For one noise vector, the margin
+// is a quadratic in the difference, and needs no H.
+func (l *Learner) addPairs(hinges *planeHinges, noise point, random generator) generator {
+	x, h := l.config.Codebook.Data, matrix2{1, 0, 0, 1}
+	if l.config.hasH() {
+		h = matrixOf(l.now.h.Data)
+	}
+	sh := matrixOf(l.now.s.Data).product(h)
+	linear, square := sh.transposed().times(noise), h.transposed().product(sh).symmetricPart(0.5).scaled(l.config.TrainSNR/2)
+	if square.reach(linear) < l.additive.gap { // as for most samples: no pair is inside the margin
+		return random.skipped(l.config.Batch)
+	}
+	var sum point
+	var squares symmetric2
+	for range l.config.Batch {
+		p, q := random.pair(len(x) / 2)
+		if d := pointAt(x, p).minus(pointAt(x, q)); square.quadratic(linear, d) < 1 {
+			sum, squares = point{sum.x + d.x, sum.y + d.y}, squares.plusSquare(1, d)
+		}
+	}
+	share := 1 / float64(l.config.Batch)
+	hinges.s = h.product(squares.scaled(share*l.config.TrainSNR/2).full()).
+		plusOuter(noise, point{share * sum.x, share * sum.y}).product(h.transposed())
+	return random
+}
+
+// descendPlane steps and projects the moving blocks, or changes nothing.
+func (l *Learner) descendPlane(hinges *planeHinges, moving stage, t float64) error {
+	if moving&stageH != 0 {
+		if err := l.descendH(hinges, t); err != nil {
+			return err
+		}
+	}
+	if moving&stageS != 0 {
+		if err := l.descendS(hinges, t); err != nil {
+			return err
+		}
+	}
+	if moving&stageH != 0 {
+		matrixOf(l.next.h.Data).store(l.now.h.Data)
+		matrixOf(l.next.k.Data).store(l.now.k.Data)
+	}
+	return nil
+}
+
+func (l *Learner) descendH(hinges *planeHinges, t float64) error {
+	c, h, k := &l.config, matrixOf(l.now.h.Data), matrixOf(l.now.k.Data)
+	rateH, rateK := c.rates(t)
+	weight := 1 / (hinges.samples * float64(c.Codebook.Rows-1))
+	h.plus(-2*c.LambdaH*rateH, h.product(l.partition.momentInPlane(h).full())).plus(weight*rateH, hinges.h).store(l.next.h.Data)
+	move := k.product(l.partition.momentInPlane(k).scaled(2*c.LambdaK).full()).plus(weight/2, hinges.k.full())
+	k.lower().plus(-rateK, move.symmetricPart(c.offDiagonal())).full().store(l.next.k.Data)
+	return l.nonlinear.gram.Project(l.next.h, l.next.k)
+}
+
+func (l *Learner) descendS(hinges *planeHinges, t float64) error {
+	c, s := &l.config, matrixOf(l.now.s.Data)
+	var pull matrix2 // the regulariser's gradient over 2λ
+	if c.hasH() {
+		h := matrixOf(l.now.h.Data)
+		sh := s.product(h)
+		pull = sh.product(l.partition.momentInPlane(sh).full()).product(h.transposed())
+		t = c.calmTime(t, h.product(l.partition.momentInPlane(h).full()).dot(h))
+	} else {
+		pull = s.product(l.partition.momentInPlane(s).full())
+	}
+	rate := 1 / (c.Lambda * t * hinges.samples)
+	move := hinges.s.plus(-2*c.Lambda*hinges.samples, pull)
+	next := s.lower().plus(rate, move.symmetricPart(c.offDiagonal()))
+	if !next.definite() {
+		next.full().store(l.next.s.Data)
+		if err := l.additive.psd.Project(l.next.s); err != nil {
+			return err
+		}
+		next = matrixOf(l.next.s.Data).lower()
+	}
+	next.full().store(l.now.s.Data)
+	return nil
+}
+
+// momentInPlane returns Σ η·δδᵀ over the δ of each group that maximises ‖mδ‖.
+func (p *partition) momentInPlane(m matrix2) symmetric2 {
+	var widest point
 	longest := -1.0
-	for _, delta := range corners {
-		image := s.times(delta)
+	for _, delta := range p.corners {
+		image := m.times(delta)
 		if length := image.dot(image); length > longest {
 			longest, widest = length, delta
 		}
 	}
-	return widest
+	return matrixOf(p.moment.Data).lower().plusSquare(p.restWeight, widest)
 }

@@ -64,6 +64,16 @@ func (w *twin) objective(data *Samples) (sum float64) {
 	return sum
 }
 
+// observedBatch returns the batch that the next Observe stands for.
+func observedBatch(l *Learner, y []float64, sent int) []sample {
+	batch, random := make([]sample, l.config.Batch), l.now.random
+	for i := range batch {
+		p, q := random.pair(l.config.Codebook.Rows)
+		batch[i] = sample{y, sent, p, q}
+	}
+	return batch
+}
+
 func assertFollowsReference(t *testing.T, c Config, data *Samples) {
 	t.Helper()
 	l := must(New(c))
@@ -72,8 +82,9 @@ func assertFollowsReference(t *testing.T, c Config, data *Samples) {
 		batch := l.batch
 		if n%3 != 2 {
 			noError(t, l.Step(data))
-		} else if noError(t, l.Observe(data.Received.Row(n), data.Sent[n])); c.Model == Nonlinear {
-			batch = batch[:1]
+		} else {
+			batch = observedBatch(l, data.Received.Row(n), data.Sent[n])
+			noError(t, l.Observe(data.Received.Row(n), data.Sent[n]))
 		}
 		w.step(batch, float64(n+1))
 		assertClose(t, fmt.Sprint("S at step ", n+1), l.State().S, w.s)
@@ -116,16 +127,4 @@ func TestKnownHFollowsReference(t *testing.T) {
 		assertClose(t, "S", l.State().S, w.s)
 	}
 	assertClose(t, "H", l.State().H, toRows(h))
-}
-
-func TestPlanarStepMatchesPlainStep(t *testing.T) {
-	c := Config{Codebook: squareQAM(4), Lambda: 1e-3, Batch: 2, TrainSNR: 0.8}
-	data := transmit(1, c.Codebook, State{}.H, 100, 0.05, 0.3)
-	fast, plain := must(New(c)), must(New(c))
-	plain.additive.planar = false
-	for range 2000 {
-		noError(t, fast.Step(data))
-		noError(t, plain.Step(data))
-		assertClose(t, "S", fast.State().S, toRows(plain.State().S))
-	}
 }

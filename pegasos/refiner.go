@@ -70,7 +70,7 @@ func NewRefiner(dim int) (*Refiner, error) {
 // RefinerFootprint returns the bytes that NewRefiner(dim) allocates, apart from
 // the allocator's rounding.
 func RefinerFootprint(dim int) int {
-	const structBytes, floatBytes = int(unsafe.Sizeof(Refiner{})), 8
+	const structBytes = int(unsafe.Sizeof(Refiner{}))
 	return structBytes + floatBytes*(4*dim*dim+3*dim+1) + linalg.PSDFootprint(dim)
 }
 

@@ -90,6 +90,9 @@ func (it *iterate) copyFrom(from *iterate) {
 	it.steps, it.random = from.steps, from.random
 }
 
+// time returns the t of the next step.
+func (it *iterate) time() float64 { return float64(it.steps) + 1 }
+
 // through sets dst to Hx, where H is the identity if the model has none.
 func (it *iterate) through(dst, x []float64) {
 	if it.h.Rows == 0 {
