@@ -112,6 +112,9 @@ func (i *inspector) draw(e *env, r *receiver.Receiver) error {
 			return err
 		}
 		samples, err := rx.ReadUpTo(plotSymbols)
+		if err == nil {
+			err = rx.Finish()
+		}
 		if err != nil {
 			return err
 		}

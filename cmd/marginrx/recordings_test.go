@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -91,4 +92,13 @@ func TestOutputIsWhatItsNameSays(t *testing.T) {
 			t.Errorf("%s was written", name)
 		}
 	}
+}
+
+func TestPlotOfARecordingsStartVerifiesItsChecksum(t *testing.T) {
+	inRecordings(t)
+	succeed(t, fmt.Sprintf("simulate --codebook qpsk --symbols %d -o long", 2*plotSymbols))
+	data := readFile(t, "long.sigmf-data")
+	data[len(data)-4]++
+	writeFile(t, "long.sigmf-data", data)
+	refuse(t, exitFailed, "inspect link.mrx --plot long.svg --rx long.sigmf-meta", "checksum")
 }

@@ -136,7 +136,7 @@ func damaged(err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, zip.ErrAlgorithm):
-		return errors.New("the zip archive uses a compression other than Deflate; unpack it first")
+		return errors.New("the zip archive has a password, or a compression other than Deflate; unpack it first")
 	}
 	return fmt.Errorf("not a SigMF archive, or one that is cut short or damaged: %w", err)
 }
@@ -178,7 +178,7 @@ func zipMembers(archive *io.SectionReader) members {
 			open := func() (io.Reader, error) {
 				const encrypted = 1
 				if f.Flags&encrypted != 0 {
-					return nil, errors.New("it has a password; unpack it first")
+					return nil, zip.ErrAlgorithm
 				}
 				return f.Open() // closing would only recycle the decompressor
 			}
