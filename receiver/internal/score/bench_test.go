@@ -19,9 +19,8 @@ func benchShapes() []shape {
 // the machine disturbs less than the mean.
 func eachBench(b *testing.B, items int, prepare func(c *trial, t *Table) func()) {
 	b.Helper()
-	for _, s := range benchShapes() {
-		b.Run(s.String(), func(b *testing.B) {
-			c := newTrial(s, benchBlock, usualNoise, 1)
+	run := func(name string, c *trial) {
+		b.Run(name, func(b *testing.B) {
 			work, least := prepare(c, c.table(hasVector())), time.Hour
 			for b.Loop() {
 				start := time.Now()
@@ -30,6 +29,14 @@ func eachBench(b *testing.B, items int, prepare func(c *trial, t *Table) func())
 			}
 			b.ReportMetric(float64(least)/float64(items), "least-ns/item")
 		})
+	}
+	for _, s := range benchShapes() {
+		run(s.String(), newTrial(s, benchBlock, usualNoise, 1))
+	}
+	for m := 4; m <= 1024; m *= 4 {
+		for _, s := range []latticeShape{{m, 2, 0, true}, {m, 2, 0.6, true}} {
+			run("lattice/"+s.String(), newLatticeTrial(s, benchBlock, usualNoise, 1))
+		}
 	}
 }
 

@@ -19,6 +19,14 @@ func checkShapes() []shape {
 	}
 }
 
+// latticeShapes do the same for the lattice's kernels.
+func latticeShapes() []latticeShape {
+	return []latticeShape{
+		{4, 2, 0, true}, {4, 2, -0.6, true}, {16, 2, 0, true}, {16, 2, 0.5, true}, {16, 5, 0, false}, {32, 2, 0, true}, {32, 2, -0.9, false},
+		{64, 2, 0, true}, {64, 2, 0.97, true}, {256, 2, 0, true}, {256, 2, -0.3, false}, {1024, 2, 0.4, true},
+	}
+}
+
 // mixtureShapes do the same for the mixture's kernels.
 func mixtureShapes() []mixtureShape {
 	return []mixtureShape{
@@ -68,6 +76,13 @@ func Check(kernels string) error {
 		c := newTrial(s, n, noise, 1)
 		if err := c.check(c.table(vector), n); err != nil {
 			return fmt.Errorf("%v: %w", s, err)
+		}
+	}
+	for _, s := range latticeShapes() {
+		n := max(min(n, 1<<13/s.m), 2*tile+3) // the definition is slow
+		c := newLatticeTrial(s, n, noise, 1)
+		if err := c.check(c.table(vector), n); err != nil {
+			return fmt.Errorf("lattice %v: %w", s, err)
 		}
 	}
 	for _, s := range mixtureShapes() {

@@ -6,7 +6,7 @@ import "math"
 // tie. Vector i is samples[i*stride : i*stride+dim]. One with a NaN or an
 // infinity decodes as 0, and Hard returns the number of those.
 //
-// The results are those of Scan. Hard uses the search structure, and builds it
+// The results are those of Scan. Hard uses the grid, and builds it
 // once the model has stood for long enough to repay that.
 func (t *Table) Hard(dst []uint16, samples []float32, stride int) int {
 	if t.grid.due(len(dst)) {
@@ -15,7 +15,7 @@ func (t *Table) Hard(dst []uint16, samples []float32, stride int) int {
 	return t.decide(dst, samples, stride, t.grid.ready)
 }
 
-// Scan is Hard without the search structure. A vector's result does not depend
+// Scan is Hard without the grid. A vector's result does not depend
 // on the length of the block or on its place in it.
 func (t *Table) Scan(dst []uint16, samples []float32, stride int) int {
 	return t.decide(dst, samples, stride, false)
@@ -26,14 +26,11 @@ func (t *Table) decide(dst []uint16, samples []float32, stride int, indexed bool
 		n := nextChunk(len(dst) - at)
 		bad := t.project(samples[at*stride:], stride, n)
 		out := dst[at : at+n]
-		switch {
-		case n < tile:
-			t.hard(t.tailHard[:])
+		if n < tile {
+			t.search(t.tailHard[:], false)
 			copy(out, t.tailHard[:])
-		case indexed:
-			t.search(out)
-		default:
-			t.hard(out)
+		} else {
+			t.search(out, indexed)
 		}
 		for _, i := range bad {
 			out[i] = 0
@@ -42,6 +39,36 @@ func (t *Table) decide(dst []uint16, samples []float32, stride int, indexed bool
 		at += n
 	}
 	return skipped
+}
+
+// search is hard, by way of the grid or the lattice if there is one.
+func (t *Table) search(dst []uint16, indexed bool) {
+	switch {
+	case indexed:
+		if t.lookUp(dst) {
+			t.scanMisses(dst)
+		}
+	case t.lattice.ready && t.lattice.slicer.window > 0:
+		if t.slice(dst) {
+			t.scanMisses(dst)
+		}
+	default:
+		t.hard(dst)
+	}
+}
+
+// scanMisses gathers the columns whose symbol is missed at the start of z, and scans them together.
+func (t *Table) scanMisses(dst []uint16) {
+	var columns, symbols [chunk]uint16
+	x, y, n := &t.z[0], &t.z[1], 0
+	for i, s := range dst {
+		x[n], y[n], columns[n] = x[i], y[i], uint16(i)
+		n += (int(s) + 1) / (missed + 1) // 1 for a miss, without a branch
+	}
+	t.hard(symbols[:wholeTiles(n)])
+	for i, column := range columns[:n] {
+		dst[column] = symbols[i]
+	}
 }
 
 // Soft writes the max-log soft bits of len(dst)/log2(m) vectors, most

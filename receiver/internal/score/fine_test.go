@@ -17,9 +17,9 @@ func TestClosePointsAreToldApart(t *testing.T) {
 		trial
 		noise []float64
 	}{
-		"4096-PAM":        {trial{m: 4096, dim: 1, means: lattice(4096, 1), precision: []float64{8}}, []float64{0.3}},
-		"noise in I only": {trial{m: 256, dim: 2, means: lattice(16, 2), precision: []float64{8, 0, 0, 1e9}}, []float64{0.3, 0}},
-		"one clean real":  {trial{m: 64, dim: 3, means: lattice(4, 3), precision: []float64{8, 1, 0, 1, 8, 0, 0, 0, 1e9}}, []float64{0.3, 0.3, 0}},
+		"4096-PAM":        {trial{m: 4096, dim: 1, means: wholePoints(4096, 1), precision: []float64{8}}, []float64{0.3}},
+		"noise in I only": {trial{m: 256, dim: 2, means: wholePoints(16, 2), precision: []float64{8, 0, 0, 1e9}}, []float64{0.3, 0}},
+		"one clean real":  {trial{m: 64, dim: 3, means: wholePoints(4, 3), precision: []float64{8, 1, 0, 1, 8, 0, 0, 0, 1e9}}, []float64{0.3, 0.3, 0}},
 	} {
 		rng := rand.New(rand.NewPCG(1, 1))
 		c.stride = c.dim

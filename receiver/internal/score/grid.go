@@ -79,21 +79,3 @@ func (g *grid) copyFrom(o *grid) {
 		g.lists = append(g.lists[:0], o.lists...)
 	}
 }
-
-// search is hard by way of the grid. It gathers the misses in the leading
-// columns of z, and scans them together.
-func (t *Table) search(dst []uint16) {
-	if !t.lookUp(dst) {
-		return
-	}
-	var columns, symbols [chunk]uint16
-	x, y, n := &t.z[0], &t.z[1], 0
-	for i, s := range dst {
-		x[n], y[n], columns[n] = x[i], y[i], uint16(i)
-		n += (int(s) + 1) / (missed + 1) // 1 for a miss, without a branch
-	}
-	t.hard(symbols[:wholeTiles(n)])
-	for i, column := range columns[:n] {
-		dst[column] = symbols[i]
-	}
-}

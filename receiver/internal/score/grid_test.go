@@ -46,7 +46,7 @@ func TestGridEqualsScanAtAnyNoise(t *testing.T) {
 		for name, c := range planarModels() {
 			table := c.table(vector)
 			// Build and use the grid even where a table would not.
-			table.fine = false
+			table.fine, table.lattice.ready = false, false
 			table.grid.drop()
 			table.Index()
 			table.grid.ready = true

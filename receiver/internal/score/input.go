@@ -13,7 +13,7 @@ import (
 const wild = 0x1p65
 
 // SetInput makes the table decode (y − pivot)/gain. The gain acts on each I,Q
-// pair, or by its real part alone if dim is odd. Any search structure stays.
+// pair, or by its real part alone if dim is odd. Any grid stays.
 func (t *Table) SetInput(pivot []float64, gain complex128) {
 	for i := range t.pivot {
 		t.pivot[i] = pivot[i]

@@ -800,6 +800,162 @@ tile:
 	WORD $0xf445aa8f // vst1.32 {d26-d27}, [r5]
 	RET
 
+TEXT ·sliceVector(SB), NOSPLIT, $0-28
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW terms+12(FP), R4
+	MOVW sure+24(FP), R5
+	MOVW $-1, R6
+	WORD $0xeea86b90 // vdup.32 q12, r6
+	WORD $0xf4458a8f // vst1.32 {d24-d25}, [r5]
+	MOVW $0, R6
+	WORD $0xeea86b90 // vdup.32 q12, r6
+	MOVW $1065353216, R6
+	WORD $0xeeaa6b90 // vdup.32 q13, r6
+	MOVW $1262485504, R6
+	WORD $0xeeac6b90 // vdup.32 q14, r6
+	ADD $80, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3f4ec40 // vdup.32 q15, d0[0]
+
+tile:
+	WORD $0xf4224a8f // vld1.32 {d4-d5}, [r2]
+	ADD $1984, R2, R12
+	WORD $0xf42c6a8f // vld1.32 {d6-d7}, [r12]
+	ADD $32, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3f44c40 // vdup.32 q10, d0[0]
+	WORD $0xf3e44160 // vmla.f32 q10, q2, d0[1]
+	WORD $0xf3e64141 // vmla.f32 q10, q3, d1[0]
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b48c40 // vdup.32 q4, d0[0]
+	WORD $0xf3a48160 // vmla.f32 q4, q2, d0[1]
+	WORD $0xf3a68141 // vmla.f32 q4, q3, d1[0]
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b4ac40 // vdup.32 q5, d0[0]
+	WORD $0xf3a4a160 // vmla.f32 q5, q2, d0[1]
+	WORD $0xf3a6a141 // vmla.f32 q5, q3, d1[0]
+	WORD $0xf26446e8 // vmax.s32 q10, q10, q12
+	WORD $0xf26446fe // vmin.s32 q10, q10, q15
+	ADD $48, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b4cc40 // vdup.32 q6, d0[0]
+	WORD $0xf3a8c160 // vmla.f32 q6, q4, d0[1]
+	WORD $0xf3a4c1c1 // vmla.f32 q6, q10, d1[0]
+	WORD $0xf3bc4c41 // vdup.32 q2, d1[1]
+	WORD $0xf22cc668 // vmax.s32 q6, q6, q12
+	WORD $0xf22cc654 // vmin.s32 q6, q6, q2
+	WORD $0xf20ccd6c // vadd.f32 q6, q6, q14
+	WORD $0xf22ccd6c // vsub.f32 q6, q6, q14
+	ADD $80, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3fc0c41 // vdup.32 q8, d1[1]
+	ADD $64, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3aca140 // vmla.f32 q5, q6, d0[0]
+	WORD $0xf3ac8160 // vmla.f32 q4, q6, d0[1]
+	WORD $0xf26a6668 // vmax.s32 q11, q5, q12
+	WORD $0xf26666fe // vmin.s32 q11, q11, q15
+	WORD $0xf2464dec // vadd.f32 q10, q11, q14
+	WORD $0xf30c6d58 // vmul.f32 q3, q6, q4
+	WORD $0xf2644dec // vsub.f32 q10, q10, q14
+	WORD $0xf22a415a // vorr q2, q5, q5
+	WORD $0xf3a441c1 // vmla.f32 q2, q10, d1[0]
+	WORD $0xf3ec6161 // vmla.f32 q11, q6, d1[1]
+	WORD $0xf2046dd4 // vmla.f32 q3, q10, q2
+	WORD $0xf226e156 // vorr q7, q3, q3
+	WORD $0xf26621f6 // vorr q9, q11, q11
+	MOVW window+16(FP), R6
+	ADD $-1, R6
+
+level:
+	WORD $0xf20ccd6a // vadd.f32 q6, q6, q13
+	WORD $0xf3aaa1c0 // vmla.f32 q5, q13, d0[0]
+	WORD $0xf3aa81e0 // vmla.f32 q4, q13, d0[1]
+	WORD $0xf26a6668 // vmax.s32 q11, q5, q12
+	WORD $0xf26666fe // vmin.s32 q11, q11, q15
+	WORD $0xf2464dec // vadd.f32 q10, q11, q14
+	WORD $0xf30c6d58 // vmul.f32 q3, q6, q4
+	WORD $0xf2644dec // vsub.f32 q10, q10, q14
+	WORD $0xf22a415a // vorr q2, q5, q5
+	WORD $0xf3a441c1 // vmla.f32 q2, q10, d1[0]
+	WORD $0xf3ec6161 // vmla.f32 q11, q6, d1[1]
+	WORD $0xf2046dd4 // vmla.f32 q3, q10, q2
+	WORD $0xf3264e4e // vcgt.f32 q2, q3, q7
+	WORD $0xf2664f4e // vmin.f32 q10, q3, q7
+	WORD $0xf206ef4e // vmax.f32 q7, q3, q7
+	WORD $0xf36621d4 // vbit q9, q11, q2
+	WORD $0xf2400fe4 // vmax.f32 q8, q8, q10
+	SUB.S $1, R6
+	BGT level
+	WORD $0xf2424dec // vadd.f32 q10, q9, q14
+	WORD $0xf2244dec // vsub.f32 q2, q10, q14
+	ADD $80, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf2224dc4 // vsub.f32 q2, q9, q2
+	WORD $0xf3ea01e0 // vmla.f32 q8, q13, d0[1]
+	WORD $0xf3044d54 // vmul.f32 q2, q2, q2
+	WORD $0xf3b46c41 // vdup.32 q3, d1[0]
+	WORD $0xf32eee60 // vcgt.f32 q7, q7, q8
+	WORD $0xf3264e44 // vcgt.f32 q2, q3, q2
+	WORD $0xf4256a8f // vld1.32 {d6-d7}, [r5]
+	WORD $0xf204415e // vand q2, q2, q7
+	WORD $0xf36448ec // vsub.i32 q10, q10, q14
+	WORD $0xf2066154 // vand q3, q3, q2
+	// A mask is -1, so this is 1 + the position, or 0 for a miss.
+	WORD $0xf36448c4 // vsub.i32 q10, q10, q2
+	WORD $0xf4056a8f // vst1.32 {d6-d7}, [r5]
+	WORD $0xf24441d4 // vand q10, q10, q2
+	WORD $0xf3b60224 // vmovn.i32 d0, q10
+	WORD $0xf400074f // vst1.16 {d0}, [r0]
+	ADD $8, R0
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW symbols+20(FP), R4
+
+name:
+	MOVHU 0(R0), R6
+	MOVHU 2(R0), R7
+	MOVHU 4(R0), R8
+	MOVHU 6(R0), R3
+	ADD R6<<1, R4, R6
+	ADD R7<<1, R4, R7
+	ADD R8<<1, R4, R8
+	ADD R3<<1, R4, R3
+	MOVHU (R6), R6
+	MOVHU (R7), R7
+	MOVHU (R8), R8
+	MOVHU (R3), R3
+	MOVH R6, 0(R0)
+	MOVH R7, 2(R0)
+	MOVH R8, 4(R0)
+	MOVH R3, 6(R0)
+	MOVHU 8(R0), R6
+	MOVHU 10(R0), R7
+	MOVHU 12(R0), R8
+	MOVHU 14(R0), R3
+	ADD R6<<1, R4, R6
+	ADD R7<<1, R4, R7
+	ADD R8<<1, R4, R8
+	ADD R3<<1, R4, R3
+	MOVHU (R6), R6
+	MOVHU (R7), R7
+	MOVHU (R8), R8
+	MOVHU (R3), R3
+	MOVH R6, 8(R0)
+	MOVH R7, 10(R0)
+	MOVH R8, 12(R0)
+	MOVH R3, 14(R0)
+	ADD $16, R0
+	SUB.S $8, R1
+	BGT name
+	RET
+
 TEXT ·quantizeVector(SB), NOSPLIT, $0-20
 	MOVW dst+0(FP), R0
 	MOVW n+4(FP), R1

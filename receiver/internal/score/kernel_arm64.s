@@ -771,6 +771,146 @@ tile:
 	WORD $0x3d8000ad // str q13, [x5, #0]
 	RET
 
+TEXT ·sliceVector(SB), NOSPLIT, $0-56
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD terms+24(FP), R4
+	MOVD sure+48(FP), R5
+	MOVD $-1, R6
+	WORD $0x4e040ccc // dup v12.4s, w6
+	WORD $0x3d8000ac // str q12, [x5, #0]
+	MOVD $0, R6
+	WORD $0x4e040ccc // dup v12.4s, w6
+	MOVD $1065353216, R6
+	WORD $0x4e040ccd // dup v13.4s, w6
+	MOVD $1262485504, R6
+	WORD $0x4e040cce // dup v14.4s, w6
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x4e04040f // dup v15.4s, v0.s[0]
+
+tile:
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x3dc1f043 // ldr q3, [x2, #1984]
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x4e04040a // dup v10.4s, v0.s[0]
+	WORD $0x4fa0104a // fmla v10.4s, v2.4s, v0.s[1]
+	WORD $0x4f80186a // fmla v10.4s, v3.4s, v0.s[2]
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040404 // dup v4.4s, v0.s[0]
+	WORD $0x4fa01044 // fmla v4.4s, v2.4s, v0.s[1]
+	WORD $0x4f801864 // fmla v4.4s, v3.4s, v0.s[2]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e040405 // dup v5.4s, v0.s[0]
+	WORD $0x4fa01045 // fmla v5.4s, v2.4s, v0.s[1]
+	WORD $0x4f801865 // fmla v5.4s, v3.4s, v0.s[2]
+	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
+	WORD $0x4eaf6d4a // smin v10.4s, v10.4s, v15.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x4e040406 // dup v6.4s, v0.s[0]
+	WORD $0x4fa01086 // fmla v6.4s, v4.4s, v0.s[1]
+	WORD $0x4f801946 // fmla v6.4s, v10.4s, v0.s[2]
+	WORD $0x4e1c0402 // dup v2.4s, v0.s[3]
+	WORD $0x4eac64c6 // smax v6.4s, v6.4s, v12.4s
+	WORD $0x4ea26cc6 // smin v6.4s, v6.4s, v2.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x4e1c0408 // dup v8.4s, v0.s[3]
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x4f8010c5 // fmla v5.4s, v6.4s, v0.s[0]
+	WORD $0x4fa010c4 // fmla v4.4s, v6.4s, v0.s[1]
+	WORD $0x4eac64ab // smax v11.4s, v5.4s, v12.4s
+	WORD $0x4eaf6d6b // smin v11.4s, v11.4s, v15.4s
+	WORD $0x4e2ed56a // fadd v10.4s, v11.4s, v14.4s
+	WORD $0x6e24dcc3 // fmul v3.4s, v6.4s, v4.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4ea51ca2 // orr v2.16b, v5.16b, v5.16b
+	WORD $0x4f801942 // fmla v2.4s, v10.4s, v0.s[2]
+	WORD $0x4fa018cb // fmla v11.4s, v6.4s, v0.s[3]
+	WORD $0x4e22cd43 // fmla v3.4s, v10.4s, v2.4s
+	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
+	WORD $0x4eab1d69 // orr v9.16b, v11.16b, v11.16b
+	MOVD window+32(FP), R6
+	ADD $-1, R6
+
+level:
+	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	WORD $0x4f8011a5 // fmla v5.4s, v13.4s, v0.s[0]
+	WORD $0x4fa011a4 // fmla v4.4s, v13.4s, v0.s[1]
+	WORD $0x4eac64ab // smax v11.4s, v5.4s, v12.4s
+	WORD $0x4eaf6d6b // smin v11.4s, v11.4s, v15.4s
+	WORD $0x4e2ed56a // fadd v10.4s, v11.4s, v14.4s
+	WORD $0x6e24dcc3 // fmul v3.4s, v6.4s, v4.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4ea51ca2 // orr v2.16b, v5.16b, v5.16b
+	WORD $0x4f801942 // fmla v2.4s, v10.4s, v0.s[2]
+	WORD $0x4fa018cb // fmla v11.4s, v6.4s, v0.s[3]
+	WORD $0x4e22cd43 // fmla v3.4s, v10.4s, v2.4s
+	WORD $0x6ea7e462 // fcmgt v2.4s, v3.4s, v7.4s
+	WORD $0x4ea7f46a // fmin v10.4s, v3.4s, v7.4s
+	WORD $0x4e27f467 // fmax v7.4s, v3.4s, v7.4s
+	WORD $0x6ea21d69 // bit v9.16b, v11.16b, v2.16b
+	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
+	SUBS $1, R6
+	BGT level
+	WORD $0x4e2ed52a // fadd v10.4s, v9.4s, v14.4s
+	WORD $0x4eaed542 // fsub v2.4s, v10.4s, v14.4s
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
+	WORD $0x4fa011a8 // fmla v8.4s, v13.4s, v0.s[1]
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x4e140403 // dup v3.4s, v0.s[2]
+	WORD $0x6ea8e4e7 // fcmgt v7.4s, v7.4s, v8.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x3dc000a3 // ldr q3, [x5, #0]
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x6eae854a // sub v10.4s, v10.4s, v14.4s
+	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	// A mask is -1, so this is 1 + the position, or 0 for a miss.
+	WORD $0x6ea2854a // sub v10.4s, v10.4s, v2.4s
+	WORD $0x3d8000a3 // str q3, [x5, #0]
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x0e612940 // xtn v0.4h, v10.4s
+	WORD $0xfd000000 // str d0, [x0]
+	ADD $8, R0
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD symbols+40(FP), R4
+
+name:
+	MOVHU 0(R0), R6
+	MOVHU 2(R0), R7
+	MOVHU 4(R0), R8
+	MOVHU 6(R0), R3
+	MOVHU (R4)(R6<<1), R6
+	MOVHU (R4)(R7<<1), R7
+	MOVHU (R4)(R8<<1), R8
+	MOVHU (R4)(R3<<1), R3
+	MOVH R6, 0(R0)
+	MOVH R7, 2(R0)
+	MOVH R8, 4(R0)
+	MOVH R3, 6(R0)
+	MOVHU 8(R0), R6
+	MOVHU 10(R0), R7
+	MOVHU 12(R0), R8
+	MOVHU 14(R0), R3
+	MOVHU (R4)(R6<<1), R6
+	MOVHU (R4)(R7<<1), R7
+	MOVHU (R4)(R8<<1), R8
+	MOVHU (R4)(R3<<1), R3
+	MOVH R6, 8(R0)
+	MOVH R7, 10(R0)
+	MOVH R8, 12(R0)
+	MOVH R3, 14(R0)
+	ADD $16, R0
+	SUBS $8, R1
+	BGT name
+	RET
+
 TEXT ·quantizeVector(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R0
 	MOVD n+8(FP), R1

@@ -12,7 +12,7 @@ const flat = 1e-7
 
 // Set makes the table decode by the means (m×dim) and the precision (dim×dim,
 // positive semidefinite, possibly singular). It keeps the input transform and
-// drops any search structure. The result depends on the arguments alone.
+// drops the grid. The result depends on the arguments alone.
 func (t *Table) Set(means, precision []float64) {
 	t.findCentre(means)
 	rank := t.embed(means, precision)
@@ -29,7 +29,8 @@ func (t *Table) Set(means, precision []float64) {
 	clear(t.basis[rank*t.dim : 2*pairs(t.rank)*t.dim])
 	clear(t.points[rank*t.m : t.rank*t.m])
 	t.fillGroups()
-	t.fine = t.crowded()
+	t.findLattice()
+	t.fine = !t.lattice.ready && t.crowded()
 	t.fold()
 	t.grid.drop()
 }

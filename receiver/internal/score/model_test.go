@@ -19,8 +19,8 @@ func identity(dim int) []float64 {
 	return a
 }
 
-// lattice returns every vector of dim whole numbers below side.
-func lattice(side, dim int) (points []float64) {
+// wholePoints returns every vector of dim whole numbers below side.
+func wholePoints(side, dim int) (points []float64) {
 	for j := range int(math.Pow(float64(side), float64(dim))) {
 		for k := 0; k < dim; k, j = k+1, j/side {
 			points = append(points, float64(j%side))
@@ -32,10 +32,10 @@ func lattice(side, dim int) (points []float64) {
 // The numbers here are exact in float32, and so are the ties.
 func TestTiesGoToTheLowerSymbol(t *testing.T) {
 	eachKernel(t, func(t *testing.T, vector bool) {
-		for _, s := range []struct{ side, dim int }{{2, 1}, {33, 1}, {2, 2}, {5, 2}, {9, 2}, {2, 4}, {3, 3}} {
-			means := lattice(s.side, s.dim)
+		for _, s := range []struct{ side, dim int }{{2, 1}, {33, 1}, {2, 2}, {4, 2}, {5, 2}, {9, 2}, {16, 2}, {2, 4}, {3, 3}} {
+			means := wholePoints(s.side, s.dim)
 			c := trial{m: len(means) / s.dim, dim: s.dim, stride: s.dim, means: means, precision: identity(s.dim)}
-			for _, v := range lattice(2*s.side, s.dim) {
+			for _, v := range wholePoints(2*s.side, s.dim) {
 				c.samples = append(c.samples, float32(v)/2)
 			}
 			for i, got := range decodeAll(c.table(vector), c.samples, s.dim, len(c.samples)/s.dim).hard {
@@ -52,7 +52,7 @@ func TestSingularPrecision(t *testing.T) {
 	const n = 100
 	eachKernel(t, func(t *testing.T, vector bool) {
 		c := newTrial(shape{64, 2, 2, 2}, n, 0.3, 1)
-		c.means = lattice(8, 2)
+		c.means = wholePoints(8, 2)
 		for _, c.precision = range [][]float64{{0.36, 0.48, 0.48, 0.64}, {1e-34, 1e-16, 1e-16, 1}, {1, 0, 0, -1e-17}} {
 			if err := c.check(c.table(vector), n); err != nil {
 				t.Errorf("%v: %v", c.precision, err)

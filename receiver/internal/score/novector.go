@@ -22,6 +22,8 @@ func softPlaneVector(*float32, int, *row, *quad, int, int, int, *quad, *int32)  
 func lookUpVector(*uint16, int, *row, *[2]quad, int, *uint16, *candidates, *uint32) {}
 func quantizeVector(*int8, int, *float32, *quad, *[tile]uint32)                     {}
 
+func sliceVector(*uint16, int, *row, *sliceTerms, int, *uint16, *[tile]uint32) {}
+
 func termsPlaneVector(*float32, int, *float32, *quad, int, *quad, int, *quad)                {}
 func termsOwnVector(*float32, int, *float32, *quad, int, *quad, int)                         {}
 func termsVector(*float32, int, *float32, *quad, int, *quad, int, *quad, int, int, *float32) {}

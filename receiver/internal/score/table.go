@@ -67,7 +67,8 @@ type Table struct {
 	gain  complex128
 	taps  []quad // both maps in one, as fold lays them out
 
-	grid grid
+	lattice lattice
+	grid    grid
 
 	// Scratch.
 	chains   []uint16
@@ -102,6 +103,7 @@ func (t *Table) Layout(st *store.Store, m, dim int) {
 	t.maxima = store.Make[key](st, tile*t.groupCount())
 	t.bad = store.Make[uint16](st, chunk)
 	t.tailSoft = store.Make[float32](st, tile*t.bits)
+	t.lattice.layout(st, t.m)
 	t.grid.layout(st, t.m)
 }
 
@@ -123,5 +125,6 @@ func (t *Table) CopyFrom(o *Table) {
 	copy(t.groups, o.groups)
 	copy(t.pivot, o.pivot)
 	t.fold()
+	t.lattice.copyFrom(&o.lattice)
 	t.grid.copyFrom(&o.grid)
 }

@@ -29,6 +29,16 @@ func eachShape(t *testing.T, n int, test func(t *testing.T, c *trial, table *Tab
 				test(t, c, c.table(vector))
 			})
 		}
+		for _, s := range latticeShapes() {
+			t.Run(s.String(), func(t *testing.T) {
+				c := newLatticeTrial(s, n, 0.7, 2)
+				table := c.table(vector)
+				if !table.lattice.ready {
+					t.Fatal("the lattice was not found")
+				}
+				test(t, c, table)
+			})
+		}
 	})
 }
 
@@ -128,7 +138,7 @@ func TestNothingAllocates(t *testing.T) {
 		allocations := testing.AllocsPerRun(3, func() {
 			// These move to the heap if a kernel lets its arguments escape.
 			var hard [21]uint16
-			var soft [21 * 8]float32
+			var soft [21 * 10]float32
 			var bytes [len(soft)]int8
 			table.Set(c.means, c.precision)
 			table.SetInput(c.mean(1), 1i+1)

@@ -49,12 +49,16 @@ func newTrial(s shape, n int, noise float64, seed uint64) *trial {
 	for at, v := range root {
 		linalg.AddScaled(c.precision[at%s.dim*s.dim:], v, root[at-at%s.dim:][:s.dim])
 	}
+	c.draw(rng, n, noise)
+	return c
+}
+
+func (c *trial) draw(rng *rand.Rand, n int, noise float64) {
 	for i := range n {
-		for k, mean := range c.mean(rng.IntN(s.m)) {
-			c.samples[i*s.stride+k] = float32(mean + noise*rng.NormFloat64())
+		for k, mean := range c.mean(rng.IntN(c.m)) {
+			c.samples[i*c.stride+k] = float32(mean + noise*rng.NormFloat64())
 		}
 	}
-	return c
 }
 
 // skewed returns a random matrix near the identity.

@@ -153,6 +153,14 @@ func (m *avx2) index(d, base, p reg, offset int) {
 	m.emit("LEAQ (%s)(%s*4), %[2]s", m.regs[base], m.regs[d])
 }
 
+func (m *avx2) translate(p reg, offset int, table reg, scratch ...reg) {
+	for i, r := range scratch {
+		m.emit("MOVWLZX %d(%s), %s", offset+2*i, m.regs[p], m.regs[r])
+		m.emit("MOVWLZX (%s)(%s*2), %[2]s", m.regs[table], m.regs[r])
+		m.emit("MOVW %s, %d(%s)", m.regs[r], offset+2*i, m.regs[p])
+	}
+}
+
 func (m *avx2) spread(d vec, p reg, repeat int) {
 	if repeat == 2 {
 		m.emit("VPMOVZXDQ (%s), Y%d", m.regs[p], d)

@@ -8,6 +8,9 @@ const (
 	rowSize  = 4 * 496
 )
 
+// tile divides the number of columns in every call.
+const tile = 8
+
 // kernels writes the counterparts of the functions in ../kernel*.go. Their
 // parameters are described in ../vector.go.
 type kernels struct {

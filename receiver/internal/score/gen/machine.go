@@ -54,6 +54,8 @@ type machine interface {
 
 	// index sets d to the address of the lane of base that the 32 bits at p name.
 	index(d, base, p reg, offset int)
+	// translate replaces 16-bit values at p, one for each scratch register, by those that they index in table.
+	translate(p reg, offset int, table reg, scratch ...reg)
 	// spread loads floats into 2, 4 or all the lanes each.
 	spread(d vec, p reg, repeat int)
 

@@ -1,8 +1,7 @@
 // Gen writes the assembly kernels of packages score and trellis.
 //
-// kernels.go, hard.go, soft.go, grid.go, terms.go, sums.go and trellis.go have
-// each kernel once, for a small vector machine that machine.go describes. The
-// other files map that machine to AVX2 and to the two NEONs.
+// Each kernel is written once, for a small vector machine that machine.go
+// describes. avx2.go and neon*.go map that machine to AVX2 and to the two NEONs.
 package main
 
 import (
@@ -53,6 +52,7 @@ func (k kernels) score() {
 	k.soft("softPlaneVector", true)
 	k.soft("softVector", false)
 	k.lookUp()
+	k.slice()
 	k.quantize()
 	k.termsPlane()
 	k.termsOwn()

@@ -36,3 +36,19 @@ func (m neon) eachLane(p reg, access func(lane int)) {
 		access(lane)
 	}
 }
+
+// translateBy is translate, given the instructions that index the table. It takes each
+// step for all the values, since a core that runs in order would wait for each load.
+func (m neon) translateBy(p reg, offset int, scratch []reg, steps ...func(r string)) {
+	for i, r := range scratch {
+		m.emit("MOVHU %d(%s), %s", offset+2*i, m.regs[p], m.regs[r])
+	}
+	for _, step := range steps {
+		for _, r := range scratch {
+			step(m.regs[r])
+		}
+	}
+	for i, r := range scratch {
+		m.emit("MOVH %s, %d(%s)", m.regs[r], offset+2*i, m.regs[p])
+	}
+}

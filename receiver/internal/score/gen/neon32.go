@@ -123,6 +123,12 @@ func (m *neon32) index(d, base, p reg, offset int) {
 	m.emit("ADD %s<<2, %s, %[1]s", m.regs[d], m.regs[base])
 }
 
+func (m *neon32) translate(p reg, offset int, table reg, scratch ...reg) {
+	m.translateBy(p, offset, scratch,
+		func(r string) { m.emit("ADD %s<<1, %s, %[1]s", r, m.regs[table]) },
+		func(r string) { m.emit("MOVHU (%s), %[1]s", r) })
+}
+
 func (m *neon32) spread(d vec, p reg, repeat int) {
 	if repeat == 2 {
 		m.encode(0xf4a00d8f|fieldD(2*d)|int(p)<<16, "vld2.32 {d%d[], d%d[]}, [r%d]", 2*d, 2*d+1, p)

@@ -107,6 +107,10 @@ func (m neon64) index(d, base, p reg, offset int) {
 	m.emit("ADD %s<<2, %s, %[1]s", m.regs[d], m.regs[base])
 }
 
+func (m neon64) translate(p reg, offset int, table reg, scratch ...reg) {
+	m.translateBy(p, offset, scratch, func(r string) { m.emit("MOVHU (%s)(%s<<1), %[2]s", m.regs[table], r) })
+}
+
 func (m neon64) spread(d vec, p reg, repeat int) {
 	if repeat == 2 {
 		m.encode(0xfd400000|fields(d, p, 0), "ldr d%d, [x%d]", d, p)
