@@ -16,7 +16,7 @@ LIB        := $(BUILD)/$(or $(MACHINE),no-c-compiler)
 LIB_BUILD   = CGO_ENABLED=1 CC='$(CC)' GOARCH=$(LIB_GOARCH) $(GO) build
 STRICT     := -O2 -Wall -Wextra -Werror -pedantic
 
-.PHONY: lib all install install-lib install-python liquid test-c test-python test-links bench-c
+.PHONY: lib all install install-lib install-python liquid test-c test-python test-links bench-c bench-block
 
 lib: ## build libmarginrx.so and .a, in .build/MACHINE; CC may be a cross compiler
 	@test -n '$(MACHINE)' || { echo 'make lib needs a C compiler, and cannot run "$(CC)"' >&2; exit 1; }
@@ -80,8 +80,9 @@ test-c: ## install the C library in a scratch folder, and test it from C, shared
 	LD_LIBRARY_PATH=$(STAGE)/opt/marginrx/lib $(PROCESS) $(LIB)/process-shared $$($(STAGED) --cflags --libs)
 	$(PROCESS) $(LIB)/process-static -static $$($(STAGED) --cflags --libs --static)
 
-UNITTEST = cd $(CLIB)/tests && PYTHONPATH=$(CURDIR)/$(CLIB)/python \
-	MARGINRX_LIBRARY=$(abspath $(LIB))/$(SONAME) $(PYTHON) -m unittest
+WITH_PYTHON = cd $(CLIB)/tests && PYTHONPATH=$(CURDIR)/$(CLIB)/python \
+	MARGINRX_LIBRARY=$(abspath $(LIB))/$(SONAME) $(PYTHON)
+UNITTEST = $(WITH_PYTHON) -m unittest
 
 test-python: lib ## test the NumPy layer and the GNU Radio blocks
 	$(UNITTEST) test_receiver test_framer test_block test_block_framing test_ofdm test_ofdm_block
@@ -93,3 +94,7 @@ test-links: liquid ## count bit errors after FEC in the liquid-dsp and GNU Radio
 bench-c: lib ## time blocks through C beside the same blocks in Go
 	$(CC) $(STRICT) -o $(LIB)/speed $(CLIB)/tests/speed.c $(LINK)
 	MARGINRX_SPEED=$(abspath $(LIB))/speed $(GO) test -tags integration -run '^$$' -bench ThroughC -benchtime 500ms ./$(CLIB)
+
+bench-block: lib ## time the GNU Radio block beside Constellation Decoder, and the framer beside the receiver
+	$(WITH_PYTHON) block_speed.py $(BENCH)
+	$(GO) test -run '^$$' -bench Overhead -benchtime 200x ./receiver/framer

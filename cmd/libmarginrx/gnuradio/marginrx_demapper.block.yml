@@ -90,6 +90,11 @@ parameters:
   dtype: real
   default: '0.0'
   hide: part
+- id: frame_tag
+  label: Output Frame Tag Key
+  dtype: string
+  default: frame
+  hide: part
 - id: frequency_tag
   label: Frequency Tag Key
   category: Link
@@ -203,7 +208,7 @@ templates:
         frequency=${frequency}, frequency_tag=${frequency_tag}, others=${others}, sections=${sections},
         output='${output}', soft_scale=${soft_scale}, window=(${before}, ${after}), track=${track},
         phase_loop=${phase_loop}, memory=${memory}, model=${model}, health_period=${health_period},
-        components=${components}, equalizer='${equalizer}',
+        components=${components}, equalizer='${equalizer}', frame_tag=${frame_tag},
         states=${ states if str(equalizer) in ('auto', 'mlse') else 0 })
   callbacks:
   - set_frequency(${frequency})
@@ -251,6 +256,6 @@ documentation: |-
 
   Start From Model: a file from `marginrx train`. It brings its own constellation and settings.
 
-  Input tags land on their symbol's first output item, or on the next if it has none. Each frame's first output has a "frame" tag, whose value is the frame's place in the input. Every Health Period payload symbols, the health port gives a dictionary: mer, pilot_error_rate, frequency, locked, symbols, pilots, skipped, clipped, restarts, and the form and size of the noise found, as noise and components. An equalizer adds what it chose: equalizer, taps, feedback and states.
+  Input tags land on their symbol's first output item, or on the next if it has none. Each frame's first output has a tag of Output Frame Tag Key, whose value is the frame's place in the input; an empty key saves its time on short frames. Every Health Period payload symbols, the health port gives a dictionary: mer, pilot_error_rate, frequency, locked, symbols, pilots, skipped, clipped, restarts, and the form and size of the noise found, as noise and components. An equalizer adds what it chose: equalizer, taps, feedback and states.
 
 file_format: 1

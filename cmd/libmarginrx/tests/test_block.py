@@ -7,14 +7,15 @@ import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import pmt
 import yaml
 from channel import FramedLink, bits_of, noise
 from echoes import DIFFUSE, EchoingLink
-from flowgraph import LINK, PACKAGE, installed, make, run
-from gnuradio import digital
+from flowgraph import LINK, PACKAGE, installed, make, run, tags_of
+from gnuradio import blocks, digital, gr
 from neighbour import under_a_neighbour
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -71,6 +72,29 @@ class BlockTest(unittest.TestCase):
         report = pmt.to_python(health.get_message(4))
         self.assertEqual(set(report), {*marginrx.Health._fields, "noise", "components"})
         self.assertEqual((report["locked"], report["pilots"]), (True, 50 * LINK.PILOTS))
+
+    def test_a_stream_of_many_batches_keeps_its_frames_and_its_health_period(self) -> None:
+        link = FramedLink(1000)
+        demapper = make(link, output="soft", window=(0, 1), health_period=300 * link.PAYLOAD)
+        sink, health = run(demapper, link.samples)
+        assert_array_equal(np.array(sink.data()) > 0, bits_of(link.payload))
+        self.assertEqual(tags_of(sink, "frame"), [(400 * i, at) for i, at in enumerate(link.starts)])
+        pilots = [pmt.to_python(health.get_message(i))["pilots"] for i in range(health.num_messages())]
+        self.assertEqual(pilots, [frames * link.PILOTS for frames in (300, 600, 900)])
+
+    def test_health_that_nothing_hears_is_not_made(self) -> None:
+        graph, demapper, sink = gr.top_block(), make(health_period=1), blocks.vector_sink_b()
+        graph.connect(blocks.vector_source_c(LINK.samples[:, 0]), demapper, sink)
+        with mock.patch("marginrx.block._message", return_value=pmt.PMT_NIL) as message:
+            graph.run()
+        assert_array_equal(sink.data(), LINK.payload)
+        message.assert_not_called()
+
+    def test_the_frame_tag_may_be_renamed_or_left_out(self) -> None:
+        for key, want in (("start", ["start"] * len(LINK.starts)), ("", [])):
+            sink, _ = run(make(frame_tag=key), LINK.samples)
+            assert_array_equal(sink.data(), LINK.payload)
+            self.assertEqual([str(tag.key) for tag in sink.tags()], want)
 
     def test_a_strong_neighbour_takes_a_mixture(self) -> None:
         link, late = under_a_neighbour(100), slice(-20 * LINK.PAYLOAD, None)

@@ -34,8 +34,11 @@ class Handle:
     def _call(self, name: str, *arguments: Any) -> int:
         result: int = self._library[self._PREFIX + name](self._handle, *arguments)
         if result < 0:
-            raise _library.Error(result, f"{name}: {self._library['strerror'](result).decode()}")
+            raise self._error(name, result)
         return result
+
+    def _error(self, name: str, status: int) -> _library.Error:
+        return _library.Error(status, f"{name}: {self._library['strerror'](status).decode()}")
 
     def _get(self, name: str, struct: ctypes.Structure) -> Any:
         self._call(name, ctypes.byref(struct), ctypes.sizeof(struct))

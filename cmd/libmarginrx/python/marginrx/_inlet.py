@@ -4,8 +4,9 @@ from typing import Any
 
 from gnuradio import blocks, gr
 
-# Items that a copy may hold. More of them make fewer calls of Python, when that is the slower.
-_BUFFER = 1 << 16
+# The most symbols for one call of the block. More make fewer calls of Python, when that is the slower.
+# Each buffer holds two such calls, so that its other end works meanwhile.
+BATCH = 1 << 16
 
 
 class Inlet:
@@ -15,13 +16,15 @@ class Inlet:
     no view of the input buffer. It does show whether a block is done, and the copies are blocks.
     """
 
-    def __init__(self, block: Any, message_inputs: list[str], message_outputs: list[str]) -> None:
+    def __init__(self, block: Any, message_inputs: list[str], message_outputs: list[str], width: int) -> None:
+        """Take a block that writes at most `width` items for a symbol."""
         self._block, inputs = block, block.input_signature()
         self.wrapper = gr.hier_block2(block.name(), inputs, block.output_signature())
         self._copies = [blocks.copy(inputs.sizeof_stream_item(i)) for i in range(inputs.max_streams())]
         for i, copy in enumerate(self._copies):
-            copy.set_min_output_buffer(0, _BUFFER)
+            copy.set_min_output_buffer(0, 2 * BATCH)
             self.wrapper.connect((self.wrapper, i), copy, (block, i))
+        block.set_min_output_buffer(0, 2 * BATCH * width)
         self.wrapper.connect(block, self.wrapper)
         for port in message_inputs:
             self.wrapper.message_port_register_hier_in(port)
@@ -32,8 +35,9 @@ class Inlet:
 
     def stop(self) -> None:
         """Undo the limit that a run puts on each buffer, which would make the next run warn and use less."""
-        for copy in self._copies:
-            copy.set_max_output_buffer(0, -1)
+        for each in (*self._copies, self._block):
+            if each.max_output_buffer(0) >= each.min_output_buffer(0):  # or else the user set it
+                each.set_max_output_buffer(0, -1)
 
     def ended(self) -> bool:
         """Whether the block has consumed all that some input will ever bring."""

@@ -12,6 +12,7 @@ import pmt
 from gnuradio import gr
 from numpy.typing import NDArray
 
+from ._gateway import Block
 from ._ofdm_grid import Cells, Grid, Tuner
 from ._tags import dictionary, number
 from .block import _HEALTH, _OUTPUTS
@@ -31,7 +32,7 @@ class Link(NamedTuple):
     header_rows: int
 
 
-class _Path(gr.basic_block):  # type: ignore[misc]
+class _Path(Block):
     """Takes rows, at least `least` at a time, and holds their output until there is room for it."""
 
     def __init__(

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from ._tags import Tags
 
+_STARTS = ("frame", "output", "values")
+
 
 class Outlet:
     """The output of a block, between its framer and GNU Radio's buffer."""
@@ -24,18 +26,22 @@ class Outlet:
         if not len(spans):
             return
         origin, tags = self._block.nitems_written(0) + self._queued, self._tags
-        for place, frame, symbols, output, values, _, _ in spans.tolist():
-            if frame != self._frame:
-                self.ready = self._queued + output
+        last, firsts = self._frame, {}  # each new frame's first item
+        for frame, output, values in zip(*(spans[name].tolist() for name in _STARTS), strict=True):
+            if values and frame != last:
+                last, firsts[frame] = frame, origin + output
+        if firsts:
+            self._frame, self.ready = last, self._queued + firsts[last] - origin
+            tags.mark_frames(firsts)
+        if tags.waiting:
+            for place, _, symbols, output, values, _, _ in spans.tolist():
                 if values:
-                    self._frame = frame
-                    tags.mark_frame(frame, origin + output)
-            if values and tags.waiting:
-                tags.carry(place, symbols, origin + output, values // symbols)
+                    tags.carry(place, symbols, origin + output, values // symbols)
         if len(items):
             self._pieces.append(items)
             self._queued += len(items)
-        if frame < 0 or place + symbols >= frame + tags.frame_length(frame):
+        place, frame, symbols, *_ = spans[-1].item()
+        if frame < 0 or frame != self._frame or place + symbols >= frame + tags.frame_length(frame):
             self.ready = self._queued
 
     def end(self) -> None:

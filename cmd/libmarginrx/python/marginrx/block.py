@@ -11,11 +11,12 @@ from gnuradio import gr
 from numpy.typing import ArrayLike, NDArray
 
 from . import _pilots
-from ._inlet import Inlet
-from ._library import Error
+from ._gateway import Block
+from ._inlet import BATCH, Inlet
+from ._library import Error, Info
 from ._outlet import Outlet
-from ._tags import Layout, Tags, dictionary, number
-from .framer import Chooser, Framer
+from ._tags import Keys, Layout, Tags, dictionary, number
+from .framer import MOST_VALUES, Chooser, Framer
 from .receiver import Receiver
 
 # The item type of each output, and the framer's call for it.
@@ -34,9 +35,11 @@ _HEALTH = pmt.intern("health")
 
 
 def _message(receiver: Receiver) -> Any:
-    report = receiver.health()._asdict() | {"noise": receiver.noise, "components": receiver.components}
-    if receiver.equalizer:
-        report |= {name: getattr(receiver, name) for name in ("equalizer", "taps", "feedback", "states")}
+    info = receiver._get("get_info", Info())
+    report = receiver.health()._asdict() | {"noise": info.noise.decode(), "components": info.components}
+    if info.equalizer:
+        report["equalizer"] = info.equalizer.decode()
+        report |= {name: getattr(info, name) for name in ("taps", "feedback", "states")}
     return dictionary(report)
 
 
@@ -67,7 +70,7 @@ def _check(rx: Receiver, antennas: int, output: str, pilots: NDArray[Any], frame
         raise ValueError("the pilots must be finite, and not all zero")
 
 
-class Demapper(gr.basic_block):
+class Demapper(Block):
     """Learns the channel from each frame's pilots, and outputs its payload's symbols or soft bits.
 
     Each input is one antenna, at one complex sample a symbol. The first output item of each
@@ -114,6 +117,8 @@ class Demapper(gr.basic_block):
         others: further constellations, numbered from 1.
         sections: (position, constellation) for each part of a frame that changes it; see marginrx.Framer.
         blind: whether to acquire with no pilots. The phase is then known only up to symmetry.
+        frame_tag: the key of the tag on each frame's first output item. With "" there is none, which saves
+            time on short frames.
 
     `receiver` is the marginrx.Receiver inside. Any thread may save, freeze or reset it.
     """
@@ -149,6 +154,7 @@ class Demapper(gr.basic_block):
         others: Sequence[Any] = (),
         sections: Sequence[tuple[int, int | Chooser]] = (),
         blind: bool = False,
+        frame_tag: str = "frame",
     ) -> None:
         _check_output(output, soft_scale)
         if antennas < 1:
@@ -196,26 +202,28 @@ class Demapper(gr.basic_block):
         self._warned: set[str] = set()
         self._framer._warn = self._warn
         self._watching, self._lost, self._flushed = sync == "fixed" and not search, False, False
+        self._behind = False  # input was left over, so the stream has not ended
         self._padding = 0 if search else self.receiver.window[1]  # a search may wait for more than that
         self._tail = np.zeros((0, antennas), np.complex64)  # the latest input, as much as padding takes
 
         positions = np.asarray(pilot_map).tolist() or list(range(len(sent)))
         layout = Layout(self.receiver, self._call != "decode", positions, sections)
-        self._tags = Tags(self, self._framer, layout, frame, offset, (tag, length_tag, frequency_tag))
-        self._outlet = Outlet(self, self._tags)
+        keys = Keys(tag, length_tag, frequency_tag, frame_tag)
+        self._tags = Tags(self.gateway, self._framer, layout, frame, offset, keys)
+        self._outlet = Outlet(self.gateway, self._tags)
         # Each report comes a symbol short of a frame's end, so that it is not of the next frame's pilots.
         self._health_items = layout.widest * max(health_period, _LEAST_HEALTH_PERIOD)
         if frame:
             self._health_items = layout.items(frame) * max(
                 1, math.ceil(health_period / layout.payload(frame))
             )
-        self._framer._most = self._health_items - layout.widest
+        self._until_health = self._health_items - layout.widest
 
         self.message_port_register_out(_HEALTH)
         self.message_port_register_in(pmt.intern("frequency"))
         self.set_msg_handler(pmt.intern("frequency"), self._on_frequency)
         self.set_tag_propagation_policy(gr.TPP_DONT)
-        self._inlet = Inlet(self.gateway, ["frequency"], ["health"])
+        self._inlet = Inlet(self.gateway, ["frequency"], ["health"], layout.widest)
 
     def to_basic_block(self) -> Any:
         """Return what a flowgraph connects: this block, behind the copies that show where its input ends."""
@@ -224,6 +232,7 @@ class Demapper(gr.basic_block):
     def stop(self) -> bool:
         """Leave the block ready for another run."""
         self._inlet.stop()
+        self._behind = False
         return True
 
     def set_frequency(self, radians: float) -> None:
@@ -248,17 +257,19 @@ class Demapper(gr.basic_block):
 
     def _must_flush(self) -> bool:
         """Not if the user has padded the stream with the window's zeros, which are no symbols to decode."""
-        if self._flushed or not self._inlet.ended():
+        if self._flushed or self._behind or not self._inlet.ended():
             return False
         return not self._padding or len(self._tail) < self._padding or bool(self._tail.any())
 
     def general_work(self, input_items: list[NDArray[np.complex64]], output_items: list[NDArray[Any]]) -> int:
         """Take input only once earlier output has gone, which bounds the memory held."""
         if not self._outlet.ready:
-            if count := min(map(len, input_items)):
+            available = min(map(len, input_items))
+            self._behind = available > BATCH
+            if count := min(available, BATCH):
                 self._tags.read(count, len(input_items))
                 self._demap([antenna[:count] for antenna in input_items], end=False)
-                self.consume_each(count)
+                self.gateway.consume_each(count)
             elif self._must_flush():
                 self._demap([antenna[:0] for antenna in input_items], end=True)
                 self._outlet.end()
@@ -269,14 +280,18 @@ class Demapper(gr.basic_block):
         framer, self._flushed = self._framer, end
         if self._padding:
             self._tail = np.concatenate([self._tail, samples[-self._padding :]])[-self._padding :]
+        heard = not pmt.is_null(self.gateway.message_subscribers(_HEALTH))
+        framer._most = min(self._until_health, MOST_VALUES) if heard else MOST_VALUES
         for items, spans in framer._run(self._call, samples.view(np.float32), end):
             if self._gain != 1:
                 items *= self._gain
             self._outlet.add(items, spans)
-            framer._most -= len(items)
-            if framer._most <= 0:
-                framer._most += self._health_items
-                self.message_port_pub(_HEALTH, _message(self.receiver))
+            due = len(items) >= self._until_health
+            self._until_health = (self._until_health - len(items)) % self._health_items or self._health_items
+            if heard:
+                framer._most = min(self._until_health, MOST_VALUES)
+                if due:
+                    self.gateway.message_port_pub(_HEALTH, _message(self.receiver))
             if self._watching and framer.lost != self._lost:
                 self._lost = framer.lost
                 if self._lost:

@@ -22,6 +22,7 @@ _SYNCS = ("fixed", "hinted", "search", "trusted")
 _LEARNING = ("all", "pilots", "first")
 _OUTPUTS = {"decode": np.uint16, "soft": np.float32, "soft_int8": np.int8}
 _SPANS = 1024  # that one call of the library may report
+MOST_VALUES = 1 << 20  # from one call of the library
 _LEAST = 64  # symbols of room that a call needs, with output in place
 
 
@@ -101,18 +102,19 @@ class Framer(Handle):
         self.receiver = receiver
         self.spans = np.zeros(0, _library.SPAN)
         self._span_room = np.zeros(_SPANS, _library.SPAN)
+        self._span_buffer = buffer(self._span_room)
         self._widest = max(size.bit_length() - 1 for size in receiver._sizes)  # in bits
         self._least = _LEAST if in_place else 1
         self._takes_hints = sync in ("hinted", "trusted")
         self._progress = _library.Progress(lost=sync in ("hinted", "search"))
         self._taken = 0  # symbols
-        self._hints: list[tuple[int, int]] = []  # a heap of place and length
+        self._hints: list[tuple[int, int]] = []  # place and length
         self._frequencies: list[tuple[int, float]] = []  # a heap of place and radians
         self._choosers = {start: book for start, book in sections if callable(book)}
         self._frame = -1  # the place of the latest; kept only for the choosers
         self._header: list[NDArray[Any]] = []  # its output, while a chooser has yet to see it
         self._chosen_length = (-1, 0)  # the place of a frame, and the length that a chooser gave it
-        self._most = 1 << 20  # values from one call of the library
+        self._most = MOST_VALUES  # from the next call
         self._warn: Callable[[str], None] = warnings.warn
 
     def __reduce__(self) -> Any:
@@ -139,7 +141,11 @@ class Framer(Handle):
             raise ValueError("hints need sync='hinted' or 'trusted'")
         if not (0 <= operator.index(place) < 2**60 and 0 <= operator.index(length) < 2**60):
             raise ValueError(f"a hint cannot have place {place} and length {length}")
-        heapq.heappush(self._hints, (place, length))
+        self._hints.append((place, length))
+
+    def _add_hints(self, hints: list[tuple[int, int]]) -> None:
+        """Take places and lengths that are known to be valid."""
+        self._hints += hints
 
     def set_frequency(self, radians: float, place: int) -> None:
         """Have Receiver.set_frequency called when the stream reaches a place."""
@@ -158,15 +164,18 @@ class Framer(Handle):
     def _gather(self, name: str, samples: ArrayLike, end: bool) -> NDArray[Any]:
         outputs, spans, written = [], [], 0
         for output, its_spans in self._run(name, _arrays.vectors(samples, self.receiver.dim, "samples"), end):
-            its_spans["output"] += written
             outputs.append(output)
-            spans.append(its_spans)
+            spans.append(its_spans.copy())
+            spans[-1]["output"] += written
             written += len(output)
         self.spans = np.concatenate(spans)
         return np.concatenate(outputs)
 
     def _run(self, name: str, rows: Floats, end: bool) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
-        """Yield the output and the spans of each call of the library, until it has done all it can."""
+        """Yield the output and the spans of each call of the library, until it has done all it can.
+
+        The spans are valid until the next are yielded.
+        """
         progress, width = self._progress, 1 if name == "decode" else self._widest
         while True:
             if self._frequencies:
@@ -178,7 +187,7 @@ class Framer(Handle):
                 name, *buffer(out), *buffer(part), ctypes.byref(progress), ctypes.sizeof(progress)
             )
             output = out[:written]
-            spans = self._span_room[: self._call("get_spans", *buffer(self._span_room))].copy()
+            spans = self._span_room[: self._call("get_spans", *self._span_buffer)]
             taken = progress.taken // self.receiver.dim
             rows, self._taken = rows[taken:], self._taken + taken
             if progress.refused:
@@ -195,16 +204,16 @@ class Framer(Handle):
 
     def _give_hints(self, symbols: int) -> int:
         """Give the library all that it has room for, and return how many symbols may follow them."""
-        while self._hints:
-            place, length = self._hints[0]
-            try:
-                self._call("hint", place, length)
-            except _library.Error as error:
-                if error.status != _library.LIMIT:
-                    raise
+        hints, give, handle = self._hints, self._library["framer_hint"], self._handle
+        hints.sort()
+        for i, (place, length) in enumerate(hints):
+            if status := give(handle, place, length):
+                if status != _library.LIMIT:
+                    raise self._error("hint", status)
                 if place > self._taken or self._progress.more:
+                    del hints[:i]
                     return max(0, min(symbols, place - self._taken))
-            heapq.heappop(self._hints)
+        hints.clear()
         return symbols
 
     def _tune(self) -> None:
