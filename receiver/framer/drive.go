@@ -88,6 +88,9 @@ func (f *Framer) payload(out *output, n int) error {
 	if f.config.Learn != FromAll {
 		first, last = n, n
 	}
+	if last-first == n {
+		return f.decide(out, tracking, 0, n)
+	}
 	return cmp.Or(f.decide(out, fixed, 0, first), f.decide(out, tracking, first, last), f.decide(out, fixed, last, n))
 }
 

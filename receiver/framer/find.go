@@ -42,7 +42,11 @@ type finder struct {
 	missed int       // frames that were due since the last one found
 	best   opening
 	match  float64 // best's certainty, or −∞ if there is none
-	rank   float64 // the same, with any hysteresis
+	bonus  float64 // its hysteresis
+	// With hints most frames have no rival, and need only be sure enough. So match is a lower bound,
+	// if rough is set, until a rival has it measured in full at the frequency of that time.
+	rough     bool
+	frequency float64
 }
 
 // init returns the symbols that must be held before and after the next one.
@@ -169,18 +173,26 @@ func (d *finder) advance(limit int64) bool {
 	if !ok {
 		return false
 	}
-	rank := match
+	bonus := 0.0
 	if candidate.start == d.due {
 		if d.test.Echoes() {
-			rank += hysteresis
+			bonus = hysteresis
 		}
 		d.due, d.missed = min(d.due+d.f.config.frameLength(), endless), d.missed+1
 	}
-	if match > math.Inf(-1) && (d.match == math.Inf(-1) || rank > d.rank) {
-		d.best, d.match, d.rank = candidate, match, rank
+	if match > math.Inf(-1) && (d.match == math.Inf(-1) || match+bonus > d.rank()) {
+		d.best, d.match, d.bonus = candidate, match, bonus
 	}
 	d.cursor++
 	return true
+}
+
+// rank returns what a rival must exceed to displace the best so far.
+func (d *finder) rank() float64 {
+	if d.rough {
+		d.match, d.rough = d.test.Match(d.f.stream.from(d.best.start), d.frequency, math.Inf(1)).Certainty(), false
+	}
+	return d.match + d.bonus
 }
 
 // nextCandidate moves the cursor to the first place before limit that is due, or is proposed by a
@@ -229,9 +241,13 @@ func (d *finder) judge(start int64, proposed bool) (match float64, ok bool) {
 // reach what is needed. The echoes together show that the pilots are near, but only one path says where.
 func (d *finder) present(start int64, needed float64) float64 {
 	samples, frequency := d.f.stream.from(start), d.f.r.Health().Frequency
-	m := d.test.Match(samples, frequency, math.Inf(1))
-	if m.Certainty() >= needed || d.test.Echoes() && d.test.MatchEchoes(samples, frequency, needed).Certainty() >= needed {
-		return m.Certainty()
+	enough := math.Inf(1)
+	if d.screen == nil && d.match == math.Inf(-1) {
+		enough, d.rough, d.frequency = needed, true, frequency
+	}
+	match := d.test.Match(samples, frequency, enough).Certainty()
+	if match >= needed || d.test.Echoes() && d.test.MatchEchoes(samples, frequency, needed).Certainty() >= needed {
+		return match
 	}
 	return math.Inf(-1)
 }

@@ -111,6 +111,14 @@ func TestHintsUnderEchoes(t *testing.T) {
 	starts(l, hintsAt(l.starts, 0)...)
 }
 
+// Until the carrier offset is known, a first look at the stronger path shows less than the weaker path has.
+func TestRivalsAreJudgedAlikeUnderACarrierOffset(t *testing.T) {
+	l := hinted(1000, 1100).frames(1).idle(1100).echo(0, 1, 0.85).noise(20).turn(0.0028)
+	if got := l.receive(t, l.framer(plain), 777, hintsAt(l.starts, 0, 1)...); !slices.Equal(got.starts, l.starts) {
+		t.Errorf("frames at %v, want %v", got.starts, l.starts)
+	}
+}
+
 func TestThePhaseIsKeptOverIdleGaps(t *testing.T) {
 	l := newLink("qpsk", 0, 0).frame(2000)
 	var hints []opening

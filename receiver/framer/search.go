@@ -119,7 +119,7 @@ func (d *finder) judgeFound(start int64) (match float64, ok bool) {
 	}
 	s, frequency := &d.f.stream, d.f.r.Health().Frequency
 	m := d.test.Match(s.from(start), frequency, math.Inf(1))
-	if d.match > math.Inf(-1) && m.Certainty() <= d.rank {
+	if d.match > math.Inf(-1) && m.Certainty() <= d.rank() {
 		return math.Inf(-1), true
 	}
 	echoes := preamble.Match{}

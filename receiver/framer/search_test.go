@@ -2,7 +2,6 @@ package framer
 
 import (
 	"flag"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -130,39 +129,5 @@ func TestTheSNRThatASearchNeeds(t *testing.T) {
 				t.Fail()
 			}
 		}
-	}
-}
-
-// BenchmarkFramer times each way to synchronise beside the receiver's own calls, and a search of noise.
-func BenchmarkFramer(b *testing.B) {
-	const frames, length, pilots = 64, 1000, 64
-	l := newLink("qam16", pilots, length).frames(frames).noise(20)
-	l.config.Spans = 0
-	samples, llr := receiver.Floats(l.samples), make([]float32, 16*frames*length)
-	timed := func(name string, once func()) {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				once()
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/(frames*length), "ns/symbol")
-		})
-	}
-	r := l.framer(plain).r
-	timed("receiver", func() {
-		for frame := range slices.Chunk(samples, 2*length) {
-			_ = r.Observe(frame[:2*pilots], l.config.Pilots)
-			must(r.TrackSoft(llr, frame[2*pilots:]))
-		}
-	})
-	for sync, name := range []string{Fixed: "fixed", Hinted: "hinted", Search: "search"} {
-		l.config.Sync = Sync(sync)
-		f := l.framer(plain)
-		_ = f.Hint(0, 0)
-		timed(name, func() { must(f.Soft(llr, samples)) })
-	}
-	noise := receiver.Floats(newLink("qpsk", 0, 0).idle(frames * length).noise(0).samples)
-	for _, l := range []*link{l, searched("qam16", 16, 1600).comb()} {
-		f := l.framer(plain)
-		timed(fmt.Sprint("noise/", len(l.config.Pilots)), func() { must(f.Soft(llr, noise)) })
 	}
 }

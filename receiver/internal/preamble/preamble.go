@@ -167,8 +167,9 @@ func (t *Test) Rise(samples []float32) float64 {
 func (t *Test) gather(shape *template, samples []float32) []float64 {
 	dim, width := t.pattern.Dim, t.whitener.width
 	rows := t.rows[:len(shape.positions)*width]
-	for i, position := range shape.positions {
-		load(dense.Row(rows, i, width), samples[position*dim:][:dim])
+	for i, at := 0, 0; i < len(shape.spectrum.segments); i++ {
+		run := &shape.spectrum.segments[i]
+		at += load(rows[at:], samples[run.position*dim:][:(run.last-run.first)*dim], dim)
 	}
 	t.whitener.condition(rows, shape.centred)
 	return rows

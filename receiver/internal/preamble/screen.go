@@ -84,10 +84,7 @@ func (s *Screen) Passes(samples []float32, first, place int64) bool {
 // whiten adds the second chunk of samples.
 func (s *Screen) whiten(samples []float32) {
 	w := s.whitener
-	clear(s.rows)
-	for i := range min(2*s.chunk, len(samples)/s.dim) {
-		load(dense.Row(s.rows, i, w.width), samples[i*s.dim:][:s.dim])
-	}
+	clear(s.rows[load(s.rows, samples[:min(2*s.chunk, len(samples)/s.dim)*s.dim], s.dim):])
 	w.condition(s.rows, s.spectrum.shape.centred)
 	dst := s.white[int(s.end-s.first)*w.width:][:s.chunk*w.width]
 	if clear(dst); w.fit(s.rows) {

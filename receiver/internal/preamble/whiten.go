@@ -28,17 +28,28 @@ func (w *whitener) init(dim int) {
 	w.root, w.scratch = make([]float64, w.width*w.width), make([]float64, w.width*w.width)
 }
 
-// load copies a vector to a row. One that is not finite becomes zero.
-func load(row []float64, vector []float32) {
-	var sum float64
-	row[len(row)-1] = 0
-	for k, x := range vector {
-		row[k] = float64(x)
-		sum += float64(x)
+// load copies vectors to rows, and returns the reals that it wrote. A vector that is not finite becomes zero.
+func load(rows []float64, vectors []float32, dim int) (written int) {
+	if dim%2 == 0 {
+		var sum float64
+		rows := rows[:len(vectors)]
+		for k := 1; k < len(rows); k += 2 {
+			rows[k-1], rows[k] = float64(vectors[k-1]), float64(vectors[k])
+			sum += rows[k-1] + rows[k]
+		}
+		if !math.IsNaN(sum - sum) {
+			return len(rows)
+		}
 	}
-	if math.IsNaN(sum - sum) {
-		clear(row)
+	for ; len(vectors) > 0; vectors, written = vectors[dim:], written+dim+dim%2 {
+		row := rows[written:][:dim+dim%2]
+		if clear(row); dense.Finite(vectors[:dim]) {
+			for k, x := range vectors[:dim] {
+				row[k] = float64(x)
+			}
+		}
 	}
+	return written
 }
 
 // condition limits impulses, and removes the mean if asked to.
@@ -50,8 +61,10 @@ func (w *whitener) condition(rows []float64, centre bool) {
 		}
 		limit, limited := loud*linalg.Dot(rows, rows)/n, false
 		for i := 0; i < len(rows); i += w.width {
-			row, power := rows[i:i+w.width], 0.0
-			for _, x := range row {
+			row := rows[i : i+w.width]
+			power := row[0] * row[0]
+			power += row[1] * row[1]
+			for _, x := range row[2:] {
 				power += x * x
 			}
 			if power > limit {
@@ -68,14 +81,15 @@ func (w *whitener) condition(rows []float64, centre bool) {
 }
 
 func (w *whitener) centre(rows []float64) {
-	for k := range w.width {
-		var sum float64
-		for i := k; i < len(rows); i += w.width {
-			sum += rows[i]
+	width, n := w.width, float64(len(rows)/w.width)
+	for k := 1; k < width; k += 2 {
+		var x, y float64
+		for i := k; i < len(rows); i += width {
+			x, y = x+rows[i-1], y+rows[i]
 		}
-		mean := sum / float64(len(rows)/w.width)
-		for i := k; i < len(rows); i += w.width {
-			rows[i] -= mean
+		x, y = x/n, y/n
+		for i := k; i < len(rows); i += width {
+			rows[i-1], rows[i] = rows[i-1]-x, rows[i]-y
 		}
 	}
 }
