@@ -160,6 +160,22 @@ class TestOFDMDemapper(unittest.TestCase):
         self.assertEqual(len(lines), 2)
         self.assertRegex(lines[0] + lines[1], "(?s)no frame_len tag.*Packet Header Parser")
 
+    def test_a_large_transform_and_a_long_packet_fit_the_buffers(self) -> None:
+        size, used, rows = 4096, np.arange(1, 2001), 4
+        word = np.isin(np.arange(size) - size // 2, used) * RANDOM.choice([-1.0, 1.0], size)
+        block = OFDMDemapper(
+            size, 0, [used], [], [], [word, word], "bpsk", "qam16", header_len=2, max_carr_offset=0
+        )
+        graph, header, payload = gr.top_block(), blocks.vector_sink_b(), blocks.vector_sink_f()
+        whole = blocks.tagged_stream_mux(gr.sizeof_float, "packet_len")  # it waits for all of a packet
+        graph.connect(source(np.tile(word, (4, 1)), []), (block, 0), header)
+        graph.connect(source(np.tile(word, (rows, 1)), [(0, "frame_len", rows)]), (block, 1), whole, payload)
+        whole.set_min_output_buffer(1 << 17)
+        with logged():
+            graph.run()
+        assert_array_equal(header.data(), np.tile(word[word != 0] > 0, 2))
+        self.assertEqual(len(payload.data()), 4 * rows * len(used))
+
     def test_bad_settings_are_named(self) -> None:
         for words, settings in {
             "a list for each": {"occupied_carriers": [1, 2]},
@@ -197,4 +213,7 @@ class TestOFDMDemapper(unittest.TestCase):
             self.assertLessEqual(10 * learned, stock)
             learned, stock = lost("--tone=-200")
             self.assertLess(stock, 15)
+            self.assertLessEqual(learned, stock)
+            learned, stock = lost("--tone=-200", "--snr=16")  # where there are losses to count
+            self.assertGreater(stock, 30)
             self.assertLessEqual(learned, stock)

@@ -1,4 +1,4 @@
-"""A quicker way from GNU Radio's scheduler into a Python block."""
+"""What the blocks need of GNU Radio's scheduler, beyond its usual Python classes."""
 
 import ctypes
 from types import SimpleNamespace
@@ -17,6 +17,12 @@ def _array(capsule: Any, items: int, kind: tuple[str, tuple[int, ...]]) -> NDArr
     data = _pointer(capsule, None), False
     interface = {"data": data, "typestr": kind[0], "shape": (items, *kind[1]), "version": 3}
     return np.asarray(SimpleNamespace(__array_interface__=interface))
+
+
+def unlimit(block: Any) -> None:
+    """Undo the limit that a run puts on an enlarged buffer, lest the next warn and use less."""
+    if block.max_output_buffer(0) >= block.min_output_buffer(0):  # or else the user set it
+        block.set_max_output_buffer(0, -1)
 
 
 class Block(gr.basic_block):  # type: ignore[misc]

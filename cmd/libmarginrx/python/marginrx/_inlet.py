@@ -4,6 +4,8 @@ from typing import Any
 
 from gnuradio import blocks, gr
 
+from ._gateway import unlimit
+
 # The most symbols for one call of the block. More make fewer calls of Python, when that is the slower.
 # Each buffer holds two such calls, so that its other end works meanwhile.
 BATCH = 1 << 16
@@ -34,10 +36,9 @@ class Inlet:
             self.wrapper.msg_connect(block, port, self.wrapper, port)
 
     def stop(self) -> None:
-        """Undo the limit that a run puts on each buffer, which would make the next run warn and use less."""
+        """Leave the buffers ready for another run."""
         for each in (*self._copies, self._block):
-            if each.max_output_buffer(0) >= each.min_output_buffer(0):  # or else the user set it
-                each.set_max_output_buffer(0, -1)
+            unlimit(each)
 
     def ended(self) -> bool:
         """Whether the block has consumed all that some input will ever bring."""

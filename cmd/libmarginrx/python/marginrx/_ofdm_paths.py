@@ -12,7 +12,7 @@ import pmt
 from gnuradio import gr
 from numpy.typing import NDArray
 
-from ._gateway import Block
+from ._gateway import Block, unlimit
 from ._ofdm_grid import Cells, Grid, Tuner
 from ._tags import dictionary, number
 from .block import _HEALTH, _OUTPUTS
@@ -20,6 +20,9 @@ from .ofdm import OFDMReceiver
 
 _OFFSET = "ofdm_sync_carr_offset"  # the stock estimator's
 _OPENING = "marginrx_opening"
+# Items of payload output. A tagged stream block waits for a whole packet, and the stock header counts up to
+# 4095 bytes, which are more soft bits than the usual buffer holds.
+_BUFFER = 1 << 17
 _MAX_COUNT = 1 << 24  # in a length tag, so that the output's fits a PMT integer
 
 
@@ -41,6 +44,7 @@ class _Path(Block):
         kind, call = _OUTPUTS[output]
         super().__init__(name, [(np.complex64, link.fft_len)], [kind])
         self.set_tag_propagation_policy(gr.TPP_DONT)
+        self.set_relative_rate(1, least)  # which makes the buffer before it hold so many rows, however wide
         rx.set_soft_format(invert=scale < 0, int8_scale=abs(scale))
         self._link, self._rx, self._least = link, rx, least
         self._demapper, self._gain = getattr(rx, call), abs(scale) if output == "soft" else 1
@@ -122,11 +126,16 @@ class PayloadPath(_Path):
         """Take the keys of the tags that count a payload's rows and its symbols."""
         super().__init__("marginrx_ofdm_payload", link, rx, output, scale, 1)
         self.message_port_register_out(_HEALTH)
+        self.set_min_output_buffer(0, _BUFFER)
         self._rows_key, self._symbols_key = keys
         self._health_period, self._packets = health_period, 0
         self._offset = self._row = 0  # of the packet in hand
         self._rows = self._symbols = 0  # that it has still to bring
         self._warned: set[str] = set()
+
+    def stop(self) -> bool:
+        unlimit(self.gateway)
+        return True
 
     def _warn(self, message: str) -> None:
         """Say it once. An exception would stop the flowgraph."""
@@ -140,10 +149,9 @@ class PayloadPath(_Path):
             own = tags.get(start, [])
             values = {str(tag.key): tag.value for tag in own}
             if self._rows_key in values:
-                pieces.append(
-                    np.zeros(self._symbols * self._width, self._waiting.dtype)
-                )  # if it was cut short
-                self._next += len(pieces[-1])
+                missing = self._symbols * self._width  # of the last packet, if it was cut short
+                pieces.append(np.zeros(missing, self._waiting.dtype))
+                self._next += missing
                 self._open(values)
             used = (self._rows_key, self._symbols_key, _OPENING)
             self._carry([tag for tag in own if str(tag.key) not in used], 0)
