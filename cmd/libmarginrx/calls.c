@@ -72,6 +72,12 @@ BUFFERS2(ptrdiff_t, track, uint16_t, const float);
 BUFFERS2(ptrdiff_t, track_soft, float, const float);
 BUFFERS2(ptrdiff_t, track_soft_int8, int8_t, const float);
 
+BUFFERS3(int, observe_weighted, const float, const uint16_t, const float);
+BUFFERS3(int, observe_points_weighted, const float, const float, const float);
+BUFFERS3(ptrdiff_t, track_weighted, uint16_t, const float, const float);
+BUFFERS3(ptrdiff_t, track_soft_weighted, float, const float, const float);
+BUFFERS3(ptrdiff_t, track_soft_int8_weighted, int8_t, const float, const float);
+
 VALUE(int, set_frozen, int);
 VALUE(int, set_memory, int);
 VALUE(int, set_phase_loop, int);

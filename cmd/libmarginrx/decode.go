@@ -43,13 +43,3 @@ func go_marginrx_track_soft(rx C.marginrx_receiver, dst *C.float, n C.size_t, sa
 func go_marginrx_track_soft_int8(rx C.marginrx_receiver, dst *C.int8_t, n C.size_t, samples *C.const_float, floats C.size_t) C.ptrdiff_t {
 	return decode(rx, dst, n, samples, floats, (*receiver.Receiver).TrackSoftInt8)
 }
-
-//export go_marginrx_soft_weighted
-func go_marginrx_soft_weighted(rx C.marginrx_receiver, dst *C.float, n C.size_t, samples *C.const_float, floats C.size_t,
-	weights *C.const_float, symbols C.size_t,
-) C.ptrdiff_t {
-	var args arguments
-	out, y := view[float32](&args, dst, n), view[float32](&args, samples, floats)
-	w := view[float32](&args, weights, symbols)
-	return counted(rx, args, func(r *receiver.Receiver) (int, error) { return r.SoftWeighted(out, y, w) })
-}

@@ -4,6 +4,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"unsafe"
 
@@ -44,6 +45,14 @@ func withBuffers[A, B, CA, CB any, R status | count](f func(handle, *CA, size, *
 	}
 }
 
+func withWeights[A, B, CA, CB, CW any, R status | count](f func(handle, *CA, size, *CB, size, *CW, size) R, rx handle, a []A, b []B,
+	weights []float32,
+) func() int {
+	return withBuffers(func(rx handle, a *CA, na size, b *CB, nb size) R {
+		return f(rx, a, na, b, nb, (*CW)(unsafe.Pointer(&weights[0])), size(len(weights)))
+	}, rx, a, b)
+}
+
 func withStruct[T any](f func(handle, *T, size) status, rx handle) func() int {
 	out := new(T)
 	return func() int { return int(f(rx, out, size(unsafe.Sizeof(*out)))) }
@@ -52,6 +61,26 @@ func withStruct[T any](f func(handle, *T, size) status, rx handle) func() int {
 func TestBlockCallsAllocateNothing(t *testing.T) {
 	r, samples, sent := trainedOn(t, "qam16", 256)
 	checkAllocations(t, r, samples, sent)
+}
+
+func TestWeightedCallsAllocateNothing(t *testing.T) {
+	const n = 256
+	r, samples, sent := trainedOn(t, "qam16", n)
+	rx, weights := register(must(entryOf(r, nil))), slices.Repeat([]float32{0.5, 1.5}, n/2)
+	defer go_marginrx_destroy(rx)
+	for name, f := range map[string]func() int{
+		"observe":         withWeights(go_marginrx_observe_weighted, rx, samples, sent, weights),
+		"observe_points":  withWeights(go_marginrx_observe_points_weighted, rx, samples, samples, weights),
+		"soft":            withWeights(go_marginrx_soft_weighted, rx, make([]float32, 4*n), samples, weights),
+		"track":           withWeights(go_marginrx_track_weighted, rx, make([]uint16, n), samples, weights),
+		"track_soft":      withWeights(go_marginrx_track_soft_weighted, rx, make([]float32, 4*n), samples, weights),
+		"track_soft_int8": withWeights(go_marginrx_track_soft_int8_weighted, rx, make([]int8, 4*n), samples, weights),
+	} {
+		result := 0
+		if allocations := testing.AllocsPerRun(3, func() { result = f() }); allocations != 0 || result < 0 {
+			t.Errorf("%s: %v allocations, result %d", name, allocations, result)
+		}
+	}
 }
 
 func TestBlockCallsAllocateNothingUnderAMixture(t *testing.T) {

@@ -239,6 +239,25 @@ ptrdiff_t marginrx_track_soft(marginrx_receiver rx, float *dst, size_t dst_len,
 ptrdiff_t marginrx_track_soft_int8(marginrx_receiver rx, int8_t *dst, size_t dst_len,
                                    const float *samples, size_t floats);
 
+/* ---- Learning with a weight for each symbol ----
+ *
+ * These are for a host that equalises for itself, and so leaves each symbol another noise.
+ * A weight is the symbol's power gain over the mean of all (CSI), as marginrx_soft_weighted
+ * takes it. The noise, the MER and a saved model are then those at a weight of 1. A symbol
+ * whose weight is not positive and finite teaches nothing, and has zero soft bits.
+ * They are unsupported with an equaliser, and with any learner but the default.
+ */
+int marginrx_observe_weighted(marginrx_receiver rx, const float *samples, size_t floats,
+                              const uint16_t *sent, size_t pilots, const float *weights, size_t symbols);
+int marginrx_observe_points_weighted(marginrx_receiver rx, const float *samples, size_t floats,
+                                     const float *points, size_t point_floats, const float *weights, size_t symbols);
+ptrdiff_t marginrx_track_weighted(marginrx_receiver rx, uint16_t *dst, size_t dst_len,
+                                  const float *samples, size_t floats, const float *weights, size_t symbols);
+ptrdiff_t marginrx_track_soft_weighted(marginrx_receiver rx, float *dst, size_t dst_len,
+                                       const float *samples, size_t floats, const float *weights, size_t symbols);
+ptrdiff_t marginrx_track_soft_int8_weighted(marginrx_receiver rx, int8_t *dst, size_t dst_len,
+                                            const float *samples, size_t floats, const float *weights, size_t symbols);
+
 /* ---- Settings that may change at any time; see marginrx_config ---- */
 
 /* While frozen, observe and track do not learn, and train and align fail. */

@@ -97,6 +97,39 @@ static void test_outputs(void)
     marginrx_destroy(rx);
 }
 
+/* Every other symbol is 30 dB down in a fade, which the host has equalised. */
+static void test_weights(void)
+{
+    static float weights[COUNT], faded[FLOATS];
+    for (int i = 0; i < FLOATS; i++) {
+        weights[i / 2] = i / 2 % 2 ? 1e-3f : 1;
+        faded[i] = samples[i] + (i / 2 % 2 ? 30.6f * noise[i] : 0);
+    }
+    marginrx_receiver rx = create();
+    CHECK(marginrx_observe_weighted(rx, faded, FLOATS, sent, COUNT, weights, COUNT) == 0 && decodes(rx, samples));
+    marginrx_reset(rx);
+    CHECK(marginrx_observe_points_weighted(rx, faded, FLOATS, points, FLOATS, weights, COUNT) == 0 && decodes(rx, samples));
+    CHECK(marginrx_track_weighted(rx, symbols, COUNT, faded, FLOATS, weights, COUNT) == COUNT);
+    CHECK(marginrx_track_soft_weighted(rx, soft, BITS * COUNT, faded, FLOATS, weights, COUNT) == COUNT);
+    CHECK(marginrx_track_soft_int8_weighted(rx, soft8, BITS * COUNT, faded, FLOATS, weights, COUNT) == COUNT);
+    int wrong = 0;
+    for (int i = 0; i < BITS * COUNT; i++) {
+        int symbol = i / BITS, sign = sent[symbol] >> (BITS - 1 - i % BITS) & 1 ? 1 : -1;
+        if (symbol % 2)
+            wrong += soft[i] * soft[i] > 9 || abs(soft8[i]) > 24;
+        else
+            wrong += symbols[symbol] != sent[symbol] || soft[i] * sign < 1 || soft8[i] * sign < 8;
+    }
+    CHECK(wrong == 0);
+    marginrx_health health;
+    CHECK(marginrx_get_health(rx, &health, sizeof health) == 0 && health.locked && health.mer > 21 && health.mer < 26);
+    CHECK(marginrx_observe_weighted(rx, faded, FLOATS, sent, COUNT, NULL, 0) == MARGINRX_ERR_LENGTH);
+    CHECK(marginrx_observe_weighted(rx, faded, FLOATS, sent, COUNT, NULL, COUNT) == MARGINRX_ERR_POINTER);
+    CHECK(marginrx_track_weighted(rx, symbols, COUNT, faded, FLOATS, weights, COUNT - 1) == MARGINRX_ERR_LENGTH);
+    CHECK(marginrx_track_weighted(rx, symbols, COUNT - 1, faded, FLOATS, weights, COUNT) == MARGINRX_ERR_SHORT_BUFFER);
+    marginrx_destroy(rx);
+}
+
 static void test_saving(void)
 {
     marginrx_info info;
@@ -585,6 +618,7 @@ int main(void)
     make_link();
     test_learning();
     test_outputs();
+    test_weights();
     test_saving();
     test_mixture();
     test_equalizer();

@@ -39,6 +39,36 @@ class ReceiverTest(unittest.TestCase):
         self.rx.set_soft_format(invert=True)
         assert_array_equal(self.rx.soft(self.samples) < 0, bits_of(self.sent))
 
+    def test_weights_let_a_faded_link_be_learned(self) -> None:
+        rng, link = np.random.default_rng(2), FramedLink(20)
+        power = rng.choice([0.01, 1.99], len(link.sent))
+        samples = 2j * link.POINTS[link.sent] + noise(rng, len(power), 0.2) / np.sqrt(power)
+        strong, bits = power[2000:] > 1, bits_of(link.sent[2000:]).reshape(-1, 2)
+        for sent in link.sent, link.POINTS[link.sent]:
+            rx = marginrx.Receiver("qpsk")
+            rx.observe(samples[:2000], sent[:2000], weights=power[:2000])
+            self.assertAlmostEqual(rx.health().mer, 17, delta=1)  # at a weight of 1; without weights it is 0
+            hard, soft, soft8 = (
+                getattr(copy.copy(rx), call)(samples[2000:], track=True, weights=power[2000:])
+                for call in ("decode", "soft", "soft_int8")
+            )
+            assert_array_equal(hard[strong], link.sent[2000:][strong])
+            assert_array_equal(soft.reshape(-1, 2)[strong] > 0, bits[strong])
+            self.assertAlmostEqual(np.abs(soft.reshape(-1, 2)[~strong]).mean(), 1.4, delta=0.4)
+            assert_allclose(soft8, np.clip(8 * soft, -127, 127), atol=0.51)
+
+    def test_weights_that_do_not_apply_are_named(self) -> None:
+        ones, before = np.ones(len(self.sent)), self.rx.save()
+        for kind, words, call in [
+            (ValueError, "track=True", lambda: self.rx.soft_int8(self.samples, weights=ones)),
+            (ValueError, "noise alone", lambda: self.rx.observe(self.samples, None, weights=ones)),
+            (ValueError, "must be real", lambda: self.rx.soft(self.samples, weights=1j * ones)),
+            (marginrx.Error, "differ", lambda: self.rx.decode(self.samples, track=True, weights=[])),
+        ]:
+            with self.assertRaisesRegex(kind, words):
+                call()
+        self.assertEqual(self.rx.save(), before)
+
     def test_own_points_two_antennas_and_a_window(self) -> None:
         link = FramedLink(4, gains=(1j, -0.5))
         rx = marginrx.Receiver(link.POINTS, dim=4, window=(2, 1))

@@ -25,6 +25,13 @@ def floats(values: ArrayLike) -> Floats:
     return np.ascontiguousarray(values, np.float32)
 
 
+def weights(values: ArrayLike) -> Floats:
+    """Return one float for each symbol, refusing the channel's complex gains."""
+    if np.iscomplexobj(values):
+        raise ValueError("weights must be real: give each symbol's power gain, abs(gain) ** 2, over the mean")
+    return floats(values)
+
+
 def symbols(values: ArrayLike, codewords: int) -> NDArray[np.uint16]:
     """Return uint16, refusing values that the conversion would wrap round."""
     array = np.asarray(values)

@@ -56,6 +56,10 @@ class Receiver(Handle):
     `sent` holds the pilots: integers are symbols, and complex or floating-point
     numbers are the sent points themselves, in the codebook's units.
 
+    `weights` is for a host that equalises for itself: each symbol's power gain over
+    the mean of all. A symbol whose weight is not positive and finite teaches nothing,
+    and has zero soft bits. With an equaliser, only soft() without `track` takes them.
+
     An array of the wrong shape raises ValueError, and whatever else the library
     refuses raises marginrx.Error. Either leaves the receiver as it was.
     """
@@ -142,22 +146,38 @@ class Receiver(Handle):
         """Fit afresh to a block of pilots, or to noise alone if `sent` is None."""
         self._learn("train", samples, sent)
 
-    def observe(self, samples: ArrayLike, sent: ArrayLike | None) -> None:
+    def observe(
+        self, samples: ArrayLike, sent: ArrayLike | None, *, weights: ArrayLike | None = None
+    ) -> None:
         """Learn on from more pilots, or from noise alone if `sent` is None. Works from cold."""
-        self._learn("observe", samples, sent)
+        self._learn("observe", samples, sent, weights)
 
     def align(self, samples: ArrayLike, sent: ArrayLike) -> None:
         """Refit phase and gain to a short preamble, and keep the rest. An equaliser refuses."""
         self._learn("align", samples, np.asarray(sent))
 
-    def _learn(self, name: str, samples: ArrayLike, sent: ArrayLike | None) -> None:
+    def _learn(
+        self, name: str, samples: ArrayLike, sent: ArrayLike | None, weights: ArrayLike | None = None
+    ) -> None:
         received = _arrays.vectors(samples, self.dim, "samples")
-        if sent is None:
+        if sent is not None:
+            pilots = self._sent(sent)
+            self._call_with(
+                name + ("" if pilots.dtype == np.uint16 else "_points"), received, pilots, weights
+            )
+        elif weights is None:
             self._call(name + "_noise", *buffer(received))
         else:
-            pilots = self._sent(sent)
-            suffix = "" if pilots.dtype == np.uint16 else "_points"
-            self._call(name + suffix, *buffer(received), *buffer(pilots))
+            raise ValueError("noise alone takes no weights")
+
+    def _call_with(
+        self, name: str, first: NDArray[Any], second: NDArray[Any], weights: ArrayLike | None
+    ) -> int:
+        """Call a function that takes two arrays, or its weighted form."""
+        if weights is None:
+            return self._call(name, *buffer(first), *buffer(second))
+        scales = _arrays.weights(weights)
+        return self._call(name + "_weighted", *buffer(first), *buffer(second), *buffer(scales))
 
     def _sent(self, sent: ArrayLike) -> NDArray[Any]:
         """Return uint16 symbols, or rows of float32 points."""
@@ -165,29 +185,34 @@ class Receiver(Handle):
             return _arrays.symbols(sent, self._in_use().codewords).ravel()
         return _arrays.vectors(sent, self._info.code_dim, "points")
 
-    def decode(self, samples: ArrayLike, *, track: bool = False) -> NDArray[np.uint16]:
+    def decode(
+        self, samples: ArrayLike, *, track: bool = False, weights: ArrayLike | None = None
+    ) -> NDArray[np.uint16]:
         """Return symbols. With `track`, also follow the phase and learn from the decisions."""
-        return self._decode("track" if track else "decode", np.uint16, 1, samples)
+        return self._decode("track" if track else "decode", np.uint16, 1, samples, weights)
 
-    def soft(self, samples: ArrayLike, *, track: bool = False) -> Floats:
+    def soft(self, samples: ArrayLike, *, track: bool = False, weights: ArrayLike | None = None) -> Floats:
         """Return ln P(1)/P(0) for each bit, flat and most significant first."""
-        return self._decode("track_soft" if track else "soft", np.float32, self.bits, samples)
+        return self._decode("track_soft" if track else "soft", np.float32, self.bits, samples, weights)
 
-    def soft_int8(self, samples: ArrayLike, *, track: bool = False) -> NDArray[np.int8]:
+    def soft_int8(
+        self, samples: ArrayLike, *, track: bool = False, weights: ArrayLike | None = None
+    ) -> NDArray[np.int8]:
         """Return soft bits scaled and saturated as set_soft_format says."""
-        return self._decode("track_soft_int8" if track else "soft_int8", np.int8, self.bits, samples)
+        return self._decode("track_soft_int8" if track else "soft_int8", np.int8, self.bits, samples, weights)
 
     def soft_weighted(self, samples: ArrayLike, weights: ArrayLike) -> Floats:
         """Return soft bits scaled by a weight for each symbol."""
-        scales = _arrays.floats(weights)
-        return self._decode("soft_weighted", np.float32, self.bits, samples, *buffer(scales))
+        return self.soft(samples, weights=_arrays.floats(weights))
 
     def _decode(
-        self, name: str, kind: type[_Scalar], per_symbol: int, samples: ArrayLike, *more: int
+        self, name: str, kind: type[_Scalar], per_symbol: int, samples: ArrayLike, weights: ArrayLike | None
     ) -> NDArray[_Scalar]:
+        if weights is not None and name in ("decode", "soft_int8"):
+            raise ValueError(f"{name} takes weights only with track=True; call set_frozen to learn nothing")
         received = _arrays.vectors(samples, self.dim, "samples")
         out = np.empty(len(received) * per_symbol, kind)
-        return out[: self._call(name, *buffer(out), *buffer(received), *more) * per_symbol]
+        return out[: self._call_with(name, out, received, weights) * per_symbol]
 
     def gap(self) -> None:
         """Tell an equaliser that the next symbol does not follow the last."""
