@@ -32,5 +32,5 @@ static const char *const messages[] = {
 const char *marginrx_strerror(int status)
 {
     const int count = sizeof messages / sizeof *messages;
-    return status > 0 || status <= -count ? "unknown status" : messages[-status];
+    return status > 0 || status <= -count || !messages[-status] ? "unknown status" : messages[-status];
 }

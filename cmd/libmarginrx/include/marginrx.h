@@ -92,7 +92,8 @@ enum marginrx_status {
     MARGINRX_ERR_CORRUPT = -19,        /* not a saved model, or a damaged one */
     MARGINRX_ERR_VERSION = -20,        /* saved by a newer release */
     MARGINRX_ERR_INTERNAL = -21,       /* a bug in marginrx; destroy the receiver */
-    MARGINRX_ERR_FORKED = -22          /* called in the child of a fork(), before exec */
+    /* -22 stays unknown: programs may take it for the end of the statuses above. */
+    MARGINRX_ERR_FORKED = -23          /* called in the child of a fork(), before exec */
 };
 
 /* Describes a status. The string is static, and never NULL. */

@@ -582,9 +582,10 @@ static void test_bad_handles(void)
 static void test_messages(void)
 {
     const char *unknown = marginrx_strerror(1);
-    CHECK(marginrx_strerror(MARGINRX_ERR_FORKED - 1) == unknown && marginrx_strerror(-2147483647 - 1) == unknown);
-    for (int status = MARGINRX_OK; status >= MARGINRX_ERR_FORKED; status--)
+    CHECK(marginrx_strerror(MARGINRX_ERR_INTERNAL - 1) == unknown && marginrx_strerror(-2147483647 - 1) == unknown);
+    for (int status = MARGINRX_OK; status >= MARGINRX_ERR_INTERNAL; status--)
         CHECK(strcmp(marginrx_strerror(status), unknown) && strcmp(marginrx_strerror(status), marginrx_strerror(status - 1)));
+    CHECK(marginrx_strerror(MARGINRX_ERR_FORKED) != unknown && marginrx_strerror(MARGINRX_ERR_FORKED - 1) == unknown);
     CHECK(strstr(marginrx_version(), "linux/"));
 }
 

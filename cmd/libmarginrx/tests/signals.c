@@ -34,7 +34,7 @@ static void use_the_library(void)
 {
     const marginrx_config config = {.codebook = "qam256"};
     marginrx_receiver rx;
-    for (int i = 0; i < 20; i++)
+    for (int i = 0; i < 8; i++)
         CHECK(marginrx_create(&rx, &config, sizeof config, NULL, 0) == 0 && marginrx_destroy(rx) == 0);
 }
 

@@ -211,6 +211,19 @@ class ReceiverTest(unittest.TestCase):
                 os._exit(1)
         self.assertEqual(os.waitpid(child, 0)[1], 0)
 
+    def test_a_forked_child_can_drop_receivers_and_exit(self) -> None:
+        program = """
+import marginrx, os, signal, sys
+dropped, kept = marginrx.Receiver("qpsk"), marginrx.Receiver("qpsk")
+if os.fork() == 0:
+    signal.alarm(20)
+    del dropped
+    sys.exit()
+sys.exit(os.wait()[1] != 0 or len(kept.codebook()) != 4)
+"""
+        result = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+        self.assertEqual((result.returncode, result.stderr), (0, b""))
+
     def test_gnu_radio_is_not_imported(self) -> None:
         program = "import marginrx, sys; marginrx.Receiver('qpsk'); sys.exit('gnuradio' in sys.modules)"
         self.assertEqual(subprocess.run([sys.executable, "-c", program]).returncode, 0)
