@@ -6,15 +6,19 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 )
 
-// The gains must have shownPower times the power of their own errors to be a signal.
-const shownPower = 4
+const (
+	// The gains must have shownPower times the power of their own errors to be a signal.
+	shownPower = 4
+	// Under leastMER, in dB, even a good channel's known cells are mostly noise, and a lost one's look no worse.
+	leastMER = -10
+)
 
 // Health is the state of the link. Its figures are always finite.
 type Health struct {
 	// MER is the signal's power over that of noise and interference, in dB, for all carriers
 	// together and after the distortion has been cancelled.
 	MER float64
-	// Locked says that there is a channel, and that the known cells agree with it.
+	// Locked says that there is a channel, and that the known cells agree with it, at an MER over −10 dB.
 	Locked bool
 	// Frequency is the common phase's turn, in radians a row. Clock is what a row adds to the
 	// phase of each bin over the one below, in radians.
@@ -40,7 +44,7 @@ func (r *Receiver) Health() Health {
 	}
 	loops := &r.frame.loops
 	return Health{
-		MER: status.MER, Locked: status.Locked && r.channel.power > shownPower*doubt,
+		MER: status.MER, Locked: status.Locked && status.MER > leastMER && r.channel.power > shownPower*doubt,
 		Frequency: loops[phase].Step(), Clock: loops[delay].Step() * r.frame.perBin, Distortion: r.amplifier.Power(),
 		Rows: r.counts.rows, Pilots: r.counts.pilots, Skipped: r.counts.skipped, Clipped: r.counts.clipped, Restarts: r.counts.restarts,
 	}

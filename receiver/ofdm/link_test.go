@@ -254,6 +254,29 @@ func TestDeadCarriersAndBadCellsSayNothing(t *testing.T) {
 	}
 }
 
+func TestALinkThatSlipsByCellsIsNotLockedFarBelowItsNoise(t *testing.T) {
+	l, drowned := packets(16, 50), 0
+	l.Frame, l.Spacing, l.Stagger, l.Spread = 20, 12, 3, 1
+	n := len(l.Bins)
+	for seed := range uint64(30) {
+		rows, r := draw(l, seed, 61), newFor(l)
+		track(r, part(rows, 0, 20*n))
+		for i := 20 * n; i < 60*n; i += n {
+			row := part(rows, i, i+n)
+			row.Cells = rows.Cells[2*(i+1+int(seed)):][:2*n]
+			track(r, row)
+			if h := r.Health(); h.MER < -10 {
+				if drowned++; h.Locked {
+					t.Fatalf("%+v", h)
+				}
+			}
+		}
+	}
+	if drowned == 0 {
+		t.Error("the MER never showed the slip")
+	}
+}
+
 func TestNoiseAloneIsNoLink(t *testing.T) {
 	l, rng := packets(4, 0), random()
 	rows := transform(draw(l, 1, 200), func(int, complex128) complex128 { return white(rng, 1) })
