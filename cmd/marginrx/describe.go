@@ -10,6 +10,7 @@ import (
 	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/cmd/internal/noise"
 	"github.com/marginrx/marginrx/receiver"
+	"github.com/marginrx/marginrx/receiver/codebook"
 )
 
 // A description is what inspect says of a model.
@@ -64,11 +65,7 @@ func describeModel(r *receiver.Receiver) (description, error) {
 		Codewords:   rows(book.AppendPoints(nil), book.Dim()),
 		NoiseChoice: choice.Noise, Components: choice.Components, Findings: noise.Explain(r), Equalizer: isi.Explain(r),
 	}
-	for _, other := range codebooksOf(r) {
-		if other != book {
-			d.OtherCodebooks = append(d.OtherCodebooks, cmp.Or(other.Name(), fmt.Sprintf("your own of %d codewords", other.Len())))
-		}
-	}
+	d.OtherCodebooks = nameOthers(codebooksOf(r), book)
 	if size := c.Dim * (c.Before + 1 + c.After); d.Trained && d.Equalizer == nil {
 		d.SoftScale, d.SoftClip = model.SoftScale, model.SoftClip
 		d.Means, d.Precision = rows(model.Means, size), rows(model.Precision, size)
@@ -81,6 +78,31 @@ func describeModel(r *receiver.Receiver) (description, error) {
 		}
 	}
 	return d, err
+}
+
+// nameOthers returns the names of the books that are not in use.
+func nameOthers(books []*codebook.Codebook, inUse *codebook.Codebook) (names []string) {
+	for _, other := range books {
+		if other != inUse {
+			names = append(names, cmp.Or(other.Name(), fmt.Sprintf("your own of %d codewords", other.Len())))
+		}
+	}
+	return names
+}
+
+// A listing is the text of a description: a label and its value on each line.
+type listing struct{ strings.Builder }
+
+func (l *listing) line(label, format string, args ...any) {
+	fmt.Fprintf(l, "%-10s %s\n", label, fmt.Sprintf(format, args...))
+}
+
+// codebooks lists the one in use, and any others.
+func (l *listing) codebooks(name string, codewords [][]float64, others []string) {
+	l.line("codebook", "%s: %d codewords of dimension %d", cmp.Or(name, "your own"), len(codewords), len(codewords[0]))
+	if len(others) > 0 {
+		l.line("not in use", "%s", strings.Join(others, ", "))
+	}
 }
 
 // settingsOf returns the settings that are not zero, and the seed.
@@ -107,14 +129,9 @@ func settingsOf(c receiver.Config) map[string]any {
 }
 
 func (d description) String() string {
-	var b strings.Builder
-	line := func(label, format string, args ...any) {
-		fmt.Fprintf(&b, "%-10s %s\n", label, fmt.Sprintf(format, args...))
-	}
-	line("codebook", "%s: %d codewords of dimension %d", cmp.Or(d.Codebook, "your own"), len(d.Codewords), len(d.Codewords[0]))
-	if len(d.OtherCodebooks) > 0 {
-		line("not in use", "%s", strings.Join(d.OtherCodebooks, ", "))
-	}
+	var b listing
+	line := b.line
+	b.codebooks(d.Codebook, d.Codewords, d.OtherCodebooks)
 	line("samples", "dimension %d, window %d,%d", d.Dim, d.Window[0], d.Window[1])
 	learner := d.Learner
 	for _, name := range slices.Sorted(maps.Keys(d.Settings)) {

@@ -25,7 +25,7 @@ func inspectCommand() command {
 			flags.StringVar(&i.model, "model", "", "the `MODEL`, for those who prefer a flag")
 			flags.BoolVar(&i.asJSON, "json", false, "print JSON, with the codebook, the means, the precision and any noise mixture in full")
 			i.out = outFlag(flags, "write the description to `FILE` (default: standard output)")
-			i.plot = plotFlag(flags, "draw the means and decision regions, under any samples of --rx, or an equaliser's channel, to a .png or .svg `FILE`")
+			i.plot = plotFlag(flags, "draw the means and decision regions, under any samples of --rx, an equaliser's channel, or each OFDM carrier's gain and noise, to a .png or .svg `FILE`")
 			i.rx = addSampleFlags(flags)
 			return i.run
 		},
@@ -60,14 +60,26 @@ func (i *inspector) run(e *env) error {
 	if err := i.check(); err != nil {
 		return err
 	}
-	r, err := loadModel(e, i.model)
+	model, err := openModel(e, i.model)
 	if err != nil {
 		return err
 	}
-	d, err := describeModel(r)
+	if model.ofdm != nil {
+		d, err := describeOFDM(model.ofdm)
+		if err != nil {
+			return err
+		}
+		return i.write(e, d, func() error { return i.drawCarriers(e, d) })
+	}
+	d, err := describeModel(model.single)
 	if err != nil {
 		return err
 	}
+	return i.write(e, d, func() error { return i.draw(e, model.single) })
+}
+
+// write puts out a description, and draws the picture if one is wanted.
+func (i *inspector) write(e *env, d fmt.Stringer, draw func() error) (err error) {
 	report := []byte(d.String())
 	if i.asJSON {
 		if report, err = json.Marshal(d); err != nil {
@@ -80,11 +92,25 @@ func (i *inspector) run(e *env) error {
 		return err
 	}
 	if *i.plot != "" {
-		if err := i.draw(e, r); err != nil {
+		if err := draw(); err != nil {
 			return err
 		}
 	}
 	return out.Finish(report)
+}
+
+func (i *inspector) drawCarriers(e *env, d ofdmDescription) error {
+	if err := forbid(i.flags, "on an OFDM receiver, whose picture is each carrier's gain and noise", "rx"); err != nil {
+		return err
+	}
+	if !d.Trained {
+		return fmt.Errorf("%s has no channel at present, so there is none to draw", i.model)
+	}
+	p, err := createPicture(e, *i.plot)
+	if err != nil {
+		return err
+	}
+	return p.draw(chart.Figure{Title: i.model, Panels: carrierPanels(d)})
 }
 
 func (i *inspector) drawChannel(e *env, r *receiver.Receiver) error {

@@ -25,20 +25,21 @@ type rowPlan struct {
 	sent     []float32          // of the present row, as ofdm.Receiver takes it
 }
 
+// wholeRows reports a flag whose count of cells is not one of rows.
+func wholeRows(flag string, cells, width int64) error {
+	if cells%width == 0 {
+		return nil
+	}
+	below := max(cells-cells%width, width)
+	return usagef("%s %d is no whole number of rows: it counts cells, and a row has the %d of --carriers; try %d or %d", flag, cells, width, below, below+width)
+}
+
 // checkRows reports a frame, or a part of one, that does not start with a row of so many carriers.
 func (f *frameFlags) checkRows(carriers int) error {
 	width := int64(carriers)
-	whole := func(flag string, cells int64) error {
-		if cells%width == 0 {
-			return nil
-		}
-		below := cells - cells%width
-		return usagef("%s %d is no whole number of rows: it counts cells, and a row has the %d of --carriers; the nearest are %d and %d",
-			flag, cells, width, cmp.Or(below, width), cmp.Or(below, width)+width)
-	}
-	err := cmp.Or(whole("--frame", f.length), whole("--frame-offset", f.offset))
+	err := cmp.Or(wholeRows("--frame", f.length, width), wholeRows("--frame-offset", f.offset, width))
 	for _, s := range f.sections {
-		if err = cmp.Or(err, whole("--section", s.start)); err == nil && f.length > 0 && s.start >= f.length {
+		if err = cmp.Or(err, wholeRows("--section", s.start, width)); err == nil && f.length > 0 && s.start >= f.length {
 			err = usagef("--section %d:%s starts outside a frame of %d cells", s.start, s.name, f.length)
 		}
 	}

@@ -11,6 +11,32 @@ import (
 	"github.com/marginrx/marginrx/receiver/ofdm"
 )
 
+const (
+	// steadyRows is how many rows on end a lock must hold to be no chance, nor left over from a saved receiver.
+	steadyRows = 32
+	// provingPilots is how many pilots prove a mistake if they never fit. Fewer may be one weak packet's.
+	provingPilots = 1024
+
+	lockAdvice = "unless the signal is weak or gone, check --tx, --pilot-map, --frame, --format, and the order of the bins (--carriers, --fft-shifted)"
+)
+
+// A lockRecord counts the rows of a run in which the receiver was locked.
+type lockRecord struct{ rows, locked, streak, longest int64 }
+
+func (l *lockRecord) add(locked bool) {
+	if l.rows++; !locked {
+		l.streak = 0
+		return
+	}
+	l.locked, l.streak = l.locked+1, l.streak+1
+	l.longest = max(l.longest, l.streak)
+}
+
+// held reports whether the pilots fitted, for a good while or for most of a short run and at its end.
+func (l *lockRecord) held() bool { return l.longest >= steadyRows || l.mostly() && l.streak > 0 }
+
+func (l *lockRecord) mostly() bool { return 2*l.locked > l.rows }
+
 // An ofdmReception is one run of receive on OFDM rows.
 type ofdmReception struct {
 	stoppable
@@ -25,9 +51,9 @@ type ofdmReception struct {
 	out       *files.Output
 	decisions *decisions
 
-	position   int64 // the carriers' cells that have been handled
-	reported   int64 // the position of the last health line
-	everLocked bool
+	position int64 // the carriers' cells that have been handled
+	reported int64 // the position of the last health line
+	lock     lockRecord
 }
 
 func (f *receiveFlags) runOFDM(e *env, model modelFile) error {
@@ -51,15 +77,18 @@ func (f *receiveFlags) runOFDM(e *env, model modelFile) error {
 	if err != nil && !stopped {
 		return err
 	}
-	if err := s.conclude(stopped); err != nil || saved == nil {
-		return err
-	}
-	if !s.everLocked {
-		if stopped {
-			e.logf("%s was not saved: nothing had been learned yet", saved.Name)
-			return nil
-		}
-		return fmt.Errorf("%s was not saved: the receiver never locked", saved.Name)
+	s.conclude()
+	switch held := s.lock.held(); {
+	case !held && !stopped && (saved != nil || s.health().Pilots >= provingPilots):
+		return s.neverLocked()
+	case !held && !stopped:
+		s.warn(s.neverLocked())
+		return nil
+	case saved == nil:
+		return nil
+	case !held:
+		e.logf("%s was not saved: the receiver had not locked yet", saved.Name)
+		return nil
 	}
 	// The next run's pilots are of this run's codebook, in whichever section it ended.
 	return cmp.Or(r.UseCodebook(s.plan.sections[0].Codebook), save(r, saved))
@@ -173,7 +202,9 @@ func (s *ofdmReception) consume(row []float32) error {
 		return fmt.Errorf("the pilots of %s in the row at cell %d are far beyond the codebook's size: %w", f.tx.path, s.position, err)
 	}
 	s.position += int64(len(s.config.Bins))
-	s.everLocked = s.everLocked || s.r.Health().Locked
+	if position >= 0 {
+		s.lock.add(s.r.Health().Locked)
+	}
 	if s.position < f.health.next(s.reported) {
 		return nil
 	}
@@ -194,9 +225,9 @@ func (s *ofdmReception) healthLine() string {
 }
 
 // conclude reports on a run that ended well.
-func (s *ofdmReception) conclude(stopped bool) error {
+func (s *ofdmReception) conclude() {
 	if s.position == 0 {
-		return nil
+		return
 	}
 	switch skipped := s.health().Skipped; {
 	case s.flags.health.style != healthOff && s.position > s.reported:
@@ -204,9 +235,15 @@ func (s *ofdmReception) conclude(stopped bool) error {
 	case s.flags.health.style == healthOff && skipped > 0:
 		s.warn(fmt.Errorf("%s: %d cells are 0, NaN, infinite or absurd, and gave symbol 0 or soft bits of 0", s.rx.Name, skipped))
 	}
-	if !s.everLocked && !stopped {
-		s.warn(fmt.Errorf("the receiver never locked to %s, so the output is not to be trusted; unless the signal is too weak, "+
-			"check --tx, --pilot-map, --frame, --format, and the order of the bins (--carriers, --fft-shifted)", s.rx.Name))
+	if s.lock.held() && !s.lock.mostly() {
+		s.warn(fmt.Errorf("the receiver was locked in only %d of %d rows of %s; %s", s.lock.locked, s.lock.rows, s.rx.Name, lockAdvice))
 	}
-	return nil
+}
+
+func (s *ofdmReception) neverLocked() error {
+	cause := lockAdvice
+	if s.health().Pilots == 0 && s.plan.tx != nil {
+		cause = "no pilot arrived, or all of their cells are 0, NaN or infinite"
+	}
+	return fmt.Errorf("the receiver never held a lock on %s, so the output is not to be trusted; %s", s.rx.Name, cause)
 }

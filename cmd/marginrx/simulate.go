@@ -29,6 +29,7 @@ type simulation struct {
 	seed              uint64
 	out               *string
 	sweep             *sweep
+	ofdm              *ofdmSimulation
 }
 
 func simulatedChannels() []fixture.Channel {
@@ -48,10 +49,12 @@ Channels:`
 	for _, channel := range simulatedChannels() {
 		about += fmt.Sprintf("\n  %-19s %s", channel.Name, channel.Summary)
 	}
+	about += ofdmSimulationHelp()
 	return command{
 		name:    "simulate",
 		summary: "record a simulated link, or sweep its SNR",
 		usage: "[--codebook NAME|FILE] [--channel NAME] [--snr DB] [--symbols N] -o NAME\n" +
+			"[--codebook NAME|FILE] [--channel NAME] --carriers=BINS [--fft N] [--frame N] [--burst] -o NAME\n" +
 			"[--codebook NAME|FILE] [--channel NAME] --sweep FROM:TO:STEP [-o CSV] [--plot FILE]",
 		about: about,
 		example: "marginrx simulate --codebook qam64 --channel amplifier-64 --snr 25 -o link\n" +
@@ -64,7 +67,7 @@ Channels:`
 			countFlag(flags, &s.symbols, "symbols", 1, fmt.Sprintf("send `N` symbols (default %d)", simulatedSymbols))
 			flags.Uint64Var(&s.seed, "seed", 1, "fix the random draws by `N`")
 			s.out = outFlag(flags, "the recording's `NAME`, or the file for a sweep's CSV")
-			s.sweep = addSweepFlags(flags)
+			s.sweep, s.ofdm = addSweepFlags(flags), addOFDMSimulationFlags(flags)
 			return s.run
 		},
 	}
@@ -73,6 +76,9 @@ Channels:`
 func (s *simulation) run(e *env) error {
 	if err := s.check(); err != nil {
 		return err
+	}
+	if s.flags.Changed("carriers") {
+		return s.recordOFDM(e)
 	}
 	book, link, err := s.link(e)
 	if err != nil {
@@ -95,6 +101,9 @@ func (s *simulation) setSNR(value string) (err error) {
 }
 
 func (s *simulation) check() error {
+	if err := s.ofdm.check(); err != nil {
+		return err
+	}
 	switch _, name := filepath.Split(*s.out); {
 	case s.sweep.pilots > maxTrainingReals/2:
 		return usagef("--pilots is limited to %d", maxTrainingReals/2)

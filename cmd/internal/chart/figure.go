@@ -40,7 +40,7 @@ type Figure struct {
 	Panels []Panel
 }
 
-// A Panel is a Constellation or Curves.
+// A Panel is a Constellation, Curves, Levels or a Spectrum.
 type Panel interface {
 	draw(c draw.Canvas) error
 }
