@@ -67,7 +67,7 @@ func firstGuess(value, gram float64) float64 {
 // solve starts from the decomposition of H₀ᵀH₀ − K₀ in e. If it reports true, e holds
 // that of E, and h is the projection's H. k0 has both its triangles.
 func (d *dual) solve(e *Eigen, h, h0, k0 Matrix) bool {
-	mulTransposed(d.g, e.Vectors, h0)
+	d.g.MulTransposed(e.Vectors, h0)
 	for i, value := range e.Values {
 		e.Values[i] = firstGuess(value, Dot(d.g.Row(i), d.g.Row(i)))
 	}
@@ -84,17 +84,18 @@ func (d *dual) solve(e *Eigen, h, h0, k0 Matrix) bool {
 			}
 			return true
 		}
-		// Convergence is quadratic in the share by which E is wrong, so no step needs more.
-		share := max(min(dualForcing, miss/norm(e.Values)), blur/miss/4)
+		// Convergence is quadratic in the share by which E is wrong, so no step needs to be
+		// more exact. What the eigensolver neglects comes back in R, times about 4B.
+		share := max(min(dualForcing, 4*miss/norm(e.Values)), blur/miss/4)
 		d.linearise(e.Values)
 		d.step(share)
 		for i, value := range e.Values {
 			d.w.Data[i*len(e.Values)+i] += value
 		}
-		if e.advance(d.w, share*miss/(1+4*size)) != nil {
+		if e.advance(d.w, 2*share*miss/(float64(d.w.Rows)+4*size)) != nil {
 			return false
 		}
-		mulTransposed(d.g, e.Vectors, h0)
+		d.g.MulTransposed(e.Vectors, h0)
 	}
 	return false
 }
@@ -107,9 +108,9 @@ func (d *dual) setResidual(e *Eigen, k0 Matrix) (size float64) {
 		d.shrink[i] = shrinkage(value)
 		Scale(d.g.Data[i*rows:][:rows], d.shrink[i])
 	}
-	mulTransposed(d.product, e.Vectors, k0)
-	mulSymmetric(d.residual, d.product, e.Vectors)
-	mulSymmetric(d.b, d.g, d.g)
+	d.product.MulTransposed(e.Vectors, k0)
+	d.residual.mulSymmetric(d.product, e.Vectors)
+	d.b.mulSymmetric(d.g, d.g)
 	Subtract(d.residual.Data, d.b.Data, d.residual.Data)
 	for i, value := range e.Values {
 		d.residual.Data[i*n+i] -= value
@@ -166,7 +167,7 @@ func (d *dual) step(share float64) {
 // apply sets product to the left side at W = direction, and returns its inner
 // product with y.
 func (d *dual) apply() (curvature float64) {
-	mulTransposed(d.product, d.y, d.b)
+	d.product.MulTransposed(d.y, d.b)
 	n, p, direction, y := len(d.shrink), d.product.Data, d.direction.Data, d.y.Data
 	for i, ui := range d.shrink {
 		for j, uj := range d.shrink[:i] {

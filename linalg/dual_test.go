@@ -49,16 +49,3 @@ func TestFastPathsMatchPlainProjection(t *testing.T) {
 		}
 	}
 }
-
-func TestMulVecMatchesDot(t *testing.T) {
-	rng := rand.New(rand.NewPCG(11, 11))
-	for rows := range 10 {
-		for cols := 1; cols < 7; cols++ {
-			m, x, got := gaussian(rng, rows, cols, 1), gaussian(rng, 1, cols+rows%3-1, 1).Data, make([]float64, rows)
-			m.MulVec(got, x)
-			for i, v := range got {
-				assertNear(t, fmt.Sprint(rows, "×", cols), []float64{v}, []float64{Dot(m.Row(i), x)}, 0)
-			}
-		}
-	}
-}

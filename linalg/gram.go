@@ -19,6 +19,8 @@ const (
 	maxHalvings = 60
 	// sufficientDecrease is the share of its predicted gain that a step must make.
 	sufficientDecrease = 1e-4
+	// roughShare of a matrix is neglected in the decomposition that starts dual.
+	roughShare = 1e-8
 	// roundingMargin is how many rounding errors count as no change.
 	roundingMargin = 16
 )
@@ -120,8 +122,9 @@ func (g *Gram) strictlyInside(k Matrix) bool {
 
 // solveDual does the work of minimise, or reports false and leaves g.h at h0.
 func (g *Gram) solveDual(h0, k0 Matrix) bool {
-	g.eigen.Reset()
-	if _, err := g.evaluate(h0, k0); err != nil {
+	g.setExcess(k0)
+	g.eigen.Vectors.SetIdentity()
+	if g.eigen.advance(g.excess, roughShare*norm(g.excess.Data)) != nil {
 		return false
 	}
 	copy(g.wall.Data, k0.Data)
@@ -204,12 +207,18 @@ func (g *Gram) search(h0, k0 Matrix, ceiling, slope float64) (float64, error) {
 	return 0, ErrNoConvergence
 }
 
-// evaluate decomposes HᵀH − K₀ and returns the cost of g.h.
-func (g *Gram) evaluate(h0, k0 Matrix) (float64, error) {
+// setExcess sets excess to HᵀH − K₀.
+func (g *Gram) setExcess(k0 Matrix) {
 	for i, v := range k0.Data {
 		g.excess.Data[i] = -v
 	}
 	g.addGram(g.excess, 1)
+	g.excess.Mirror()
+}
+
+// evaluate decomposes HᵀH − K₀ and returns the cost of g.h.
+func (g *Gram) evaluate(h0, k0 Matrix) (float64, error) {
+	g.setExcess(k0)
 	if err := g.eigen.Decompose(g.excess); err != nil {
 		return 0, err
 	}

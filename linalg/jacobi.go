@@ -163,6 +163,6 @@ func orthonormalise(v Matrix) bool {
 
 // changeBasis replaces work by Vectors·work·Vectorsᵀ.
 func (e *Eigen) changeBasis() {
-	mulTransposed(e.product, e.Vectors, e.work)
-	mulSymmetric(e.work, e.product, e.Vectors)
+	e.product.MulTransposed(e.Vectors, e.work)
+	e.work.mulSymmetric(e.product, e.Vectors)
 }

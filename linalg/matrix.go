@@ -80,17 +80,6 @@ func (m Matrix) Trace() (sum float64) {
 	return sum
 }
 
-// MulVec sets dst, which must not be x, to m·x.
-func (m Matrix) MulVec(dst, x []float64) {
-	if len(dst) >= 4 && len(x) >= m.Cols && m.HasShape(len(dst), m.Cols) {
-		dotRows(dst, m.Data, m.Cols, x[:m.Cols])
-		return
-	}
-	for i, rest := 0, m.Data; i < len(dst) && uint(m.Cols) <= uint(len(rest)); i, rest = i+1, rest[m.Cols:] {
-		dst[i] = Dot(rest[:m.Cols], x)
-	}
-}
-
 // AddOuter adds weight·u·vᵀ.
 func (m Matrix) AddOuter(weight float64, u, v []float64) {
 	for i, rest := 0, m.Data; i < len(u) && uint(m.Cols) <= uint(len(rest)); i, rest = i+1, rest[m.Cols:] {

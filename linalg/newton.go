@@ -37,8 +37,8 @@ func newNewtonSystem(rows, cols int, storage arena) newtonSystem {
 
 // set forms the right side at h, and returns its norm.
 func (s *newtonSystem) set(e *Eigen, h, h0 Matrix) float64 {
-	mulTransposed(s.g, e.Vectors, h)
-	mulTransposed(s.residual, e.Vectors, h0)
+	s.g.MulTransposed(e.Vectors, h)
+	s.residual.MulTransposed(e.Vectors, h0)
 	for i, value := range e.Values {
 		AddScaled(s.residual.Row(i), -s.stiffness(value), s.g.Row(i))
 	}

@@ -41,9 +41,7 @@ func (m *additive) step(next, now *iterate, batch []sample, t float64) error {
 	c, gradient := m.config, next.s
 	if c.hasH() {
 		m.regulariser.gradient(m.pull, c.Lambda, m.metric(now))
-		for i := range gradient.Rows {
-			now.h.MulVec(row(gradient, i), row(m.pull, i))
-		}
+		gradient.MulTransposed(m.pull, now.h)
 		t = c.calmTime(t, m.curvature.value(now.h))
 	} else {
 		m.regulariser.gradient(gradient, c.Lambda, now.s)

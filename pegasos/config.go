@@ -154,7 +154,7 @@ func Footprint(c Config) int {
 	c = c.withDefaults()
 	m, dx, dy := c.Codebook.Rows, c.Codebook.Cols, c.Dim
 	floats := m*(dx+2*dy+1) + c.Batch*(dy+3) + 2*dy // codebook, decoder, batch
-	floats += 2*dx*dx + 4*(dx+dy) + m               // partition
+	floats += 3*dx*dx + 4*(dx+dy) + m               // partition
 	if dx > 2 {
 		floats += m * (max(dx, dy) + 1) // its diameter
 	} else {
@@ -162,7 +162,7 @@ func Footprint(c Config) int {
 	}
 	bytes := structBytes
 	if c.Model != Nonlinear {
-		floats += (iterateCopies+2)*dy*dy + 4*dy + dx
+		floats += (iterateCopies+1)*dy*dy + 4*dy + dx
 		bytes += linalg.PSDFootprint(dy) + regulariserFootprint(dy, dx)
 	}
 	if c.hasH() {
@@ -173,7 +173,7 @@ func Footprint(c Config) int {
 		floats += 2 * dy * dx
 	}
 	if c.Model != Additive {
-		floats += iterateCopies*dx*dx + 3*m + 2*dx
+		floats += iterateCopies*dx*dx + 7*m/2 + 2*dx
 		bytes += linalg.GramFootprint(dy, dx) + regulariserFootprint(dx, dx)
 	}
 	return bytes + floatBytes*floats

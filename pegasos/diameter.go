@@ -114,8 +114,8 @@ func (d *diameter) mapCodewords(m linalg.Matrix) (outermost int) {
 	x, centre := d.codebook, d.centre[:m.Rows]
 	d.rows = m.Rows
 	m.MulVec(centre, d.centroid)
+	linalg.Matrix{Rows: x.Rows, Cols: m.Rows, Data: d.images[:x.Rows*m.Rows]}.MulTransposed(x, m)
 	for j := range d.radii {
-		m.MulVec(d.image(j), row(x, j))
 		if d.radii[j] = pruneSlack * math.Sqrt(squaredDistance(centre, d.image(j))); d.radii[j] > d.radii[outermost] {
 			outermost = j
 		}

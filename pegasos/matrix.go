@@ -33,3 +33,10 @@ func descendSymmetric(g, from linalg.Matrix, rate, offDiagonal float64) {
 		g.Data[i*n+i] = from.Data[i*n+i] - rate*g.Data[i*n+i]
 	}
 }
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -13,6 +13,7 @@ type nonlinear struct {
 	energy []float64 // ½xᵀKx of each codeword
 	scores []float64
 	share  []float64 // of each codeword's xxᵀ in the gradient of K
+	chosen []int32   // room for a list of codewords
 	vector []float64 // the size of a codeword
 }
 
@@ -26,7 +27,7 @@ func newNonlinear(c *Config, p *partition, ofH regulariser) (*nonlinear, error) 
 		config: c, gram: gram,
 		regulariserH: ofH, regulariserK: newRegulariser(p, c.Codebook.Cols),
 		energy: lists.Row(0), scores: lists.Row(1), share: lists.Row(2),
-		vector: make([]float64, c.Codebook.Cols),
+		chosen: make([]int32, c.Codebook.Rows), vector: make([]float64, c.Codebook.Cols),
 	}, nil
 }
 
@@ -62,22 +63,29 @@ func (m *nonlinear) addHingeGradients(gradientH, gradientK linalg.Matrix, it *it
 	for i := range batch {
 		s := &batch[i]
 		m.setScores(it, s.y)
-		sum, rivals := m.vector, 0.0 // sum of δ over the rivals inside the margin
+		rivals, sum := m.rivals(s.sent), m.vector // the sum of their δ
 		clear(sum)
-		own := m.scores[s.sent]
-		for j, score := range m.scores {
-			if own-score < 1 && j != s.sent {
-				linalg.AddScaled(sum, -1, row(x, j))
-				m.share[j]--
-				rivals++
-			}
+		linalg.AddScaled(sum, float64(len(rivals)), row(x, s.sent))
+		m.share[s.sent] += float64(len(rivals))
+		for _, j := range rivals {
+			linalg.Subtract(sum, sum, row(x, int(j)))
+			m.share[j]--
 		}
-		linalg.AddScaled(sum, rivals, x.Row(s.sent))
-		m.share[s.sent] += rivals
 		gradientH.AddOuter(-weight, s.y, sum)
 	}
 	// The symmetric part of ½(x + x′)(x − x′)ᵀ is ½(xxᵀ − x′x′ᵀ).
-	addSquares(gradientK, weight/2, m.share, x)
+	addSquares(gradientK, weight/2, m.share, x, m.chosen)
+}
+
+// rivals lists the codewords whose scores lie inside the margin. The sent one is
+// among them, to no effect, since its δ is 0. The loop needs no branch.
+func (m *nonlinear) rivals(sent int) []int32 {
+	own, list, count := m.scores[sent], m.chosen, 0
+	for j, score := range m.scores {
+		list[count] = int32(j)
+		count += oneIf(own-score < 1)
+	}
+	return list[:count]
 }
 
 func (m *nonlinear) setEnergies(it *iterate) {

@@ -23,6 +23,7 @@ type partition struct {
 	singles    linalg.Matrix // the differences x₀ − x_j that are groups of their own
 	single     []bool        // whether (0, j) is one of those pairs
 	moment     linalg.Matrix // Σ η·δδᵀ over them
+	whole      linalg.Matrix // room for that sum over all groups
 
 	corners  []point   // in one or two dimensions, the vertices of the rest
 	diameter *diameter // in more, the search for its widest pair
@@ -30,7 +31,8 @@ type partition struct {
 
 // newPartition builds the partition for matrices M of at most rows rows, or square.
 func newPartition(x linalg.Matrix, weights []float64, rows int) (*partition, error) {
-	p := &partition{codebook: x, single: make([]bool, x.Rows), moment: linalg.NewMatrix(x.Cols, x.Cols)}
+	p := &partition{codebook: x, single: make([]bool, x.Rows)}
+	p.moment, p.whole = linalg.NewMatrix(x.Cols, x.Cols), linalg.NewMatrix(x.Cols, x.Cols)
 	p.findSingles()
 	if p.singles.Rows == 0 {
 		return nil, badSetting("all codewords are the same")

@@ -6,16 +6,12 @@ import "github.com/marginrx/marginrx/linalg"
 // four codewords at once, so that they share each entry of the symmetric matrix, and
 // visits only its lower triangle.
 
-// fourRows returns rows of x from j on. The last one stands in for any that x lacks.
-func fourRows(x linalg.Matrix, j int) (a, b, c, d []float64) {
-	last := x.Rows - 1
-	return row(x, j), row(x, min(j+1, last)), row(x, min(j+2, last)), row(x, min(j+3, last))
-}
-
 // halfQuadratics sets dst[j] to ½xᵀKx for each row x of the codebook.
 func halfQuadratics(dst []float64, codebook, k linalg.Matrix) {
-	for j := 0; j < len(dst); j += 4 {
-		a, b, c, d := fourRows(codebook, j)
+	last := len(dst) - 1 // stands in for any rows that the last four lack
+	for j := 0; j <= last; j += 4 {
+		jb, jc, jd := min(j+1, last), min(j+2, last), min(j+3, last)
+		a, b, c, d := row(codebook, j), row(codebook, jb), row(codebook, jc), row(codebook, jd)
 		var sa, sb, sc, sd float64
 		for i := range a {
 			left, half := k.Data[i*len(a):][:i], k.Data[i*len(a)+i]/2
@@ -25,29 +21,23 @@ func halfQuadratics(dst []float64, codebook, k linalg.Matrix) {
 			}
 			sa, sb, sc, sd = sa+ta*a[i], sb+tb*b[i], sc+tc*c[i], sd+td*d[i]
 		}
-		if j+4 <= len(dst) {
-			dst[j], dst[j+1], dst[j+2], dst[j+3] = sa, sb, sc, sd
-		} else {
-			copy(dst[j:], []float64{sa, sb, sc})
-		}
+		dst[j], dst[jb], dst[jc], dst[jd] = sa, sb, sc, sd
 	}
 }
 
 // addSquares adds factor·Σ share_j·x_j·x_jᵀ to dst, as far as descendSymmetric can tell:
 // each entry below the diagonal also gets the part of its mirror image.
-func addSquares(dst linalg.Matrix, factor float64, share []float64, codebook linalg.Matrix) {
-	var rows [4]int
+func addSquares(dst linalg.Matrix, factor float64, share []float64, codebook linalg.Matrix, room []int32) {
 	count := 0
 	for j, v := range share {
-		if rows[count&3] = j; v != 0 {
-			count++
-		}
-		if count < 4 && j < len(share)-1 {
-			continue
-		}
+		room[count] = int32(j)
+		count += oneIf(v != 0)
+	}
+	for list := room[:count]; len(list) > 0; list = list[min(4, len(list)):] {
+		var rows [4]int
 		var w [4]float64
-		for n, j := range rows[:count] {
-			w[n] = factor * share[j]
+		for n, j := range list[:min(4, len(list))] {
+			rows[n], w[n] = int(j), factor*share[j]
 		}
 		a, b, c, d := row(codebook, rows[0]), row(codebook, rows[1]), row(codebook, rows[2]), row(codebook, rows[3])
 		for i := range a {
@@ -58,6 +48,5 @@ func addSquares(dst linalg.Matrix, factor float64, share []float64, codebook lin
 				left[n] += 2 * ((wa*a[n] + wb*b[n]) + (wc*c[n] + wd*d[n]))
 			}
 		}
-		count = 0
 	}
 }

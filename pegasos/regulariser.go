@@ -69,12 +69,12 @@ func (r *regulariser) value(m linalg.Matrix) float64 {
 // gradient sets dst to a sub-gradient of λ times the regulariser at m: 2λ·m·Σ η·δδᵀ.
 func (r *regulariser) gradient(dst linalg.Matrix, lambda float64, m linalg.Matrix) {
 	delta := r.widest(m)
-	m.MulVec(r.image, delta)
-	for i, image := range r.image {
-		out := row(dst, i)
-		r.moment.MulVec(out, row(m, i))
-		for k, v := range delta[:len(out)] {
-			out[k] = 2 * lambda * (out[k] + r.restWeight*image*v)
+	n, whole := len(delta), r.whole.Data
+	for i, u := range delta {
+		singles, out := r.moment.Data[i*n:][:n], whole[i*n:][:n]
+		for k, v := range delta {
+			out[k] = 2 * lambda * (singles[k] + r.restWeight*u*v)
 		}
 	}
+	dst.MulTransposed(m, r.whole)
 }

@@ -11,8 +11,9 @@ const (
 	// widest's length. A longer one takes longer to draw up and to check, and lasts longer.
 	shortlistSize  = 32
 	shortlistShare = 0.85
-	// tieShare of ‖M‖ times the longest codeword is far above the rounding in a length.
-	tieShare = 1e-11
+	// roundingShare is far above the rounding in ‖M‖², as a share of that, and in a
+	// length, as a share of ‖M‖ times the longest codeword.
+	roundingShare = 1e-11
 	// listWork is about the cost of drawing a list up, in pairs tried for each codeword.
 	listWork = 16
 	// maxServed keeps the counts of a list within an int.
@@ -32,6 +33,7 @@ type shortlist struct {
 	diameter *diameter
 	ranking  ranking
 	past     []float64 // M₀
+	size     float64   // ‖M₀‖²
 
 	// Since it was drawn up: the calls that it has served, and the work for them and for
 	// itself, in pairs tried.
@@ -67,27 +69,24 @@ func (s *shortlist) widest(m linalg.Matrix) chord {
 	s.rest, s.wait = min(2*s.rest+1, maxRest), s.rest
 	s.served, s.work, s.stale = 0, listWork*s.diameter.codebook.Rows, false
 	copy(s.past, m.Data)
+	s.size = linalg.Dot(m.Data, m.Data)
 	s.diameter.rank(&s.ranking, m)
 	return s.ranking.chords[0]
 }
 
 // recall returns the widest pair, if the list is sure of it.
 func (s *shortlist) recall(m linalg.Matrix) (widest chord, tried int, sure bool) {
-	var along, size, drift float64
+	var along, size float64
 	now := m.Data[:len(s.past)]
 	for i, v := range s.past {
-		along, size = along+v*now[i], size+v*v
+		along, size = along+v*now[i], size+now[i]*now[i]
 	}
 	// Within these bounds no square below overflows, or loses what matters to underflow.
-	if !(along > 1e-100 && size > 1e-100 && size < 1e100 && s.diameter.span > 1e-50 && s.diameter.extent < 1e50) {
+	if !(along > 1e-100 && size > 1e-100 && size < 1e100 && s.size < 1e100 && s.diameter.span > 1e-50 && s.diameter.extent < 1e50) {
 		return chord{}, 0, false
 	}
-	scale := along / size
-	for i, v := range s.past {
-		drift += (now[i] - scale*v) * (now[i] - scale*v)
-	}
-	tie := tieShare * s.diameter.extent * math.Sqrt(scale*along+drift)
-	reach := math.Sqrt(drift)*s.diameter.span + tie
+	scale, tie := along/s.size, roundingShare*s.diameter.extent*math.Sqrt(size)
+	reach := math.Sqrt((1+roundingShare)*size-scale*along)*s.diameter.span + tie
 
 	x, second := s.diameter.codebook, 0.0
 	for _, c := range s.ranking.chords {

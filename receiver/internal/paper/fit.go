@@ -62,11 +62,27 @@ func (f *fit) transfer(c *codec) {
 
 // add takes in a pilot, by Welford's update, which a DC offset does not harm.
 func (f *fit) add(y []float64, sent int) {
+	f.count++
+	share := 1 / f.count
+	if len(y) == 2 && len(f.mean) == 4 {
+		f.addPlanar((*[2]float64)(f.features.Data[2*sent:]), (*[2]float64)(y), share)
+		return
+	}
 	copy(f.joint[copy(f.joint, f.features.Row(sent)):], y)
 	linalg.AddScaled(f.joint, -1, f.mean)
-	f.count++
-	linalg.AddScaled(f.mean, 1/f.count, f.joint)
-	f.scatter.AddOuter(1-1/f.count, f.joint, f.joint)
+	linalg.AddScaled(f.mean, share, f.joint)
+	f.scatter.AddOuter(1-share, f.joint, f.joint)
+}
+
+// addPlanar is the rest of add, unrolled for two features and an I,Q pair.
+func (f *fit) addPlanar(x, y *[2]float64, share float64) {
+	mean, scatter := (*[4]float64)(f.mean), (*[16]float64)(f.scatter.Data)
+	a, b, c, d := x[0]-mean[0], x[1]-mean[1], y[0]-mean[2], y[1]-mean[3]
+	for i, v := range [4]float64{a, b, c, d} {
+		mean[i] += share * v
+		row, weight := (*[4]float64)(scatter[4*i:]), (1-share)*v
+		row[0], row[1], row[2], row[3] = row[0]+weight*a, row[1]+weight*b, row[2]+weight*c, row[3]+weight*d
+	}
 }
 
 // addNoise takes in a noise vector. Vector i weighs about i^recency. It returns

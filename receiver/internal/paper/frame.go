@@ -61,14 +61,14 @@ func (f *frame) setUnit(length float64) {
 	f.noise /= length * length
 }
 
-// enter moves a sample into the frame. Noise alone holds no offset.
-func (f *frame) enter(y []float64, sent int) {
-	copy(f.centred, y)
-	if sent != pegasos.Noise {
-		linalg.AddScaled(f.centred, -1, f.centre)
+// enter sets dst, which may be y, to a sample in the frame. Noise alone holds no offset.
+func (f *frame) enter(dst, y []float64, sent int) {
+	if sent == pegasos.Noise {
+		copy(f.centred, y)
+	} else {
+		linalg.Subtract(f.centred, y, f.centre)
 	}
-	clear(y)
-	addProduct(y, 1, f.into, f.centred)
+	f.into.MulVec(dst, f.centred)
 }
 
 // leave sets precision to the matrix s of the frame, in the caller's units.

@@ -117,8 +117,7 @@ func (m *margin) observe(y []float64, sent int) error {
 		return translate(m.learner.Observe(y, sent))
 	}
 	if m.started() {
-		copy(m.y, y)
-		m.frame.enter(m.y, sent)
+		m.frame.enter(m.y, y, sent)
 		if err := m.learner.Observe(m.y, sent); err != nil {
 			return translate(err)
 		}

@@ -53,7 +53,7 @@ func (f *fold) At(i int, y []float64) (sent int, ok bool) {
 		return 0, false
 	}
 	if sent, ok = f.data.At(i, y); ok && f.frame != nil {
-		f.frame.enter(y, sent)
+		f.frame.enter(y, y, sent)
 	}
 	return sent, ok
 }
