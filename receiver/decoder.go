@@ -124,6 +124,11 @@ func (d *Decoder) SoftInt8(dst []int8, samples []float32) (symbols int, err erro
 }
 
 func (d *Decoder) softInt8(dst []int8, samples []float32, stride int, weights link.Weights) {
+	if t := d.tables.Nearest; weights == nil && d.tables.Mixture == nil && !d.equalizer.Active() && t.Quantizes() {
+		skipped, clipped := t.SoftInt8(dst, samples, stride, d.sign()*d.scale, d.clip, d.format.Int8Scale)
+		d.skipped, d.clipped = d.skipped+skipped, d.clipped+clipped
+		return
+	}
 	step := stageBits / d.bits &^ 7 // whole tiles of the kernel
 	for first := 0; first*d.bits < len(dst); first += step {
 		rest := dst[first*d.bits:]

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"fmt"
 	"testing"
 	"time"
 )
@@ -22,6 +23,9 @@ func eachBench(b *testing.B, items int, prepare func(c *trial, t *Table) func())
 	run := func(name string, c *trial) {
 		b.Run(name, func(b *testing.B) {
 			work, least := prepare(c, c.table(hasVector())), time.Hour
+			if work == nil {
+				b.Skip("the call is not for this model")
+			}
 			for b.Loop() {
 				start := time.Now()
 				work()
@@ -63,6 +67,24 @@ func BenchmarkSoft(b *testing.B) {
 		dst := make([]float32, benchBlock*t.bits)
 		return func() { t.Soft(dst, c.samples, c.stride, 1, 20) }
 	})
+}
+
+func BenchmarkSoftInt8(b *testing.B) {
+	for _, block := range []int{32, benchBlock} {
+		b.Run(fmt.Sprint("block=", block), func(b *testing.B) {
+			eachBench(b, benchBlock, func(c *trial, t *Table) func() {
+				if !t.Quantizes() {
+					return nil
+				}
+				dst := make([]int8, block*t.bits)
+				return func() {
+					for at := 0; at < benchBlock; at += block {
+						t.SoftInt8(dst, c.samples[at*c.stride:], c.stride, 1, 20, 8)
+					}
+				}
+			})
+		})
+	}
 }
 
 func BenchmarkSet(b *testing.B) {

@@ -54,7 +54,15 @@ func (c *trial) check(t *Table, n int) error {
 	if !slices.Equal(hard, scanned) {
 		return errors.New("the grid and the scan disagree")
 	}
-	return c.verify(hard, soft, scale, clip)
+	if err := c.verify(hard, soft, scale, clip); err != nil || !t.Quantizes() {
+		return err
+	}
+	const factor = 30 // takes some soft bits out of range
+	got, want := make([]int8, len(soft)), make([]int8, len(soft))
+	if _, clipped := t.SoftInt8(got, c.samples, c.stride, scale, clip, factor); clipped != quantizeGo(want, soft, factor) || !slices.Equal(got, want) {
+		return errors.New("the soft bits as bytes are not those as floats")
+	}
+	return nil
 }
 
 // Kernels returns the names of the kernel sets that this build can run on this

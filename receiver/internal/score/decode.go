@@ -77,6 +77,9 @@ func (t *Table) scanMisses(dst []uint16) {
 // result are as for Scan, with zeros for one that is not finite.
 func (t *Table) Soft(dst []float32, samples []float32, stride int, scale, clip float32) (skipped int) {
 	clip = bounded(math.Abs(float64(clip)))
+	if t.lattice.ready {
+		return t.softOnLattice(dst, samples, stride, scale, clip)
+	}
 	limits := quad{bounded(float64(scale) * t.unit), -clip, clip}
 	for at, count := 0, len(dst)/t.bits; at < count; {
 		n := nextChunk(count - at)

@@ -53,20 +53,6 @@ func (t *Table) lookUp(dst []uint16) (misses bool) {
 	return seen == missed
 }
 
-func (t *Table) slice(dst []uint16) (misses bool) {
-	s := &t.lattice.slicer
-	if !t.vector {
-		return sliceGo(dst, (*[2]row)(t.z), s)
-	}
-	var sure [tile]uint32
-	sliceVector(&dst[0], len(dst), &t.z[0], &s.terms, s.window, &s.symbols[0], &sure)
-	all := uint32(1)
-	for _, lane := range sure[:lanes] {
-		all &= lane
-	}
-	return all == 0
-}
-
 func (t *Table) soft(dst []float32, n int, limits *quad) {
 	count := t.groupCount()
 	switch {

@@ -956,6 +956,793 @@ name:
 	BGT name
 	RET
 
+TEXT ·grayFourVector(SB), NOSPLIT, $0-28
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW stride+12(FP), R3
+	MOVW scale+24(FP), R7
+	WORD $0xf4e7ccaf // vld1.32 {d28[], d29[]}, [r7]
+	MOVW $2147483647, R6
+	WORD $0xeea66b90 // vdup.32 q11, r6
+	MOVW $1065353216, R6
+	WORD $0xeea86b90 // vdup.32 q12, r6
+	MOVW $1056964608, R6
+	WORD $0xeeaa6b90 // vdup.32 q13, r6
+	MOVW steps+20(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3f40c40 // vdup.32 q8, d0[0]
+	WORD $0xf3fc2c40 // vdup.32 q9, d0[1]
+	WORD $0xf3f44c41 // vdup.32 q10, d1[0]
+	WORD $0xf3fcec41 // vdup.32 q15, d1[1]
+	WORD $0xf34eedfc // vmul.f32 q15, q15, q14
+	ADD $16, R4
+	MOVW R0, R5
+	ADD R3, R5
+
+tile:
+	WORD $0xf4224a8f // vld1.32 {d4-d5}, [r2]
+	ADD $1984, R2, R12
+	WORD $0xf42c6a8f // vld1.32 {d6-d7}, [r12]
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3a4a941 // vmul.f32 q5, q2, d1[0]
+	WORD $0xf3a48940 // vmul.f32 q4, q2, d0[0]
+	WORD $0xf3a6a161 // vmla.f32 q5, q3, d1[1]
+	WORD $0xf3a68160 // vmla.f32 q4, q3, d0[1]
+	WORD $0xf22acd62 // vsub.f32 q6, q5, q9
+	WORD $0xf22aed60 // vsub.f32 q7, q5, q8
+	WORD $0xf20a4d60 // vadd.f32 q2, q5, q8
+	WORD $0xf20a6d62 // vadd.f32 q3, q5, q9
+	WORD $0xf20cc176 // vand q6, q6, q11
+	WORD $0xf20ee176 // vand q7, q7, q11
+	WORD $0xf2044176 // vand q2, q2, q11
+	WORD $0xf2066176 // vand q3, q3, q11
+	WORD $0xf20c2f68 // vmax.f32 q1, q6, q12
+	WORD $0xf20eaf68 // vmax.f32 q5, q7, q12
+	WORD $0xf20c2d7a // vmla.f32 q1, q6, q13
+	WORD $0xf20ead7a // vmla.f32 q5, q7, q13
+	WORD $0xf204cf68 // vmax.f32 q6, q2, q12
+	WORD $0xf206ef68 // vmax.f32 q7, q3, q12
+	WORD $0xf204cd7a // vmla.f32 q6, q2, q13
+	WORD $0xf206ed7a // vmla.f32 q7, q3, q13
+	WORD $0xf2084d64 // vadd.f32 q2, q4, q10
+	WORD $0xf2286d64 // vsub.f32 q3, q4, q10
+	WORD $0xf20ccd48 // vadd.f32 q6, q6, q4
+	WORD $0xf2066d48 // vadd.f32 q3, q3, q4
+	WORD $0xf2222d44 // vsub.f32 q1, q1, q2
+	WORD $0xf20eed46 // vadd.f32 q7, q7, q3
+	WORD $0xf2024f4a // vmax.f32 q2, q1, q5
+	WORD $0xf20a6f4c // vmax.f32 q3, q5, q6
+	WORD $0xf20c8f4e // vmax.f32 q4, q6, q7
+	WORD $0xf202af4e // vmax.f32 q5, q1, q7
+	WORD $0xf2284d44 // vsub.f32 q2, q4, q2
+	WORD $0xf22a6d46 // vsub.f32 q3, q5, q3
+	WORD $0xf3044d7c // vmul.f32 q2, q2, q14
+	WORD $0xf3066d7e // vmul.f32 q3, q3, q15
+	WORD $0xf4004a8f // vst1.32 {d4-d5}, [r0]
+	WORD $0xf4056a8f // vst1.32 {d6-d7}, [r5]
+	ADD $16, R5
+	ADD $16, R0
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+TEXT ·levelsVector(SB), NOSPLIT, $0-36
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW stride+12(FP), R3
+	MOVW $0, R6
+	WORD $0xeeac6b90 // vdup.32 q14, r6
+	MOVW $-1090519040, R6
+	WORD $0xeeae6b10 // vdup.32 q7, r6
+	MOVW terms+16(FP), R4
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3fcec41 // vdup.32 q15, d1[1]
+
+tile:
+	MOVW terms+16(FP), R4
+	WORD $0xf4224a8f // vld1.32 {d4-d5}, [r2]
+	ADD $1984, R2, R12
+	WORD $0xf42c6a8f // vld1.32 {d6-d7}, [r12]
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3f4ac40 // vdup.32 q13, d0[0]
+	WORD $0xf3e4a160 // vmla.f32 q13, q2, d0[1]
+	WORD $0xf3e6a141 // vmla.f32 q13, q3, d1[0]
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3f48c40 // vdup.32 q12, d0[0]
+	WORD $0xf3e48160 // vmla.f32 q12, q2, d0[1]
+	WORD $0xf3e68141 // vmla.f32 q12, q3, d1[0]
+	MOVW steps+20(FP), R4
+	MOVW maxima+32(FP), R5
+	MOVW count+24(FP), R6
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf2044d6a // vadd.f32 q2, q2, q13
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b46c40 // vdup.32 q3, d0[0]
+	WORD $0xf2066d6a // vadd.f32 q3, q3, q13
+	WORD $0xf3f40c41 // vdup.32 q8, d1[0]
+	WORD $0xf3e801e0 // vmla.f32 q8, q12, d0[1]
+	WORD $0xf224267e // vmin.s32 q1, q2, q15
+	WORD $0xf266267e // vmin.s32 q9, q3, q15
+	WORD $0xf3bf2f52 // vcvt.u32.f32 q1, q1, #1
+	WORD $0xf3ff2f72 // vcvt.u32.f32 q9, q9, #1
+	WORD $0xf3bf2252 // vrshr.u32 q1, q1, #1
+	WORD $0xf3ff2272 // vrshr.u32 q9, q9, #1
+	WORD $0xf3bb26c2 // vcvt.f32.u32 q1, q1
+	WORD $0xf3fb26e2 // vcvt.f32.u32 q9, q9
+	WORD $0xf2026dde // vmla.f32 q3, q9, q7
+	WORD $0xf2024d5e // vmla.f32 q2, q1, q7
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf2420dd6 // vmla.f32 q8, q9, q3
+	WORD $0xf3f42c41 // vdup.32 q9, d1[0]
+	WORD $0xf3e821e0 // vmla.f32 q9, q12, d0[1]
+	WORD $0xf2422d54 // vmla.f32 q9, q1, q2
+	ADD $48, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf2044d6a // vadd.f32 q2, q2, q13
+	ADD $32, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b46c40 // vdup.32 q3, d0[0]
+	WORD $0xf2066d6a // vadd.f32 q3, q3, q13
+	WORD $0xf3f44c41 // vdup.32 q10, d1[0]
+	WORD $0xf3e841e0 // vmla.f32 q10, q12, d0[1]
+	WORD $0xf224267e // vmin.s32 q1, q2, q15
+	WORD $0xf266667e // vmin.s32 q11, q3, q15
+	WORD $0xf3bf2f52 // vcvt.u32.f32 q1, q1, #1
+	WORD $0xf3ff6f76 // vcvt.u32.f32 q11, q11, #1
+	WORD $0xf3bf2252 // vrshr.u32 q1, q1, #1
+	WORD $0xf3ff6276 // vrshr.u32 q11, q11, #1
+	WORD $0xf3bb26c2 // vcvt.f32.u32 q1, q1
+	WORD $0xf3fb66e6 // vcvt.f32.u32 q11, q11
+	WORD $0xf2066dde // vmla.f32 q3, q11, q7
+	WORD $0xf2024d5e // vmla.f32 q2, q1, q7
+	ADD $48, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf2464dd6 // vmla.f32 q10, q11, q3
+	WORD $0xf3f46c41 // vdup.32 q11, d1[0]
+	WORD $0xf3e861e0 // vmla.f32 q11, q12, d0[1]
+	WORD $0xf2426d54 // vmla.f32 q11, q1, q2
+	WORD $0xf2004fe2 // vmax.f32 q2, q8, q9
+	WORD $0xf2046fe6 // vmax.f32 q3, q10, q11
+	WORD $0xf2044f46 // vmax.f32 q2, q2, q3
+	WORD $0xf4054a8f // vst1.32 {d4-d5}, [r5]
+	ADD $16, R5
+	CMP $1, R6
+	BEQ scored
+	ADD $-1, R6
+
+leaves:
+	ADD $64, R4
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf2044d6a // vadd.f32 q2, q2, q13
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b46c40 // vdup.32 q3, d0[0]
+	WORD $0xf2066d6a // vadd.f32 q3, q3, q13
+	WORD $0xf3b48c41 // vdup.32 q4, d1[0]
+	WORD $0xf3a881e0 // vmla.f32 q4, q12, d0[1]
+	WORD $0xf224267e // vmin.s32 q1, q2, q15
+	WORD $0xf226a67e // vmin.s32 q5, q3, q15
+	WORD $0xf3bf2f52 // vcvt.u32.f32 q1, q1, #1
+	WORD $0xf3bfaf5a // vcvt.u32.f32 q5, q5, #1
+	WORD $0xf3bf2252 // vrshr.u32 q1, q1, #1
+	WORD $0xf3bfa25a // vrshr.u32 q5, q5, #1
+	WORD $0xf3bb26c2 // vcvt.f32.u32 q1, q1
+	WORD $0xf3bba6ca // vcvt.f32.u32 q5, q5
+	WORD $0xf20a6d5e // vmla.f32 q3, q5, q7
+	WORD $0xf2024d5e // vmla.f32 q2, q1, q7
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf20a8d56 // vmla.f32 q4, q5, q3
+	WORD $0xf3b4ac41 // vdup.32 q5, d1[0]
+	WORD $0xf3a8a1e0 // vmla.f32 q5, q12, d0[1]
+	WORD $0xf202ad54 // vmla.f32 q5, q1, q2
+	WORD $0xf208cf4a // vmax.f32 q6, q4, q5
+	WORD $0xf2400fc8 // vmax.f32 q8, q8, q4
+	WORD $0xf2422fca // vmax.f32 q9, q9, q5
+	ADD $48, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf2044d6a // vadd.f32 q2, q2, q13
+	ADD $32, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b46c40 // vdup.32 q3, d0[0]
+	WORD $0xf2066d6a // vadd.f32 q3, q3, q13
+	WORD $0xf3b48c41 // vdup.32 q4, d1[0]
+	WORD $0xf3a881e0 // vmla.f32 q4, q12, d0[1]
+	WORD $0xf224267e // vmin.s32 q1, q2, q15
+	WORD $0xf226a67e // vmin.s32 q5, q3, q15
+	WORD $0xf3bf2f52 // vcvt.u32.f32 q1, q1, #1
+	WORD $0xf3bfaf5a // vcvt.u32.f32 q5, q5, #1
+	WORD $0xf3bf2252 // vrshr.u32 q1, q1, #1
+	WORD $0xf3bfa25a // vrshr.u32 q5, q5, #1
+	WORD $0xf3bb26c2 // vcvt.f32.u32 q1, q1
+	WORD $0xf3bba6ca // vcvt.f32.u32 q5, q5
+	WORD $0xf20a6d5e // vmla.f32 q3, q5, q7
+	WORD $0xf2024d5e // vmla.f32 q2, q1, q7
+	ADD $48, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf20a8d56 // vmla.f32 q4, q5, q3
+	WORD $0xf3b4ac41 // vdup.32 q5, d1[0]
+	WORD $0xf3a8a1e0 // vmla.f32 q5, q12, d0[1]
+	WORD $0xf202ad54 // vmla.f32 q5, q1, q2
+	WORD $0xf2084f4a // vmax.f32 q2, q4, q5
+	WORD $0xf2444fc8 // vmax.f32 q10, q10, q4
+	WORD $0xf2466fca // vmax.f32 q11, q11, q5
+	WORD $0xf2044f4c // vmax.f32 q2, q2, q6
+	WORD $0xf4054a8f // vst1.32 {d4-d5}, [r5]
+	ADD $16, R5
+	SUB.S $1, R6
+	BGT leaves
+
+scored:
+	MOVW scale+28(FP), R7
+	WORD $0xf4e78caf // vld1.32 {d24[], d25[]}, [r7]
+	MOVW count+24(FP), R7
+	MOVW R0, R8
+
+settle:
+	WORD $0xf2024fe6 // vmax.f32 q2, q9, q11
+	WORD $0xf2006fe4 // vmax.f32 q3, q8, q10
+	WORD $0xf2446fe6 // vmax.f32 q11, q10, q11
+	WORD $0xf2400fe2 // vmax.f32 q8, q8, q9
+	WORD $0xf2244d46 // vsub.f32 q2, q2, q3
+	WORD $0xf2666de0 // vsub.f32 q11, q11, q8
+	WORD $0xf3044d78 // vmul.f32 q2, q2, q12
+	WORD $0xf4084a8f // vst1.32 {d4-d5}, [r8]
+	ADD R3, R8
+	WORD $0xf3466df8 // vmul.f32 q11, q11, q12
+	WORD $0xf4486a8f // vst1.32 {d22-d23}, [r8]
+	ADD R3, R8
+	CMP $1, R7
+	BEQ done
+	MOVW maxima+32(FP), R4
+	WORD $0xf4640a8f // vld1.32 {d16-d17}, [r4]
+	ADD $16, R4, R12
+	WORD $0xf46c2a8f // vld1.32 {d18-d19}, [r12]
+	CMP $2, R7
+	BEQ two
+	ADD $32, R4, R12
+	WORD $0xf46c4a8f // vld1.32 {d20-d21}, [r12]
+	ADD $48, R4, R12
+	WORD $0xf46c6a8f // vld1.32 {d22-d23}, [r12]
+	SRL $2, R7
+	CMP $1, R7
+	BEQ settle
+	MOVW R4, R5
+	WORD $0xf2004fe2 // vmax.f32 q2, q8, q9
+	WORD $0xf2046fe6 // vmax.f32 q3, q10, q11
+	WORD $0xf2044f46 // vmax.f32 q2, q2, q3
+	WORD $0xf4054a8f // vst1.32 {d4-d5}, [r5]
+	ADD $16, R5
+	MOVW R7, R6
+	ADD $-1, R6
+
+branches:
+	ADD $64, R4
+	WORD $0xf4244a8f // vld1.32 {d4-d5}, [r4]
+	WORD $0xf2400fc4 // vmax.f32 q8, q8, q2
+	ADD $16, R4, R12
+	WORD $0xf42c6a8f // vld1.32 {d6-d7}, [r12]
+	WORD $0xf2422fc6 // vmax.f32 q9, q9, q3
+	ADD $32, R4, R12
+	WORD $0xf42c8a8f // vld1.32 {d8-d9}, [r12]
+	WORD $0xf2444fc8 // vmax.f32 q10, q10, q4
+	ADD $48, R4, R12
+	WORD $0xf42caa8f // vld1.32 {d10-d11}, [r12]
+	WORD $0xf2466fca // vmax.f32 q11, q11, q5
+	WORD $0xf2044f46 // vmax.f32 q2, q2, q3
+	WORD $0xf2086f4a // vmax.f32 q3, q4, q5
+	WORD $0xf2044f46 // vmax.f32 q2, q2, q3
+	WORD $0xf4054a8f // vst1.32 {d4-d5}, [r5]
+	ADD $16, R5
+	SUB.S $1, R6
+	BGT branches
+	B settle
+
+two:
+	WORD $0xf2622de0 // vsub.f32 q9, q9, q8
+	WORD $0xf3422df8 // vmul.f32 q9, q9, q12
+	WORD $0xf4482a8f // vst1.32 {d18-d19}, [r8]
+	ADD R3, R8
+
+done:
+	ADD $16, R0
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+TEXT ·foldsVector(SB), NOSPLIT, $0-32
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW stride+12(FP), R3
+	MOVW scale+28(FP), R7
+	WORD $0xf4e70caf // vld1.32 {d16[], d17[]}, [r7]
+	MOVW $2147483647, R6
+	WORD $0xeea26b90 // vdup.32 q9, r6
+	MOVW $-1090519040, R6
+	WORD $0xeea46b90 // vdup.32 q10, r6
+	MOVW $1065353216, R6
+	WORD $0xeea66b90 // vdup.32 q11, r6
+	MOVW $-1082130432, R6
+	WORD $0xeea86b90 // vdup.32 q12, r6
+	MOVW terms+16(FP), R8
+
+tile:
+	WORD $0xf4224a8f // vld1.32 {d4-d5}, [r2]
+	ADD $1984, R2, R12
+	WORD $0xf42c6a8f // vld1.32 {d6-d7}, [r12]
+	WORD $0xf4280a8f // vld1.32 {d0-d1}, [r8]
+	WORD $0xf3b48c40 // vdup.32 q4, d0[0]
+	WORD $0xf3a48160 // vmla.f32 q4, q2, d0[1]
+	WORD $0xf3a68141 // vmla.f32 q4, q3, d1[0]
+	MOVW steps+20(FP), R4
+	MOVW bits+24(FP), R6
+	MOVW R0, R5
+	CMP $2, R6
+	BEQ last
+	ADD $-2, R6
+
+fold:
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf3bc6c40 // vdup.32 q3, d0[1]
+	WORD $0xf228cf44 // vmin.f32 q6, q4, q2
+	WORD $0xf208a172 // vand q5, q4, q9
+	WORD $0xf20ccf46 // vmax.f32 q6, q6, q3
+	WORD $0xf2284158 // vorr q2, q4, q4
+	WORD $0xf3bbc74c // vcvt.s32.f32 q6, q6
+	WORD $0xf3b48c41 // vdup.32 q4, d1[0]
+	WORD $0xf3bbc64c // vcvt.f32.s32 q6, q6
+	WORD $0xf3aa8161 // vmla.f32 q4, q5, d1[1]
+	WORD $0xf20c4d74 // vmla.f32 q2, q6, q10
+	WORD $0xf20cc172 // vand q6, q6, q9
+	WORD $0xf2044d5c // vmla.f32 q2, q2, q6
+	WORD $0xf3044d70 // vmul.f32 q2, q2, q8
+	WORD $0xf4054a8f // vst1.32 {d4-d5}, [r5]
+	ADD R3, R5
+	ADD $16, R4
+	SUB.S $1, R6
+	BGT fold
+
+last:
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf228cf66 // vmin.f32 q6, q4, q11
+	WORD $0xf208a172 // vand q5, q4, q9
+	WORD $0xf2084d48 // vadd.f32 q2, q4, q4
+	WORD $0xf20ccf68 // vmax.f32 q6, q6, q12
+	WORD $0xf3b48c41 // vdup.32 q4, d1[0]
+	WORD $0xf3aa8161 // vmla.f32 q4, q5, d1[1]
+	WORD $0xf2244d4c // vsub.f32 q2, q2, q6
+	WORD $0xf3044d70 // vmul.f32 q2, q2, q8
+	WORD $0xf4054a8f // vst1.32 {d4-d5}, [r5]
+	ADD R3, R5
+	WORD $0xf3088d70 // vmul.f32 q4, q4, q8
+	WORD $0xf4058a8f // vst1.32 {d8-d9}, [r5]
+	ADD $16, R0
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+TEXT ·signsVector(SB), NOSPLIT, $0-16
+	MOVW scale+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	WORD $0xf4e0ecaf // vld1.32 {d30[], d31[]}, [r0]
+	MOVW terms+12(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3fc0c40 // vdup.32 q8, d0[1]
+	WORD $0xf3f42c41 // vdup.32 q9, d1[0]
+	WORD $0xf3fc8c41 // vdup.32 q12, d1[1]
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3fc4c40 // vdup.32 q10, d0[1]
+	WORD $0xf3f46c41 // vdup.32 q11, d1[0]
+	WORD $0xf3fccc41 // vdup.32 q14, d1[1]
+	MOVW $0, R6
+	WORD $0xeeaa6b90 // vdup.32 q13, r6
+	WORD $0xf26aade8 // vsub.f32 q13, q13, q12
+
+tile:
+	WORD $0xf4224a8f // vld1.32 {d4-d5}, [r2]
+	ADD $1984, R2, R12
+	WORD $0xf42c6a8f // vld1.32 {d6-d7}, [r12]
+	WORD $0xf3048d70 // vmul.f32 q4, q2, q8
+	WORD $0xf304ad74 // vmul.f32 q5, q2, q10
+	WORD $0xf2068d72 // vmla.f32 q4, q3, q9
+	WORD $0xf206ad76 // vmla.f32 q5, q3, q11
+	WORD $0xf22acf68 // vmin.f32 q6, q5, q12
+	WORD $0xf228ef68 // vmin.f32 q7, q4, q12
+	WORD $0xf20ccf6a // vmax.f32 q6, q6, q13
+	WORD $0xf20eef6a // vmax.f32 q7, q7, q13
+	WORD $0xf20c8d7c // vmla.f32 q4, q6, q14
+	WORD $0xf20ead7c // vmla.f32 q5, q7, q14
+	WORD $0xf3088d7e // vmul.f32 q4, q4, q15
+	WORD $0xf30aad7e // vmul.f32 q5, q5, q15
+	WORD $0xf4028a8f // vst1.32 {d8-d9}, [r2]
+	ADD $1984, R2, R12
+	WORD $0xf40caa8f // vst1.32 {d10-d11}, [r12]
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+TEXT ·floatsVector(SB), NOSPLIT, $0-24
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW stride+12(FP), R3
+	MOVW limits+20(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3fcac40 // vdup.32 q13, d0[1]
+	WORD $0xf3f4cc41 // vdup.32 q14, d1[0]
+
+tile:
+	MOVW rows+16(FP), R4
+	MOVW R0, R5
+	MOVW R3, R7
+	B pair
+
+odd:
+	ADD $-4, R4
+	ADD $-4, R5
+
+pair:
+	MOVW 0(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0xf4284a8f // vld1.32 {d4-d5}, [r8]
+	WORD $0xf2044f6a // vmax.f32 q2, q2, q13
+	WORD $0xf2244f6c // vmin.f32 q2, q2, q14
+	MOVW 4(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0xf4286a8f // vld1.32 {d6-d7}, [r8]
+	WORD $0xf2066f6a // vmax.f32 q3, q3, q13
+	WORD $0xf2266f6c // vmin.f32 q3, q3, q14
+	MOVW R5, R12
+	WORD $0xf48c4943 // vst2.32 {d4[0], d6[0]}, [r12], r3
+	WORD $0xf48c49c3 // vst2.32 {d4[1], d6[1]}, [r12], r3
+	WORD $0xf48c5943 // vst2.32 {d5[0], d7[0]}, [r12], r3
+	WORD $0xf48c59c3 // vst2.32 {d5[1], d7[1]}, [r12], r3
+	ADD $8, R4
+	ADD $8, R5
+	SUB.S $8, R7
+	BGT more
+	MOVW R3, R6
+	ADD R6, R6
+	ADD R6, R6
+	ADD R6, R0
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
+more:
+	CMP $4, R7
+	BEQ odd
+	B pair
+
+TEXT ·bytes2Vector(SB), NOSPLIT, $0-24
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW limits+16(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf3bc6c40 // vdup.32 q3, d0[1]
+	WORD $0xf3b48c41 // vdup.32 q4, d1[0]
+	WORD $0xf3bcac41 // vdup.32 q5, d1[1]
+	MOVW $0, R6
+	WORD $0xeeac6b10 // vdup.32 q6, r6
+	MOVW rows+12(FP), R4
+	MOVW 0(R4), R3
+	ADD R3<<2, R2, R3
+	MOVW 4(R4), R5
+	ADD R5<<2, R2, R5
+
+tile:
+	WORD $0xf4630a8f // vld1.32 {d16-d17}, [r3]
+	ADD $16, R3
+	WORD $0xf4652a8f // vld1.32 {d18-d19}, [r5]
+	ADD $16, R5
+	WORD $0xf300edd4 // vmul.f32 q7, q8, q2
+	WORD $0xf24e0f46 // vmax.f32 q8, q7, q3
+	WORD $0xf2600fc8 // vmin.f32 q8, q8, q4
+	WORD $0xf20eee60 // vceq.f32 q7, q7, q8
+	WORD $0xf2400dca // vadd.f32 q8, q8, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf302edd4 // vmul.f32 q7, q9, q2
+	WORD $0xf24e2f46 // vmax.f32 q9, q7, q3
+	WORD $0xf2622fc8 // vmin.f32 q9, q9, q4
+	WORD $0xf20eee62 // vceq.f32 q7, q7, q9
+	WORD $0xf2422dca // vadd.f32 q9, q9, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf3e80572 // vsli.32 q8, q9, #8
+	WORD $0xf3b60220 // vmovn.i32 d0, q8
+	WORD $0xf400074f // vst1.16 {d0}, [r0]
+	ADD $8, R0
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	MOVW inside+20(FP), R5
+	WORD $0xf405ca8f // vst1.32 {d12-d13}, [r5]
+	RET
+
+TEXT ·bytes4Vector(SB), NOSPLIT, $0-24
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW limits+16(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf3bc6c40 // vdup.32 q3, d0[1]
+	WORD $0xf3b48c41 // vdup.32 q4, d1[0]
+	WORD $0xf3bcac41 // vdup.32 q5, d1[1]
+	MOVW $0, R6
+	WORD $0xeeac6b10 // vdup.32 q6, r6
+	MOVW rows+12(FP), R4
+	MOVW 0(R4), R3
+	ADD R3<<2, R2, R3
+	MOVW 4(R4), R5
+	ADD R5<<2, R2, R5
+	MOVW 8(R4), R6
+	ADD R6<<2, R2, R6
+	MOVW 12(R4), R7
+	ADD R7<<2, R2, R7
+
+tile:
+	WORD $0xf4630a8f // vld1.32 {d16-d17}, [r3]
+	ADD $16, R3
+	WORD $0xf4652a8f // vld1.32 {d18-d19}, [r5]
+	ADD $16, R5
+	WORD $0xf4664a8f // vld1.32 {d20-d21}, [r6]
+	ADD $16, R6
+	WORD $0xf4676a8f // vld1.32 {d22-d23}, [r7]
+	ADD $16, R7
+	WORD $0xf300edd4 // vmul.f32 q7, q8, q2
+	WORD $0xf24e0f46 // vmax.f32 q8, q7, q3
+	WORD $0xf2600fc8 // vmin.f32 q8, q8, q4
+	WORD $0xf20eee60 // vceq.f32 q7, q7, q8
+	WORD $0xf2400dca // vadd.f32 q8, q8, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf302edd4 // vmul.f32 q7, q9, q2
+	WORD $0xf24e2f46 // vmax.f32 q9, q7, q3
+	WORD $0xf2622fc8 // vmin.f32 q9, q9, q4
+	WORD $0xf20eee62 // vceq.f32 q7, q7, q9
+	WORD $0xf2422dca // vadd.f32 q9, q9, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf304edd4 // vmul.f32 q7, q10, q2
+	WORD $0xf24e4f46 // vmax.f32 q10, q7, q3
+	WORD $0xf2644fc8 // vmin.f32 q10, q10, q4
+	WORD $0xf20eee64 // vceq.f32 q7, q7, q10
+	WORD $0xf2444dca // vadd.f32 q10, q10, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf306edd4 // vmul.f32 q7, q11, q2
+	WORD $0xf24e6f46 // vmax.f32 q11, q7, q3
+	WORD $0xf2666fc8 // vmin.f32 q11, q11, q4
+	WORD $0xf20eee66 // vceq.f32 q7, q7, q11
+	WORD $0xf2466dca // vadd.f32 q11, q11, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf3e80572 // vsli.32 q8, q9, #8
+	WORD $0xf3e84576 // vsli.32 q10, q11, #8
+	WORD $0xf3b60220 // vmovn.i32 d0, q8
+	WORD $0xf3b61224 // vmovn.i32 d1, q10
+	WORD $0xf400084f // vst2.16 {d0-d1}, [r0]
+	ADD $16, R0
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	MOVW inside+20(FP), R5
+	WORD $0xf405ca8f // vst1.32 {d12-d13}, [r5]
+	RET
+
+TEXT ·bytes6Vector(SB), NOSPLIT, $0-24
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW limits+16(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf3bc6c40 // vdup.32 q3, d0[1]
+	WORD $0xf3b48c41 // vdup.32 q4, d1[0]
+	WORD $0xf3bcac41 // vdup.32 q5, d1[1]
+	MOVW $0, R6
+	WORD $0xeeac6b10 // vdup.32 q6, r6
+	MOVW rows+12(FP), R4
+	MOVW 0(R4), R3
+	ADD R3<<2, R2, R3
+	MOVW 4(R4), R5
+	ADD R5<<2, R2, R5
+	MOVW 8(R4), R6
+	ADD R6<<2, R2, R6
+	MOVW 12(R4), R7
+	ADD R7<<2, R2, R7
+
+tile:
+	WORD $0xf4630a8f // vld1.32 {d16-d17}, [r3]
+	ADD $16, R3
+	WORD $0xf4652a8f // vld1.32 {d18-d19}, [r5]
+	ADD $16, R5
+	WORD $0xf4664a8f // vld1.32 {d20-d21}, [r6]
+	ADD $16, R6
+	WORD $0xf4676a8f // vld1.32 {d22-d23}, [r7]
+	ADD $16, R7
+	MOVW 16(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0xf4688a8f // vld1.32 {d24-d25}, [r8]
+	MOVW 20(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0xf468aa8f // vld1.32 {d26-d27}, [r8]
+	WORD $0xf300edd4 // vmul.f32 q7, q8, q2
+	WORD $0xf24e0f46 // vmax.f32 q8, q7, q3
+	WORD $0xf2600fc8 // vmin.f32 q8, q8, q4
+	WORD $0xf20eee60 // vceq.f32 q7, q7, q8
+	WORD $0xf2400dca // vadd.f32 q8, q8, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf302edd4 // vmul.f32 q7, q9, q2
+	WORD $0xf24e2f46 // vmax.f32 q9, q7, q3
+	WORD $0xf2622fc8 // vmin.f32 q9, q9, q4
+	WORD $0xf20eee62 // vceq.f32 q7, q7, q9
+	WORD $0xf2422dca // vadd.f32 q9, q9, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf304edd4 // vmul.f32 q7, q10, q2
+	WORD $0xf24e4f46 // vmax.f32 q10, q7, q3
+	WORD $0xf2644fc8 // vmin.f32 q10, q10, q4
+	WORD $0xf20eee64 // vceq.f32 q7, q7, q10
+	WORD $0xf2444dca // vadd.f32 q10, q10, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf306edd4 // vmul.f32 q7, q11, q2
+	WORD $0xf24e6f46 // vmax.f32 q11, q7, q3
+	WORD $0xf2666fc8 // vmin.f32 q11, q11, q4
+	WORD $0xf20eee66 // vceq.f32 q7, q7, q11
+	WORD $0xf2466dca // vadd.f32 q11, q11, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf308edd4 // vmul.f32 q7, q12, q2
+	WORD $0xf24e8f46 // vmax.f32 q12, q7, q3
+	WORD $0xf2688fc8 // vmin.f32 q12, q12, q4
+	WORD $0xf20eee68 // vceq.f32 q7, q7, q12
+	WORD $0xf2488dca // vadd.f32 q12, q12, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf30aedd4 // vmul.f32 q7, q13, q2
+	WORD $0xf24eaf46 // vmax.f32 q13, q7, q3
+	WORD $0xf26aafc8 // vmin.f32 q13, q13, q4
+	WORD $0xf20eee6a // vceq.f32 q7, q7, q13
+	WORD $0xf24aadca // vadd.f32 q13, q13, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf3e80572 // vsli.32 q8, q9, #8
+	WORD $0xf3e84576 // vsli.32 q10, q11, #8
+	WORD $0xf3e8857a // vsli.32 q12, q13, #8
+	WORD $0xf3b60220 // vmovn.i32 d0, q8
+	WORD $0xf3b61224 // vmovn.i32 d1, q10
+	WORD $0xf3b62228 // vmovn.i32 d2, q12
+	WORD $0xf400044f // vst3.16 {d0-d2}, [r0]
+	ADD $24, R0
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	MOVW inside+20(FP), R5
+	WORD $0xf405ca8f // vst1.32 {d12-d13}, [r5]
+	RET
+
+TEXT ·bytes8Vector(SB), NOSPLIT, $0-24
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW limits+16(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf3bc6c40 // vdup.32 q3, d0[1]
+	WORD $0xf3b48c41 // vdup.32 q4, d1[0]
+	WORD $0xf3bcac41 // vdup.32 q5, d1[1]
+	MOVW $0, R6
+	WORD $0xeeac6b10 // vdup.32 q6, r6
+	MOVW rows+12(FP), R4
+	MOVW 0(R4), R3
+	ADD R3<<2, R2, R3
+	MOVW 4(R4), R5
+	ADD R5<<2, R2, R5
+	MOVW 8(R4), R6
+	ADD R6<<2, R2, R6
+	MOVW 12(R4), R7
+	ADD R7<<2, R2, R7
+
+tile:
+	WORD $0xf4630a8f // vld1.32 {d16-d17}, [r3]
+	ADD $16, R3
+	WORD $0xf4652a8f // vld1.32 {d18-d19}, [r5]
+	ADD $16, R5
+	WORD $0xf4664a8f // vld1.32 {d20-d21}, [r6]
+	ADD $16, R6
+	WORD $0xf4676a8f // vld1.32 {d22-d23}, [r7]
+	ADD $16, R7
+	MOVW 16(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0xf4688a8f // vld1.32 {d24-d25}, [r8]
+	MOVW 20(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0xf468aa8f // vld1.32 {d26-d27}, [r8]
+	MOVW 24(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0xf468ca8f // vld1.32 {d28-d29}, [r8]
+	MOVW 28(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0xf468ea8f // vld1.32 {d30-d31}, [r8]
+	WORD $0xf300edd4 // vmul.f32 q7, q8, q2
+	WORD $0xf24e0f46 // vmax.f32 q8, q7, q3
+	WORD $0xf2600fc8 // vmin.f32 q8, q8, q4
+	WORD $0xf20eee60 // vceq.f32 q7, q7, q8
+	WORD $0xf2400dca // vadd.f32 q8, q8, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf302edd4 // vmul.f32 q7, q9, q2
+	WORD $0xf24e2f46 // vmax.f32 q9, q7, q3
+	WORD $0xf2622fc8 // vmin.f32 q9, q9, q4
+	WORD $0xf20eee62 // vceq.f32 q7, q7, q9
+	WORD $0xf2422dca // vadd.f32 q9, q9, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf304edd4 // vmul.f32 q7, q10, q2
+	WORD $0xf24e4f46 // vmax.f32 q10, q7, q3
+	WORD $0xf2644fc8 // vmin.f32 q10, q10, q4
+	WORD $0xf20eee64 // vceq.f32 q7, q7, q10
+	WORD $0xf2444dca // vadd.f32 q10, q10, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf306edd4 // vmul.f32 q7, q11, q2
+	WORD $0xf24e6f46 // vmax.f32 q11, q7, q3
+	WORD $0xf2666fc8 // vmin.f32 q11, q11, q4
+	WORD $0xf20eee66 // vceq.f32 q7, q7, q11
+	WORD $0xf2466dca // vadd.f32 q11, q11, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf308edd4 // vmul.f32 q7, q12, q2
+	WORD $0xf24e8f46 // vmax.f32 q12, q7, q3
+	WORD $0xf2688fc8 // vmin.f32 q12, q12, q4
+	WORD $0xf20eee68 // vceq.f32 q7, q7, q12
+	WORD $0xf2488dca // vadd.f32 q12, q12, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf30aedd4 // vmul.f32 q7, q13, q2
+	WORD $0xf24eaf46 // vmax.f32 q13, q7, q3
+	WORD $0xf26aafc8 // vmin.f32 q13, q13, q4
+	WORD $0xf20eee6a // vceq.f32 q7, q7, q13
+	WORD $0xf24aadca // vadd.f32 q13, q13, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf30cedd4 // vmul.f32 q7, q14, q2
+	WORD $0xf24ecf46 // vmax.f32 q14, q7, q3
+	WORD $0xf26ccfc8 // vmin.f32 q14, q14, q4
+	WORD $0xf20eee6c // vceq.f32 q7, q7, q14
+	WORD $0xf24ccdca // vadd.f32 q14, q14, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf30eedd4 // vmul.f32 q7, q15, q2
+	WORD $0xf24eef46 // vmax.f32 q15, q7, q3
+	WORD $0xf26eefc8 // vmin.f32 q15, q15, q4
+	WORD $0xf20eee6e // vceq.f32 q7, q7, q15
+	WORD $0xf24eedca // vadd.f32 q15, q15, q5
+	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf3e80572 // vsli.32 q8, q9, #8
+	WORD $0xf3e84576 // vsli.32 q10, q11, #8
+	WORD $0xf3e8857a // vsli.32 q12, q13, #8
+	WORD $0xf3e8c57e // vsli.32 q14, q15, #8
+	WORD $0xf3b60220 // vmovn.i32 d0, q8
+	WORD $0xf3b61224 // vmovn.i32 d1, q10
+	WORD $0xf3b62228 // vmovn.i32 d2, q12
+	WORD $0xf3b6322c // vmovn.i32 d3, q14
+	WORD $0xf400004f // vst4.16 {d0-d3}, [r0]
+	ADD $32, R0
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	MOVW inside+20(FP), R5
+	WORD $0xf405ca8f // vst1.32 {d12-d13}, [r5]
+	RET
+
 TEXT ·quantizeVector(SB), NOSPLIT, $0-20
 	MOVW dst+0(FP), R0
 	MOVW n+4(FP), R1

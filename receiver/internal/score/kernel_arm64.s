@@ -911,6 +911,761 @@ name:
 	BGT name
 	RET
 
+TEXT ·grayFourVector(SB), NOSPLIT, $0-56
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD stride+24(FP), R3
+	MOVD scale+48(FP), R7
+	WORD $0x4d40c8ee // ld1r {v14.4s}, [x7]
+	MOVD $2147483647, R6
+	WORD $0x4e040ccb // dup v11.4s, w6
+	MOVD $1065353216, R6
+	WORD $0x4e040ccc // dup v12.4s, w6
+	MOVD $1056964608, R6
+	WORD $0x4e040ccd // dup v13.4s, w6
+	MOVD steps+40(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040408 // dup v8.4s, v0.s[0]
+	WORD $0x4e0c0409 // dup v9.4s, v0.s[1]
+	WORD $0x4e14040a // dup v10.4s, v0.s[2]
+	WORD $0x4e1c040f // dup v15.4s, v0.s[3]
+	WORD $0x6e2eddef // fmul v15.4s, v15.4s, v14.4s
+	ADD $16, R4
+	MOVD R0, R5
+	ADD R3, R5
+
+tile:
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x3dc1f043 // ldr q3, [x2, #1984]
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4f809845 // fmul v5.4s, v2.4s, v0.s[2]
+	WORD $0x4f809044 // fmul v4.4s, v2.4s, v0.s[0]
+	WORD $0x4fa01865 // fmla v5.4s, v3.4s, v0.s[3]
+	WORD $0x4fa01064 // fmla v4.4s, v3.4s, v0.s[1]
+	WORD $0x4ea9d4a6 // fsub v6.4s, v5.4s, v9.4s
+	WORD $0x4ea8d4a7 // fsub v7.4s, v5.4s, v8.4s
+	WORD $0x4e28d4a2 // fadd v2.4s, v5.4s, v8.4s
+	WORD $0x4e29d4a3 // fadd v3.4s, v5.4s, v9.4s
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
+	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
+	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
+	WORD $0x4e2cf4c1 // fmax v1.4s, v6.4s, v12.4s
+	WORD $0x4e2cf4e5 // fmax v5.4s, v7.4s, v12.4s
+	WORD $0x4e2dccc1 // fmla v1.4s, v6.4s, v13.4s
+	WORD $0x4e2dcce5 // fmla v5.4s, v7.4s, v13.4s
+	WORD $0x4e2cf446 // fmax v6.4s, v2.4s, v12.4s
+	WORD $0x4e2cf467 // fmax v7.4s, v3.4s, v12.4s
+	WORD $0x4e2dcc46 // fmla v6.4s, v2.4s, v13.4s
+	WORD $0x4e2dcc67 // fmla v7.4s, v3.4s, v13.4s
+	WORD $0x4e2ad482 // fadd v2.4s, v4.4s, v10.4s
+	WORD $0x4eaad483 // fsub v3.4s, v4.4s, v10.4s
+	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4e25f422 // fmax v2.4s, v1.4s, v5.4s
+	WORD $0x4e26f4a3 // fmax v3.4s, v5.4s, v6.4s
+	WORD $0x4e27f4c4 // fmax v4.4s, v6.4s, v7.4s
+	WORD $0x4e27f425 // fmax v5.4s, v1.4s, v7.4s
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
+	WORD $0x3d800002 // str q2, [x0, #0]
+	WORD $0x3d8000a3 // str q3, [x5, #0]
+	ADD $16, R5
+	ADD $16, R0
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+TEXT ·levelsVector(SB), NOSPLIT, $0-72
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD stride+24(FP), R3
+	MOVD $0, R6
+	WORD $0x4e040cce // dup v14.4s, w6
+	MOVD $-1090519040, R6
+	WORD $0x4e040cc7 // dup v7.4s, w6
+	MOVD terms+32(FP), R4
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e1c040f // dup v15.4s, v0.s[3]
+
+tile:
+	MOVD terms+32(FP), R4
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x3dc1f043 // ldr q3, [x2, #1984]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e04040d // dup v13.4s, v0.s[0]
+	WORD $0x4fa0104d // fmla v13.4s, v2.4s, v0.s[1]
+	WORD $0x4f80186d // fmla v13.4s, v3.4s, v0.s[2]
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e04040c // dup v12.4s, v0.s[0]
+	WORD $0x4fa0104c // fmla v12.4s, v2.4s, v0.s[1]
+	WORD $0x4f80186c // fmla v12.4s, v3.4s, v0.s[2]
+	MOVD steps+40(FP), R4
+	MOVD maxima+64(FP), R5
+	MOVD count+48(FP), R6
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040403 // dup v3.4s, v0.s[0]
+	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
+	WORD $0x4e140408 // dup v8.4s, v0.s[2]
+	WORD $0x4fa01188 // fmla v8.4s, v12.4s, v0.s[1]
+	WORD $0x4eae6441 // smax v1.4s, v2.4s, v14.4s
+	WORD $0x4eae6469 // smax v9.4s, v3.4s, v14.4s
+	WORD $0x4eaf6c21 // smin v1.4s, v1.4s, v15.4s
+	WORD $0x4eaf6d29 // smin v9.4s, v9.4s, v15.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e218929 // frintn v9.4s, v9.4s
+	WORD $0x4e27cd23 // fmla v3.4s, v9.4s, v7.4s
+	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4e140409 // dup v9.4s, v0.s[2]
+	WORD $0x4fa01189 // fmla v9.4s, v12.4s, v0.s[1]
+	WORD $0x4e22cc29 // fmla v9.4s, v1.4s, v2.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x4e040403 // dup v3.4s, v0.s[0]
+	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
+	WORD $0x4e14040a // dup v10.4s, v0.s[2]
+	WORD $0x4fa0118a // fmla v10.4s, v12.4s, v0.s[1]
+	WORD $0x4eae6441 // smax v1.4s, v2.4s, v14.4s
+	WORD $0x4eae646b // smax v11.4s, v3.4s, v14.4s
+	WORD $0x4eaf6c21 // smin v1.4s, v1.4s, v15.4s
+	WORD $0x4eaf6d6b // smin v11.4s, v11.4s, v15.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e21896b // frintn v11.4s, v11.4s
+	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
+	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4e14040b // dup v11.4s, v0.s[2]
+	WORD $0x4fa0118b // fmla v11.4s, v12.4s, v0.s[1]
+	WORD $0x4e22cc2b // fmla v11.4s, v1.4s, v2.4s
+	WORD $0x4e29f502 // fmax v2.4s, v8.4s, v9.4s
+	WORD $0x4e2bf543 // fmax v3.4s, v10.4s, v11.4s
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	ADD $16, R5
+	CMP $1, R6
+	BEQ scored
+	ADD $-1, R6
+
+leaves:
+	ADD $64, R4
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040403 // dup v3.4s, v0.s[0]
+	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
+	WORD $0x4e140404 // dup v4.4s, v0.s[2]
+	WORD $0x4fa01184 // fmla v4.4s, v12.4s, v0.s[1]
+	WORD $0x4eae6441 // smax v1.4s, v2.4s, v14.4s
+	WORD $0x4eae6465 // smax v5.4s, v3.4s, v14.4s
+	WORD $0x4eaf6c21 // smin v1.4s, v1.4s, v15.4s
+	WORD $0x4eaf6ca5 // smin v5.4s, v5.4s, v15.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e2188a5 // frintn v5.4s, v5.4s
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	WORD $0x4e140405 // dup v5.4s, v0.s[2]
+	WORD $0x4fa01185 // fmla v5.4s, v12.4s, v0.s[1]
+	WORD $0x4e22cc25 // fmla v5.4s, v1.4s, v2.4s
+	WORD $0x4e25f486 // fmax v6.4s, v4.4s, v5.4s
+	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
+	WORD $0x4e25f529 // fmax v9.4s, v9.4s, v5.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x4e040403 // dup v3.4s, v0.s[0]
+	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
+	WORD $0x4e140404 // dup v4.4s, v0.s[2]
+	WORD $0x4fa01184 // fmla v4.4s, v12.4s, v0.s[1]
+	WORD $0x4eae6441 // smax v1.4s, v2.4s, v14.4s
+	WORD $0x4eae6465 // smax v5.4s, v3.4s, v14.4s
+	WORD $0x4eaf6c21 // smin v1.4s, v1.4s, v15.4s
+	WORD $0x4eaf6ca5 // smin v5.4s, v5.4s, v15.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e2188a5 // frintn v5.4s, v5.4s
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	WORD $0x4e140405 // dup v5.4s, v0.s[2]
+	WORD $0x4fa01185 // fmla v5.4s, v12.4s, v0.s[1]
+	WORD $0x4e22cc25 // fmla v5.4s, v1.4s, v2.4s
+	WORD $0x4e25f482 // fmax v2.4s, v4.4s, v5.4s
+	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
+	WORD $0x4e25f56b // fmax v11.4s, v11.4s, v5.4s
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	ADD $16, R5
+	SUBS $1, R6
+	BGT leaves
+
+scored:
+	MOVD scale+56(FP), R7
+	WORD $0x4d40c8ec // ld1r {v12.4s}, [x7]
+	MOVD count+48(FP), R7
+	MOVD R0, R8
+
+settle:
+	WORD $0x4e2bf522 // fmax v2.4s, v9.4s, v11.4s
+	WORD $0x4e2af503 // fmax v3.4s, v8.4s, v10.4s
+	WORD $0x4e2bf54b // fmax v11.4s, v10.4s, v11.4s
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x4ea8d56b // fsub v11.4s, v11.4s, v8.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x3d800102 // str q2, [x8, #0]
+	ADD R3, R8
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x3d80010b // str q11, [x8, #0]
+	ADD R3, R8
+	CMP $1, R7
+	BEQ done
+	MOVD maxima+64(FP), R4
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x3dc00489 // ldr q9, [x4, #16]
+	CMP $2, R7
+	BEQ two
+	WORD $0x3dc0088a // ldr q10, [x4, #32]
+	WORD $0x3dc00c8b // ldr q11, [x4, #48]
+	LSR $2, R7
+	CMP $1, R7
+	BEQ settle
+	MOVD R4, R5
+	WORD $0x4e29f502 // fmax v2.4s, v8.4s, v9.4s
+	WORD $0x4e2bf543 // fmax v3.4s, v10.4s, v11.4s
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	ADD $16, R5
+	MOVD R7, R6
+	ADD $-1, R6
+
+branches:
+	ADD $64, R4
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x4e22f508 // fmax v8.4s, v8.4s, v2.4s
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x4e23f529 // fmax v9.4s, v9.4s, v3.4s
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
+	WORD $0x3dc00c85 // ldr q5, [x4, #48]
+	WORD $0x4e25f56b // fmax v11.4s, v11.4s, v5.4s
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	WORD $0x4e25f483 // fmax v3.4s, v4.4s, v5.4s
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	ADD $16, R5
+	SUBS $1, R6
+	BGT branches
+	B settle
+
+two:
+	WORD $0x4ea8d529 // fsub v9.4s, v9.4s, v8.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x3d800109 // str q9, [x8, #0]
+	ADD R3, R8
+
+done:
+	ADD $16, R0
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+TEXT ·foldsVector(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD stride+24(FP), R3
+	MOVD scale+56(FP), R7
+	WORD $0x4d40c8e8 // ld1r {v8.4s}, [x7]
+	MOVD $2147483647, R6
+	WORD $0x4e040cc9 // dup v9.4s, w6
+	MOVD $-1090519040, R6
+	WORD $0x4e040cca // dup v10.4s, w6
+	MOVD $1065353216, R6
+	WORD $0x4e040ccb // dup v11.4s, w6
+	MOVD $-1082130432, R6
+	WORD $0x4e040ccc // dup v12.4s, w6
+	MOVD terms+32(FP), R8
+
+tile:
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x3dc1f043 // ldr q3, [x2, #1984]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e040404 // dup v4.4s, v0.s[0]
+	WORD $0x4fa01044 // fmla v4.4s, v2.4s, v0.s[1]
+	WORD $0x4f801864 // fmla v4.4s, v3.4s, v0.s[2]
+	MOVD steps+40(FP), R4
+	MOVD bits+48(FP), R6
+	MOVD R0, R5
+	CMP $2, R6
+	BEQ last
+	ADD $-2, R6
+
+fold:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e0c0403 // dup v3.4s, v0.s[1]
+	WORD $0x4ea2f486 // fmin v6.4s, v4.4s, v2.4s
+	WORD $0x4e291c85 // and v5.16b, v4.16b, v9.16b
+	WORD $0x4e23f4c6 // fmax v6.4s, v6.4s, v3.4s
+	WORD $0x4ea41c82 // orr v2.16b, v4.16b, v4.16b
+	WORD $0x4ea1b8c6 // fcvtzs v6.4s, v6.4s
+	WORD $0x4e140404 // dup v4.4s, v0.s[2]
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4fa018a4 // fmla v4.4s, v5.4s, v0.s[3]
+	WORD $0x4e2accc2 // fmla v2.4s, v6.4s, v10.4s
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4e26cc42 // fmla v2.4s, v2.4s, v6.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	ADD R3, R5
+	ADD $16, R4
+	SUBS $1, R6
+	BGT fold
+
+last:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4eabf486 // fmin v6.4s, v4.4s, v11.4s
+	WORD $0x4e291c85 // and v5.16b, v4.16b, v9.16b
+	WORD $0x4e24d482 // fadd v2.4s, v4.4s, v4.4s
+	WORD $0x4e2cf4c6 // fmax v6.4s, v6.4s, v12.4s
+	WORD $0x4e140404 // dup v4.4s, v0.s[2]
+	WORD $0x4fa018a4 // fmla v4.4s, v5.4s, v0.s[3]
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	ADD R3, R5
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	ADD $16, R0
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+TEXT ·signsVector(SB), NOSPLIT, $0-32
+	MOVD scale+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	WORD $0x4d40c80f // ld1r {v15.4s}, [x0]
+	MOVD terms+24(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e0c0408 // dup v8.4s, v0.s[1]
+	WORD $0x4e140409 // dup v9.4s, v0.s[2]
+	WORD $0x4e1c040c // dup v12.4s, v0.s[3]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e0c040a // dup v10.4s, v0.s[1]
+	WORD $0x4e14040b // dup v11.4s, v0.s[2]
+	WORD $0x4e1c040e // dup v14.4s, v0.s[3]
+	MOVD $0, R6
+	WORD $0x4e040ccd // dup v13.4s, w6
+	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
+
+tile:
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x3dc1f043 // ldr q3, [x2, #1984]
+	WORD $0x6e28dc44 // fmul v4.4s, v2.4s, v8.4s
+	WORD $0x6e2adc45 // fmul v5.4s, v2.4s, v10.4s
+	WORD $0x4e29cc64 // fmla v4.4s, v3.4s, v9.4s
+	WORD $0x4e2bcc65 // fmla v5.4s, v3.4s, v11.4s
+	WORD $0x4eacf4a6 // fmin v6.4s, v5.4s, v12.4s
+	WORD $0x4eacf487 // fmin v7.4s, v4.4s, v12.4s
+	WORD $0x4e2df4c6 // fmax v6.4s, v6.4s, v13.4s
+	WORD $0x4e2df4e7 // fmax v7.4s, v7.4s, v13.4s
+	WORD $0x4e2eccc4 // fmla v4.4s, v6.4s, v14.4s
+	WORD $0x4e2ecce5 // fmla v5.4s, v7.4s, v14.4s
+	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
+	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d81f045 // str q5, [x2, #1984]
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+TEXT ·floatsVector(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD stride+24(FP), R3
+	MOVD limits+40(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e0c040d // dup v13.4s, v0.s[1]
+	WORD $0x4e14040e // dup v14.4s, v0.s[2]
+
+tile:
+	MOVD rows+32(FP), R4
+	MOVD R0, R5
+	MOVD R3, R7
+	B pair
+
+odd:
+	ADD $-4, R4
+	ADD $-4, R5
+
+pair:
+	MOVWU 0(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0x3dc00102 // ldr q2, [x8, #0]
+	WORD $0x4e2df442 // fmax v2.4s, v2.4s, v13.4s
+	WORD $0x4eaef442 // fmin v2.4s, v2.4s, v14.4s
+	MOVWU 4(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0x3dc00103 // ldr q3, [x8, #0]
+	WORD $0x4e2df463 // fmax v3.4s, v3.4s, v13.4s
+	WORD $0x4eaef463 // fmin v3.4s, v3.4s, v14.4s
+	MOVD R5, R12
+	WORD $0x0da38182 // st2 {v2.s, v3.s}[0], [x12], x3
+	WORD $0x0da39182 // st2 {v2.s, v3.s}[1], [x12], x3
+	WORD $0x4da38182 // st2 {v2.s, v3.s}[2], [x12], x3
+	WORD $0x4da39182 // st2 {v2.s, v3.s}[3], [x12], x3
+	ADD $8, R4
+	ADD $8, R5
+	SUBS $8, R7
+	BGT more
+	MOVD R3, R6
+	ADD R6, R6
+	ADD R6, R6
+	ADD R6, R0
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
+more:
+	CMP $4, R7
+	BEQ odd
+	B pair
+
+TEXT ·bytes2Vector(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD limits+32(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e0c0403 // dup v3.4s, v0.s[1]
+	WORD $0x4e140404 // dup v4.4s, v0.s[2]
+	WORD $0x4e1c0405 // dup v5.4s, v0.s[3]
+	MOVD $0, R6
+	WORD $0x4e040cc6 // dup v6.4s, w6
+	MOVD rows+24(FP), R4
+	MOVWU 0(R4), R3
+	ADD R3<<2, R2, R3
+	MOVWU 4(R4), R5
+	ADD R5<<2, R2, R5
+
+tile:
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	ADD $16, R3
+	WORD $0x3dc000a9 // ldr q9, [x5, #0]
+	ADD $16, R5
+	WORD $0x6e22dd07 // fmul v7.4s, v8.4s, v2.4s
+	WORD $0x4e23f4e8 // fmax v8.4s, v7.4s, v3.4s
+	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
+	WORD $0x4e28e4e7 // fcmeq v7.4s, v7.4s, v8.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd27 // fmul v7.4s, v9.4s, v2.4s
+	WORD $0x4e23f4e9 // fmax v9.4s, v7.4s, v3.4s
+	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
+	WORD $0x4e29e4e7 // fcmeq v7.4s, v7.4s, v9.4s
+	WORD $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6f285528 // sli v8.4s, v9.4s, #8
+	WORD $0x0e612908 // xtn v8.4h, v8.4s
+	WORD $0x0c007408 // st1 {v8.4h-v8.4h}, [x0]
+	ADD $8, R0
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	MOVD inside+40(FP), R5
+	WORD $0x3d8000a6 // str q6, [x5, #0]
+	RET
+
+TEXT ·bytes4Vector(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD limits+32(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e0c0403 // dup v3.4s, v0.s[1]
+	WORD $0x4e140404 // dup v4.4s, v0.s[2]
+	WORD $0x4e1c0405 // dup v5.4s, v0.s[3]
+	MOVD $0, R6
+	WORD $0x4e040cc6 // dup v6.4s, w6
+	MOVD rows+24(FP), R4
+	MOVWU 0(R4), R3
+	ADD R3<<2, R2, R3
+	MOVWU 4(R4), R5
+	ADD R5<<2, R2, R5
+	MOVWU 8(R4), R6
+	ADD R6<<2, R2, R6
+	MOVWU 12(R4), R7
+	ADD R7<<2, R2, R7
+
+tile:
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	ADD $16, R3
+	WORD $0x3dc000a9 // ldr q9, [x5, #0]
+	ADD $16, R5
+	WORD $0x3dc000ca // ldr q10, [x6, #0]
+	ADD $16, R6
+	WORD $0x3dc000eb // ldr q11, [x7, #0]
+	ADD $16, R7
+	WORD $0x6e22dd07 // fmul v7.4s, v8.4s, v2.4s
+	WORD $0x4e23f4e8 // fmax v8.4s, v7.4s, v3.4s
+	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
+	WORD $0x4e28e4e7 // fcmeq v7.4s, v7.4s, v8.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd27 // fmul v7.4s, v9.4s, v2.4s
+	WORD $0x4e23f4e9 // fmax v9.4s, v7.4s, v3.4s
+	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
+	WORD $0x4e29e4e7 // fcmeq v7.4s, v7.4s, v9.4s
+	WORD $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd47 // fmul v7.4s, v10.4s, v2.4s
+	WORD $0x4e23f4ea // fmax v10.4s, v7.4s, v3.4s
+	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
+	WORD $0x4e2ae4e7 // fcmeq v7.4s, v7.4s, v10.4s
+	WORD $0x4e25d54a // fadd v10.4s, v10.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd67 // fmul v7.4s, v11.4s, v2.4s
+	WORD $0x4e23f4eb // fmax v11.4s, v7.4s, v3.4s
+	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
+	WORD $0x4e2be4e7 // fcmeq v7.4s, v7.4s, v11.4s
+	WORD $0x4e25d56b // fadd v11.4s, v11.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6f285528 // sli v8.4s, v9.4s, #8
+	WORD $0x6f28556a // sli v10.4s, v11.4s, #8
+	WORD $0x0e612908 // xtn v8.4h, v8.4s
+	WORD $0x0e612949 // xtn v9.4h, v10.4s
+	WORD $0x0c008408 // st2 {v8.4h-v9.4h}, [x0]
+	ADD $16, R0
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	MOVD inside+40(FP), R5
+	WORD $0x3d8000a6 // str q6, [x5, #0]
+	RET
+
+TEXT ·bytes6Vector(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD limits+32(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e0c0403 // dup v3.4s, v0.s[1]
+	WORD $0x4e140404 // dup v4.4s, v0.s[2]
+	WORD $0x4e1c0405 // dup v5.4s, v0.s[3]
+	MOVD $0, R6
+	WORD $0x4e040cc6 // dup v6.4s, w6
+	MOVD rows+24(FP), R4
+	MOVWU 0(R4), R3
+	ADD R3<<2, R2, R3
+	MOVWU 4(R4), R5
+	ADD R5<<2, R2, R5
+	MOVWU 8(R4), R6
+	ADD R6<<2, R2, R6
+	MOVWU 12(R4), R7
+	ADD R7<<2, R2, R7
+
+tile:
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	ADD $16, R3
+	WORD $0x3dc000a9 // ldr q9, [x5, #0]
+	ADD $16, R5
+	WORD $0x3dc000ca // ldr q10, [x6, #0]
+	ADD $16, R6
+	WORD $0x3dc000eb // ldr q11, [x7, #0]
+	ADD $16, R7
+	MOVWU 16(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0x3dc0010c // ldr q12, [x8, #0]
+	MOVWU 20(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0x3dc0010d // ldr q13, [x8, #0]
+	WORD $0x6e22dd07 // fmul v7.4s, v8.4s, v2.4s
+	WORD $0x4e23f4e8 // fmax v8.4s, v7.4s, v3.4s
+	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
+	WORD $0x4e28e4e7 // fcmeq v7.4s, v7.4s, v8.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd27 // fmul v7.4s, v9.4s, v2.4s
+	WORD $0x4e23f4e9 // fmax v9.4s, v7.4s, v3.4s
+	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
+	WORD $0x4e29e4e7 // fcmeq v7.4s, v7.4s, v9.4s
+	WORD $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd47 // fmul v7.4s, v10.4s, v2.4s
+	WORD $0x4e23f4ea // fmax v10.4s, v7.4s, v3.4s
+	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
+	WORD $0x4e2ae4e7 // fcmeq v7.4s, v7.4s, v10.4s
+	WORD $0x4e25d54a // fadd v10.4s, v10.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd67 // fmul v7.4s, v11.4s, v2.4s
+	WORD $0x4e23f4eb // fmax v11.4s, v7.4s, v3.4s
+	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
+	WORD $0x4e2be4e7 // fcmeq v7.4s, v7.4s, v11.4s
+	WORD $0x4e25d56b // fadd v11.4s, v11.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd87 // fmul v7.4s, v12.4s, v2.4s
+	WORD $0x4e23f4ec // fmax v12.4s, v7.4s, v3.4s
+	WORD $0x4ea4f58c // fmin v12.4s, v12.4s, v4.4s
+	WORD $0x4e2ce4e7 // fcmeq v7.4s, v7.4s, v12.4s
+	WORD $0x4e25d58c // fadd v12.4s, v12.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dda7 // fmul v7.4s, v13.4s, v2.4s
+	WORD $0x4e23f4ed // fmax v13.4s, v7.4s, v3.4s
+	WORD $0x4ea4f5ad // fmin v13.4s, v13.4s, v4.4s
+	WORD $0x4e2de4e7 // fcmeq v7.4s, v7.4s, v13.4s
+	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6f285528 // sli v8.4s, v9.4s, #8
+	WORD $0x6f28556a // sli v10.4s, v11.4s, #8
+	WORD $0x6f2855ac // sli v12.4s, v13.4s, #8
+	WORD $0x0e612908 // xtn v8.4h, v8.4s
+	WORD $0x0e612949 // xtn v9.4h, v10.4s
+	WORD $0x0e61298a // xtn v10.4h, v12.4s
+	WORD $0x0c004408 // st3 {v8.4h-v10.4h}, [x0]
+	ADD $24, R0
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	MOVD inside+40(FP), R5
+	WORD $0x3d8000a6 // str q6, [x5, #0]
+	RET
+
+TEXT ·bytes8Vector(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD limits+32(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e0c0403 // dup v3.4s, v0.s[1]
+	WORD $0x4e140404 // dup v4.4s, v0.s[2]
+	WORD $0x4e1c0405 // dup v5.4s, v0.s[3]
+	MOVD $0, R6
+	WORD $0x4e040cc6 // dup v6.4s, w6
+	MOVD rows+24(FP), R4
+	MOVWU 0(R4), R3
+	ADD R3<<2, R2, R3
+	MOVWU 4(R4), R5
+	ADD R5<<2, R2, R5
+	MOVWU 8(R4), R6
+	ADD R6<<2, R2, R6
+	MOVWU 12(R4), R7
+	ADD R7<<2, R2, R7
+
+tile:
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	ADD $16, R3
+	WORD $0x3dc000a9 // ldr q9, [x5, #0]
+	ADD $16, R5
+	WORD $0x3dc000ca // ldr q10, [x6, #0]
+	ADD $16, R6
+	WORD $0x3dc000eb // ldr q11, [x7, #0]
+	ADD $16, R7
+	MOVWU 16(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0x3dc0010c // ldr q12, [x8, #0]
+	MOVWU 20(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0x3dc0010d // ldr q13, [x8, #0]
+	MOVWU 24(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0x3dc0010e // ldr q14, [x8, #0]
+	MOVWU 28(R4), R8
+	ADD R8<<2, R2, R8
+	WORD $0x3dc0010f // ldr q15, [x8, #0]
+	WORD $0x6e22dd07 // fmul v7.4s, v8.4s, v2.4s
+	WORD $0x4e23f4e8 // fmax v8.4s, v7.4s, v3.4s
+	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
+	WORD $0x4e28e4e7 // fcmeq v7.4s, v7.4s, v8.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd27 // fmul v7.4s, v9.4s, v2.4s
+	WORD $0x4e23f4e9 // fmax v9.4s, v7.4s, v3.4s
+	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
+	WORD $0x4e29e4e7 // fcmeq v7.4s, v7.4s, v9.4s
+	WORD $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd47 // fmul v7.4s, v10.4s, v2.4s
+	WORD $0x4e23f4ea // fmax v10.4s, v7.4s, v3.4s
+	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
+	WORD $0x4e2ae4e7 // fcmeq v7.4s, v7.4s, v10.4s
+	WORD $0x4e25d54a // fadd v10.4s, v10.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd67 // fmul v7.4s, v11.4s, v2.4s
+	WORD $0x4e23f4eb // fmax v11.4s, v7.4s, v3.4s
+	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
+	WORD $0x4e2be4e7 // fcmeq v7.4s, v7.4s, v11.4s
+	WORD $0x4e25d56b // fadd v11.4s, v11.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd87 // fmul v7.4s, v12.4s, v2.4s
+	WORD $0x4e23f4ec // fmax v12.4s, v7.4s, v3.4s
+	WORD $0x4ea4f58c // fmin v12.4s, v12.4s, v4.4s
+	WORD $0x4e2ce4e7 // fcmeq v7.4s, v7.4s, v12.4s
+	WORD $0x4e25d58c // fadd v12.4s, v12.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dda7 // fmul v7.4s, v13.4s, v2.4s
+	WORD $0x4e23f4ed // fmax v13.4s, v7.4s, v3.4s
+	WORD $0x4ea4f5ad // fmin v13.4s, v13.4s, v4.4s
+	WORD $0x4e2de4e7 // fcmeq v7.4s, v7.4s, v13.4s
+	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22ddc7 // fmul v7.4s, v14.4s, v2.4s
+	WORD $0x4e23f4ee // fmax v14.4s, v7.4s, v3.4s
+	WORD $0x4ea4f5ce // fmin v14.4s, v14.4s, v4.4s
+	WORD $0x4e2ee4e7 // fcmeq v7.4s, v7.4s, v14.4s
+	WORD $0x4e25d5ce // fadd v14.4s, v14.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dde7 // fmul v7.4s, v15.4s, v2.4s
+	WORD $0x4e23f4ef // fmax v15.4s, v7.4s, v3.4s
+	WORD $0x4ea4f5ef // fmin v15.4s, v15.4s, v4.4s
+	WORD $0x4e2fe4e7 // fcmeq v7.4s, v7.4s, v15.4s
+	WORD $0x4e25d5ef // fadd v15.4s, v15.4s, v5.4s
+	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6f285528 // sli v8.4s, v9.4s, #8
+	WORD $0x6f28556a // sli v10.4s, v11.4s, #8
+	WORD $0x6f2855ac // sli v12.4s, v13.4s, #8
+	WORD $0x6f2855ee // sli v14.4s, v15.4s, #8
+	WORD $0x0e612908 // xtn v8.4h, v8.4s
+	WORD $0x0e612949 // xtn v9.4h, v10.4s
+	WORD $0x0e61298a // xtn v10.4h, v12.4s
+	WORD $0x0e6129cb // xtn v11.4h, v14.4s
+	WORD $0x0c000408 // st4 {v8.4h-v11.4h}, [x0]
+	ADD $32, R0
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	MOVD inside+40(FP), R5
+	WORD $0x3d8000a6 // str q6, [x5, #0]
+	RET
+
 TEXT ·quantizeVector(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R0
 	MOVD n+8(FP), R1

@@ -27,7 +27,8 @@ const (
 // symbol moves the point along one of two axes, between evenly spaced levels.
 type lattice struct {
 	ready  bool
-	slicer slicer
+	slicer slicer // for symbols
+	axes   axes   // for soft bits
 }
 
 // An outline is the geometry of a lattice.
@@ -42,7 +43,10 @@ type ladder struct {
 	levels int
 	step   xy
 	labels [1 << mostAxisBits]uint16 // at each level
+	ranks  [1 << mostAxisBits]uint8  // the same, with the other axis's bits squeezed out
 }
+
+func (a *ladder) bits() int { return bits.OnesCount(uint(a.mask)) }
 
 // An xy is a point or a step in the plane of z.
 type xy struct{ x, y float64 }
@@ -57,17 +61,19 @@ func (a xy) form(origin xy) quad { return quad{float32(-a.dot(origin)), float32(
 
 // mayBeLattice reports whether m codewords can fill two axes, each of at least two bits
 // unless they are QPSK.
-func mayBeLattice(m int) bool { return m&(m-1) == 0 && (m == 4 || m >= 16) }
+func mayBeLattice(m int) bool { return m&(m-1) == 0 && (m == 4 || m >= 16 && m <= 1<<(2*mostAxisBits)) }
 
 func (l *lattice) layout(st *store.Store, m int) {
 	if mayBeLattice(m) {
 		l.slicer.layout(st, m)
+		l.axes.layout(st, bits.Len(uint(m))-1)
 	}
 }
 
 func (l *lattice) copyFrom(o *lattice) {
 	if l.ready = o.ready; l.ready {
 		l.slicer.copyFrom(&o.slicer)
+		l.axes.copyFrom(&o.axes)
 	}
 }
 
@@ -78,6 +84,7 @@ func (t *Table) findLattice() {
 	l.ready = t.rank == plane && mayBeLattice(t.m) && o.find(t.points[:t.m], t.points[t.m:2*t.m]) && o.roomy()
 	if l.ready {
 		l.slicer.set(&o)
+		l.axes.set(&o)
 	}
 }
 
@@ -95,7 +102,7 @@ func (o *outline) find(xs, ys []float64) bool {
 		}
 	}
 	b.mask = len(xs) - 1 - a.mask
-	if own := bits.OnesCount(uint(a.mask)); own != count/2 && own != count-count/2 || count > 2*mostAxisBits {
+	if own := a.bits(); own != count/2 && own != count-count/2 {
 		return false
 	}
 	if !a.find(xs, ys) || !b.find(xs, ys) {
@@ -117,7 +124,7 @@ func (o *outline) find(xs, ys []float64) bool {
 
 // find puts the labels in order along the axis, and reports whether each has a level of its own.
 func (a *ladder) find(xs, ys []float64) bool {
-	a.levels = 1 << bits.OnesCount(uint(a.mask))
+	a.levels = 1 << a.bits()
 	next := func(label int) int { return (label - a.mask) & a.mask }
 	point := func(label int) xy { return xy{xs[label], ys[label]} }
 	along, low, high := point(next(0)).plus(-1, point(0)), 0, 0
@@ -135,7 +142,7 @@ func (a *ladder) find(xs, ys []float64) bool {
 		if !(level > 0 && level < float64(a.levels)) {
 			return false
 		}
-		a.labels[int(level)] = uint16(label)
+		a.labels[int(level)], a.ranks[int(level)] = uint16(label), uint8(k)
 		taken |= 1 << int(level)
 	}
 	return bits.OnesCount64(taken) == a.levels

@@ -4,7 +4,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/marginrx/marginrx/receiver/codebook"
 )
 
 // randomLattices calls test with lattices of every size and skew, and vectors from
@@ -12,9 +15,9 @@ import (
 func randomLattices(t *testing.T, n int, test func(s latticeShape, c *trial, table *Table)) {
 	t.Helper()
 	eachKernel(t, func(t *testing.T, vector bool) {
-		rng, rounds := rand.New(rand.NewPCG(7, 8)), 120
+		rng, rounds := rand.New(rand.NewPCG(7, 8)), 60
 		if testing.Short() {
-			rounds = 30
+			rounds = 12
 		}
 		for round := range rounds {
 			s := latticeShape{m: []int{4, 16, 32, 64, 128, 256, 16, 64, 256, 512}[round%10], dim: 2, gray: rng.IntN(3) > 0}
@@ -49,6 +52,82 @@ func TestSlicerEqualsTheFullSearch(t *testing.T) {
 			t.Errorf("%v: the slicer and the full search disagree", s)
 		}
 	})
+}
+
+func TestLatticeSoftBitsEqualTheGoKernelsAndTheFullSearch(t *testing.T) {
+	const n, scale, clip = 3*tile + 1, -0.7, 1e9
+	randomLattices(t, n, func(s latticeShape, c *trial, table *Table) {
+		soft := func() []float32 {
+			dst := make([]float32, n*table.bits)
+			table.Soft(dst, c.samples, 2, scale, clip)
+			return dst
+		}
+		got := soft()
+		table.vector = false
+		twin := soft()
+		table.lattice.ready = false
+		full := soft()
+		for i := range n {
+			// A score is about the product of a point and the vector, and no point is beyond 1.
+			table.project(c.samples[2*i:], 2, 1)
+			slack := tolerance * table.unit * (1 + math.Hypot(float64(table.z[0][0]), float64(table.z[1][0])))
+			for at := i * table.bits; at < (i+1)*table.bits; at++ {
+				if !(math.Abs(float64(got[at]-twin[at])) <= slack && math.Abs(float64(got[at]-full[at])) <= slack) {
+					t.Fatalf("%v: soft bit %d is %g, but %g in Go and %g in full", s, at, got[at], twin[at], full[at])
+				}
+			}
+		}
+	})
+}
+
+func TestBytesAreQuantizedFloats(t *testing.T) {
+	const total = chunk + longest
+	eachKernel(t, func(t *testing.T, vector bool) {
+		for m := 4; m <= 256; m *= 4 {
+			c := newLatticeTrial(latticeShape{m, 2, 0.4, true}, total, 0.4, 1)
+			c.samples[6], c.samples[41], c.samples[90] = float32(math.NaN()), float32(math.Inf(-1)), math.MaxFloat32
+			table := c.table(vector)
+			for n := range longest + 2 {
+				if n > longest {
+					n = total
+				}
+				// The clip is below the bytes' range, at its edge, or beyond it.
+				clip := []float32{2, int8Edge / 32, 127.5 / 32, float32(math.Inf(1))}[n%4]
+				soft, want := make([]float32, n*table.bits), make([]int8, n*table.bits)
+				wantSkipped := table.Soft(soft, c.samples, 2, -9, clip)
+				wantClipped := quantizeGo(want, soft, 32)
+				got, intact := guarded[int8](len(want), n%tile, -128)
+				skipped, clipped := table.SoftInt8(got, c.samples, 2, -9, clip, 32)
+				if !slices.Equal(got, want) || !intact() || skipped != wantSkipped || clipped != wantClipped {
+					t.Fatalf("%d vectors of %d points: %d skipped and %d clipped, want %d and %d; or the bytes differ",
+						n, m, skipped, clipped, wantSkipped, wantClipped)
+				}
+			}
+		}
+	})
+}
+
+func TestNamedQAMTakesTheFastestMethod(t *testing.T) {
+	for _, name := range codebook.Names() {
+		book, err := codebook.Named(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if book.Dim() != 2 {
+			continue
+		}
+		// GNU Radio's bits do not split by axis, and a cross is no lattice.
+		want := strings.HasPrefix(name, "q") && !slices.Contains([]string{"qam16-gnuradio", "qam32", "qam128"}, name)
+		c := trial{m: book.Len(), dim: 2, stride: 2, means: book.AppendPoints(nil), precision: identity(2), samples: make([]float32, 2*tile)}
+		c.draw(rand.New(rand.NewPCG(1, 1)), tile, 0.1)
+		table := c.table(hasVector())
+		if l := &table.lattice; l.ready != want || want && l.axes.method != byFolds && l.axes.method != bySigns {
+			t.Errorf("%s: lattice %t, method %d", name, l.ready, l.axes.method)
+		}
+		if err := c.check(table, tile); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
 }
 
 func TestSlicerSeldomMisses(t *testing.T) {

@@ -102,7 +102,7 @@ func sliceGo(dst []uint16, z *[2]row, s *slicer) (misses bool) {
 			}
 			i++
 		}
-		exact := math.Float32frombits(uint32(position))
+		exact := floatOf(position)
 		whole := float32(exact + rounder)
 		if off := exact - (whole - rounder); off*off < c.limits[2] && scoreOf(best) > scoreOf(second)+c.limits[1] {
 			dst[column] = s.symbols[1+keyOf(whole)-keyOf(rounder)]
@@ -117,10 +117,10 @@ func valueOf(form *quad, x, y float32) float32 { return form[0] + form[1]*x + fo
 
 // within holds v between 0 and last.
 func within(v, last float32) float32 {
-	return math.Float32frombits(uint32(min(max(keyOf(v), 0), keyOf(last))))
+	return floatOf(min(max(keyOf(v), 0), keyOf(last)))
 }
 
 // nearestLevel rounds v to a whole number from 0 to n, where last is the key of rounder + n.
 func nearestLevel(v float32, last key) float32 {
-	return math.Float32frombits(uint32(min(max(keyOf(v+rounder), keyOf(rounder)), last))) - rounder
+	return floatOf(min(max(keyOf(v+rounder), keyOf(rounder)), last)) - rounder
 }

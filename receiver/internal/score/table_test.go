@@ -148,6 +148,9 @@ func TestNothingAllocates(t *testing.T) {
 			duplicate.Hard(hard[:], c.samples, c.stride)
 			duplicate.Soft(soft[:21*softWidth(table)], c.samples, c.stride, 1, 9)
 			Quantize(bytes[:], soft[:], 8)
+			if table.Quantizes() {
+				duplicate.SoftInt8(bytes[:21*table.bits], c.samples, c.stride, 1, 9, 8)
+			}
 		})
 		if allocations != 0 {
 			t.Errorf("%g allocations", allocations)

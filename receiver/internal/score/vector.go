@@ -55,11 +55,6 @@ func softPlaneVector(dst *float32, n int, z *row, groups *quad, count, rank, str
 //go:noescape
 func lookUpVector(dst *uint16, n int, z *row, frame *[2]quad, width int, cells *uint16, lists *candidates, numbers *uint32)
 
-// sliceVector is sliceGo. A lane of sure is left at 0 if it had a miss.
-//
-//go:noescape
-func sliceVector(dst *uint16, n int, z *row, terms *sliceTerms, window int, symbols *uint16, sure *[tile]uint32)
-
 // quantizeVector is quantizeGo. The constants are the scale, int8Edge, its
 // negative and rounder.
 //

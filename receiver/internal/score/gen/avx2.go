@@ -49,6 +49,14 @@ func (m *avx2) truncate(d vec) { m.emit("VCVTTPS2DQ Y%d, Y%[1]d", d) }
 
 func (m *avx2) toFloat(d vec) { m.emit("VCVTDQ2PS Y%d, Y%[1]d", d) }
 
+func (m *avx2) nearest(d, a []vec, zero, last vec) {
+	for i, v := range d {
+		m.do(maxInt, v, a[i], zero)
+		m.do(minInt, v, v, last)
+		m.emit("VROUNDPS $8, Y%d, Y%[1]d", v)
+	}
+}
+
 func (m *avx2) fill(d vec, r reg) {
 	m.emit("VMOVD %s, X%d", m.regs[r], d)
 	m.emit("VPBROADCASTD X%d, Y%[1]d", d)
@@ -148,6 +156,63 @@ func (m *avx2) storeInt8s(p reg, a vec) {
 	m.emit("VMOVQ X0, (%s)", m.regs[p])
 }
 
+// words leaves the low halves of a's and b's lanes side by side in a.
+func (m *avx2) words(a, b vec) {
+	m.emit("VPSLLD $16, Y%d, Y%[1]d", b)
+	m.three("VPBLENDW $0xaa,", a, a, b)
+}
+
+// zipBytes narrows the words of a and b, and interleaves them in a.
+func (m *avx2) zipBytes(a, b vec) {
+	m.three("VPACKSSWB", a, a, a)
+	m.three("VPACKSSWB", b, b, b)
+	m.three("VPUNPCKLBW", a, a, b)
+}
+
+func (m *avx2) storeBytes(p reg, first vec, count int) {
+	address := func(lane int) string { return fmt.Sprintf("%d(%s)", lane*count, m.regs[p]) }
+	if count == 2 {
+		m.words(first, first+1)
+		m.emit("VEXTRACTI128 $1, Y%d, X0", first)
+		m.emit("VPACKSSWB X0, X%d, X0", first)
+		m.emit("VMOVDQU X0, %s", address(0))
+		return
+	}
+	for v := first; v < first+vec(count); v += 4 {
+		if v+2 < first+vec(count) {
+			m.words(v, v+2)
+			m.words(v+1, v+3)
+		}
+		m.zipBytes(v, v+1)
+	}
+	if count == 4 {
+		m.store(p, 0, first)
+		return
+	}
+	m.three("VPUNPCKLDQ", 0, first, first+4)
+	m.three("VPUNPCKHDQ", 1, first, first+4)
+	if count == 8 {
+		for half := range 2 {
+			m.emit("VMOVDQU X%d, %s", half, address(2*half))
+			m.emit("VEXTRACTI128 $1, Y%d, %s", half, address(4+2*half))
+		}
+		return
+	}
+	// Each lane's two spare bytes are overwritten by the next, and the last writes none.
+	for lane := 0; lane < 8; lane += 2 {
+		from := lane / 2 % 2
+		if lane >= 4 {
+			m.emit("VEXTRACTI128 $1, Y%d, X%[1]d", from)
+		}
+		m.emit("VMOVLPS X%d, %s", from, address(lane))
+		if lane < 6 {
+			m.emit("VMOVHPS X%d, %s", from, address(lane+1))
+		}
+	}
+	m.emit("VPEXTRD $2, X1, %s", address(7))
+	m.emit("VPEXTRW $6, X1, %d(%s)", 7*count+4, m.regs[p])
+}
+
 func (m *avx2) index(d, base, p reg, offset int) {
 	m.emit("MOVL %d(%s), %s", offset, m.regs[p], m.regs[d])
 	m.emit("LEAQ (%s)(%s*4), %[2]s", m.regs[base], m.regs[d])
@@ -179,6 +244,11 @@ func (m *avx2) useQuad(p reg, offset int) { m.quad, m.quadOffset = p, offset }
 
 func (m *avx2) splat(d vec, i int) {
 	m.emit("VBROADCASTSS %d(%s), Y%d", m.quadOffset+4*i, m.regs[m.quad], d)
+}
+
+func (m *avx2) mulQuad(d, a vec, i int) {
+	m.splat(0, i)
+	m.do(mul, d, a, 0)
 }
 
 func (m *avx2) mulAddQuad(d, a vec, i int) {

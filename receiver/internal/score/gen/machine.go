@@ -6,6 +6,9 @@ type vec int
 
 const firstVec vec = 2
 
+// borrowed is one of those two, which survives do, nearest, load, store and the use of quads.
+const borrowed vec = 1
+
 // An op is a lane-wise operation d = a op b. A comparison sets every bit of a
 // lane where it holds.
 type op int
@@ -37,8 +40,10 @@ type machine interface {
 	ret()
 
 	do(o op, d, a, b vec)
-	truncate(d vec)           // float to integer
-	toFloat(d vec)            // the inverse
+	truncate(d vec) // float to integer
+	toFloat(d vec)  // the inverse
+	// nearest sets each d to the whole number from zero to last that is nearest to its a. A tie goes either way.
+	nearest(d, a []vec, zero, last vec)
 	fill(d vec, r reg)        // every lane from the low half of r
 	transpose(a, b, c, d vec) // each four lanes by themselves
 
@@ -51,6 +56,9 @@ type machine interface {
 	scatter(p, stride reg, a vec)         // a lane at each stride
 	storeUint16s(p reg, a vec)            // narrowed
 	storeInt8s(p reg, a vec)              // narrowed
+	// storeBytes interleaves 2, 4, 6 or 8 consecutive vectors as bytes, and spoils them. The low
+	// half of each lane must hold a value that fits.
+	storeBytes(p reg, first vec, count int)
 
 	// index sets d to the address of the lane of base that the 32 bits at p name.
 	index(d, base, p reg, offset int)
@@ -63,6 +71,7 @@ type machine interface {
 	// the next spread, transpose, scatter or narrowed store.
 	useQuad(p reg, offset int)
 	splat(d vec, i int)
+	mulQuad(d, a vec, i int)    // d = a·quad[i]
 	mulAddQuad(d, a vec, i int) // d += a·quad[i]
 
 	// useList chooses, for each four lanes, the 64-byte list of lane i among

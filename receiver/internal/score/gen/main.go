@@ -53,6 +53,14 @@ func (k kernels) score() {
 	k.soft("softVector", false)
 	k.lookUp()
 	k.slice()
+	k.grayFour()
+	k.levels()
+	k.folds()
+	k.signs()
+	k.floats()
+	for count := 2; count <= 8; count += 2 {
+		k.bytes(count)
+	}
 	k.quantize()
 	k.termsPlane()
 	k.termsOwn()

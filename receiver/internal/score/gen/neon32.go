@@ -45,6 +45,20 @@ func (m *neon32) toFloat(d vec) {
 	m.encode(0xf3bb0640|fieldD(2*d)|fieldM(2*d), "vcvt.f32.s32 q%d, q%[1]d", d)
 }
 
+// nearest goes by way of unsigned halves, since ARMv7 only truncates. They stop at zero by themselves.
+func (m *neon32) nearest(d, a []vec, _, last vec) {
+	for i, v := range d {
+		m.do(minInt, v, a[i], last)
+	}
+	for _, e := range []encoding{
+		{"vcvt.u32.f32 q%d, q%[1]d, #1", 0xf3bf0f50}, {"vrshr.u32 q%d, q%[1]d, #1", 0xf3bf0250}, {"vcvt.f32.u32 q%d, q%[1]d", 0xf3bb06c0},
+	} {
+		for _, v := range d {
+			m.encode(e.word|fieldD(2*v)|fieldM(2*v), e.name, v)
+		}
+	}
+}
+
 func (m *neon32) fill(d vec, r reg) {
 	m.encode(0xeea00b10|fieldN(2*d)|int(r)<<12, "vdup.32 q%d, r%d", d, r)
 }
@@ -118,6 +132,20 @@ func (m *neon32) storeInt8s(p reg, a vec) {
 	m.encode(0xf480080f|int(p)<<16, "vst1.32 {d0[0]}, [r%d]", p)
 }
 
+func (m *neon32) storeBytes(p reg, first vec, count int) {
+	pairs := vec(count / 2)
+	for i := range pairs {
+		low := first + 2*i
+		m.encode(0xf3a80550|fieldD(2*low)|fieldM(2*low+2), "vsli.32 q%d, q%d, #8", low, low+1)
+	}
+	for i := range pairs {
+		m.encode(0xf3b60200|fieldD(i)|fieldM(2*(first+2*i)), "vmovn.i32 d%d, q%d", i, first+2*i)
+	}
+	opcode := [...]int{1: 7, 2: 8, 3: 4, 4: 0}[pairs]
+	list := [...]string{1: "d0", 2: "d0-d1", 3: "d0-d2", 4: "d0-d3"}[pairs]
+	m.encode(0xf400004f|opcode<<8|int(p)<<16, "vst%d.16 {%s}, [r%d]", pairs, list, p)
+}
+
 func (m *neon32) index(d, base, p reg, offset int) {
 	m.emit("MOVW %d(%s), %s", offset, m.regs[p], m.regs[d])
 	m.emit("ADD %s<<2, %s, %[1]s", m.regs[d], m.regs[base])
@@ -141,6 +169,10 @@ func (m *neon32) useQuad(p reg, offset int) { m.load(0, p, offset) }
 
 func (m *neon32) splat(d vec, i int) {
 	m.encode(0xf3b40c40|i%2<<19|fieldD(2*d)|fieldM(half(0, i)), "vdup.32 q%d, d%d[%d]", d, half(0, i), i%2)
+}
+
+func (m *neon32) mulQuad(d, a vec, i int) {
+	m.encode(0xf3a00940|fieldD(2*d)|fieldN(2*a)|i%2<<5|int(half(0, i)), "vmul.f32 q%d, q%d, d%d[%d]", d, a, half(0, i), i%2)
 }
 
 func (m *neon32) mulAddQuad(d, a vec, i int) { m.mulAddLane(d, a, 0, i) }

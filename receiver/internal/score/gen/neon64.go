@@ -38,6 +38,18 @@ func (m neon64) truncate(d vec) { m.encode(0x4ea1b800|fields(d, d, 0), "fcvtzs v
 
 func (m neon64) toFloat(d vec) { m.encode(0x4e21d800|fields(d, d, 0), "scvtf v%d.4s, v%[1]d.4s", d) }
 
+func (m neon64) nearest(d, a []vec, zero, last vec) {
+	for i, v := range d {
+		m.do(maxInt, v, a[i], zero)
+	}
+	for _, v := range d {
+		m.do(minInt, v, v, last)
+	}
+	for _, v := range d {
+		m.encode(0x4e218800|fields(v, v, 0), "frintn v%d.4s, v%[1]d.4s", v)
+	}
+}
+
 func (m neon64) fill(d vec, r reg) { m.encode(0x4e040c00|fields(d, r, 0), "dup v%d.4s, w%d", d, r) }
 
 func (m neon64) transpose(a, b, c, d vec) {
@@ -102,6 +114,18 @@ func (m neon64) storeInt8s(p reg, a vec) {
 	m.encode(0xbd000000|fields(0, p, 0), "str s0, [x%d]", p)
 }
 
+func (m neon64) storeBytes(p reg, first vec, count int) {
+	pairs := vec(count / 2)
+	for i := range pairs {
+		m.encode(0x6f285400|fields(first+2*i, first+2*i+1, 0), "sli v%d.4s, v%d.4s, #8", first+2*i, first+2*i+1)
+	}
+	for i := range pairs {
+		m.encode(0x0e612800|fields(first+i, first+2*i, 0), "xtn v%d.4h, v%d.4s", first+i, first+2*i)
+	}
+	opcode := [...]int{1: 7, 2: 8, 3: 4, 4: 0}[pairs]
+	m.encode(0x0c000400|opcode<<12|fields(first, p, 0), "st%d {v%d.4h-v%d.4h}, [x%d]", pairs, first, first+pairs-1, p)
+}
+
 func (m neon64) index(d, base, p reg, offset int) {
 	m.emit("MOVWU %d(%s), %s", offset, m.regs[p], m.regs[d])
 	m.emit("ADD %s<<2, %s, %[1]s", m.regs[d], m.regs[base])
@@ -124,6 +148,10 @@ func (m neon64) useQuad(p reg, offset int) { m.load(0, p, offset) }
 
 func (m neon64) splat(d vec, i int) {
 	m.encode(0x4e040400|i<<19|fields(d, 0, 0), "dup v%d.4s, v0.s[%d]", d, i)
+}
+
+func (m neon64) mulQuad(d, a vec, i int) {
+	m.encode(0x4f809000|i%2<<21|i/2<<11|fields(d, a, 0), "fmul v%d.4s, v%d.4s, v0.s[%d]", d, a, i)
 }
 
 func (m neon64) mulAddQuad(d, a vec, i int) { m.mulAddLane(d, a, 0, i) }
