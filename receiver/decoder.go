@@ -10,7 +10,7 @@ import (
 )
 
 // stageBits is how many soft bits wait as float32 on their way to int8.
-const stageBits = 480
+const stageBits = 384
 
 // A Decoder decodes with a fixed model, and never learns. One goroutine can use
 // it while another goes on teaching the Receiver that it came from.

@@ -79,17 +79,23 @@ func (r *Receiver) track(samples []float32, weights link.Weights, out *output) (
 		var vectors []float32
 		vectors, n = e.Derotate(samples[first*d.dim:], d.dim, symbols-first)
 		decided := r.decided[:n]
-		switch {
-		case out.hard != nil:
+		if out.hard != nil {
 			decided = out.hard[first : first+n]
-		case out.soft != nil:
-			r.followRule()
-			d.softWeighted(out.soft[first*d.bits:][:n*d.bits], vectors, r.geometry.Dim, weights.From(first))
-		default:
-			r.followRule()
-			d.softInt8(out.bytes[first*d.bits:][:n*d.bits], vectors, r.geometry.Dim, weights.From(first))
 		}
-		skipped += e.Follow(decided, weights.From(first))
+		skipped += e.Decide(decided, weights.From(first))
+		for from, to := 0, 0; from < n; from = to {
+			if out.hard == nil {
+				r.followRule()
+			}
+			to = e.Follow(decided, weights.From(first), from)
+			low, high, part := (first+from)*d.bits, (first+to)*d.bits, vectors[from*r.geometry.Dim:]
+			if out.soft != nil {
+				d.softWeighted(out.soft[low:high], part, r.geometry.Dim, weights.From(first+from))
+			} else if out.bytes != nil {
+				d.softInt8(out.bytes[low:high], part, r.geometry.Dim, weights.From(first+from))
+			}
+		}
+		e.Steer()
 	}
 	d.skipped = skipped
 	return r.count(symbols, nil)

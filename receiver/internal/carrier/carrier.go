@@ -42,6 +42,7 @@ type Carrier struct {
 	offset  offset
 	inverse complex128 // of the gain
 	step    complex128 // by which each symbol multiplies that
+	rotor   rotor
 
 	phase, amplitude loop
 	radio            radio
@@ -68,6 +69,7 @@ func (c *Carrier) Layout(st *store.Store, g *link.Geometry) {
 	st.Float("repeat", &c.repeat)
 	st.Bool("tracked", &c.tracked)
 	store.Struct(st, "radio", &c.radio)
+	c.rotor.layout(st)
 	c.offset.layout(st, g.Dim)
 	store.Struct(st, "efficiency", &c.efficiency)
 	c.tilt.layout(st)
@@ -79,7 +81,7 @@ func (c *Carrier) Layout(st *store.Store, g *link.Geometry) {
 // Resume derives what a save leaves out, and reports whether the state is possible.
 func (c *Carrier) Resume() bool {
 	c.recentre()
-	return dense.Power(c.inverse) > 0 && math.Abs(c.radio.centre) <= math.Pi && c.radio.wander >= 0 &&
+	return c.rotor.resume() && dense.Power(c.inverse) > 0 && math.Abs(c.radio.centre) <= math.Pi && c.radio.wander >= 0 &&
 		c.phase.possible(c.reach()) && c.witness.loop.possible(c.reach()) && c.amplitude.possible(maxGrowth)
 }
 
@@ -130,9 +132,9 @@ func (c *Carrier) Unsteadiness() float64 {
 // Block returns how many decisions to gather before the next SteerByDecisions.
 func (c *Carrier) Block() int { return max(c.block, minBlock) }
 
-// MayRest reports whether the next Rest decisions need not be measured.
-func (c *Carrier) MayRest(noise Noise) bool {
-	const n = Rest + MaxBlock
+// MayRest reports whether so many decisions need not be measured.
+func (c *Carrier) MayRest(rest int, noise Noise) bool {
+	n := float64(rest + MaxBlock)
 	phase, amplitude := c.phase.mixed.p00+c.phase.drift(n, noise.Usual), c.amplitude.mixed.p00+c.amplitude.drift(n, noise.Usual)
 	return phase*(1+noise.Tilt)+amplitude+(noise.Now-noise.Usual) < restError*noise.Usual
 }
@@ -211,37 +213,5 @@ func (c *Carrier) turn(by complex128) {
 	if c.inverse *= by; !c.Frame().Possible() {
 		c.inverse = before
 		c.amplitude.slope = 0
-	}
-}
-
-// Derotate writes n vectors in the model's frame to dst, each at its own gain, and
-// moves on by n symbols.
-func (c *Carrier) Derotate(dst, samples []float32, stride, n int) {
-	dim, offset, inverse := c.g.Dim, c.offset.applied, c.inverse
-	if dim == 2 {
-		dc, step := complex(offset[0], offset[1]), c.step
-		for i := range n {
-			in, out := (*[2]float32)(samples[i*stride:]), (*[2]float32)(dst[2*i:])
-			y := (complex(float64(in[0]), float64(in[1])) - dc) * inverse
-			out[0], out[1], inverse = float32(real(y)), float32(imag(y)), inverse*step
-		}
-		c.inverse = inverse
-		return
-	}
-	for i := range n {
-		shift(dst[i*dim:][:dim], samples[i*stride:], offset, inverse, 0)
-		inverse *= c.step
-	}
-	c.inverse = inverse
-}
-
-// shift sets dst to (vector − offset)·by, plus so many times the offset.
-func shift(dst, vector []float32, offset []float64, by complex128, offsets float64) {
-	for k := 1; k < len(dst); k += 2 {
-		y := complex(float64(vector[k-1])-offset[k-1], float64(vector[k])-offset[k]) * by
-		dst[k-1], dst[k] = float32(real(y)+offsets*offset[k-1]), float32(imag(y)+offsets*offset[k])
-	}
-	if k := len(dst) - 1; k%2 == 0 {
-		dst[k] = float32((float64(vector[k])-offset[k])*real(by) + offsets*offset[k])
 	}
 }

@@ -72,7 +72,7 @@ func (c *Carrier) SteerByPilots(n int, r *link.Reading, refit complex128, noise 
 	c.loudest = max(loudKeep*c.loudest, min(r.Level(), loudCap*noise.Usual))
 	phase := c.tilt.aid(measurement{imag(displaced), r.Phase.Sum, r.Phase.Information, level, c.place(r)}, r, noise.Tilt, c.g.Span)
 	amplitude := measurement{real(displaced), r.Amplitude.Sum, r.Amplitude.Information, level, c.place(r)}
-	if refit == 1 && c.repeat == 0 && phase.at == inRun && c.rested < pilotRest && c.MayRest(noise) {
+	if refit == 1 && c.repeat == 0 && phase.at == inRun && c.rested < pilotRest && c.MayRest(Rest, noise) {
 		c.waiting.amplitude.add(amplitude)
 		c.waiting.phase.add(phase)
 		c.Coast(n)
@@ -103,15 +103,30 @@ func (c *Carrier) recant() {
 
 // SteerByDecisions ends a block of n decisions, which Derotate has passed.
 func (c *Carrier) SteerByDecisions(n int, r *link.Reading, noise Noise) {
+	c.SteerAfterRest(n, r, &link.Glance{}, 0, noise)
+}
+
+// SteerAfterRest is SteerByDecisions with a glance at the symbols that were last given to Coast. Each of its
+// decisions holds the given share of a pilot's information.
+func (c *Carrier) SteerAfterRest(n int, r *link.Reading, g *link.Glance, efficiency float64, noise Noise) {
 	if n > 0 && r.Symbols == 0 { // a growth that nothing checks would run away
 		c.amplitude.slope = 0
 	}
+	slope := c.phase.slope
 	sharp := 1 / (1 + blur*c.PhaseVariance()/noise.Spacing)
 	level := noise.Now / (sharp * sharp * sharp * sharp)
 	soft := func(s *link.Score) measurement {
 		return measurement{score: s.Sum, information: s.Information * s.Efficiency(), level: level, at: nowhere}
 	}
-	turn := c.steer(float64(n), noise, soft(&r.Amplitude), c.tilt.aid(soft(&r.Phase), r, noise.Tilt, c.g.Span))
+	amplitude, phase, both, early := soft(&r.Amplitude), soft(&r.Phase), *r, 0.0
+	if information := efficiency * g.Count; information > 0 { // the measurement then belongs to an earlier time
+		early = min((c.rested+float64(n))*information/(information+phase.information), c.rested)
+		amplitude.score, amplitude.information = amplitude.score+g.Amplitude, amplitude.information+information
+		phase.score, phase.information = phase.score+g.Phase, phase.information+information
+		both.Symbols, both.Tilt = both.Symbols+g.Count, both.Tilt+g.Tilt
+	}
+	c.rested -= early
+	turn := c.steer(float64(n)+early, noise, amplitude, c.tilt.aid(phase, &both, noise.Tilt, c.g.Span)) - early*slope
 	c.witness.pass(float64(n), turn)
 	c.efficiency.Add(r.Symbols*r.Phase.Efficiency(), float64(n), efficiencyMemory)
 	c.tracked = true

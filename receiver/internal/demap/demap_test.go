@@ -107,8 +107,29 @@ func TestThePlanarReadingIsThePlainOne(t *testing.T) {
 				if !slices.EqualFunc(figures(got), figures(want), near) || (got.Count == 0) != (i == 10 || i == 20 || i == 30) {
 					t.Fatalf("%d-QAM at %g, sample %d:\n got %+v\nwant %+v", m, axes, i, got, want)
 				}
+				fast, plain := *b.Weigh(samples[2*i:][:2], decision, b.level), b.weigh(samples[2*i:][:2], decision, b.level)
+				if !slices.Equal(fast.Symbols[:fast.Len], plain.Symbols[:plain.Len]) || !slices.EqualFunc(fast.Chances[:fast.Len], plain.Chances[:plain.Len], near) {
+					t.Fatalf("%d-QAM at %g, sample %d:\n got %+v\nwant %+v", m, axes, i, fast, plain)
+				}
 			}
 		}
+	}
+}
+
+func TestAGlanceIsAReadingWhereDecisionsAreSure(t *testing.T) {
+	b := newBench(16, 1, 0.01, 0.008)
+	samples, _ := b.link.Draw(seed, 1000)
+	var r link.Reading
+	var g link.Glance
+	b.ReadDecisions(&r, samples, b.decide(samples), 4*b.level) // at which none is an outlier
+	b.Glance(new(link.Power), &g, samples, b.decide(samples), 4*b.level)
+	if got, want := []float64{g.Count, g.Amplitude, g.Phase, g.Tilt}, []float64{r.Count, r.Amplitude.Sum, r.Phase.Sum, r.Tilt}; !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-6 }) {
+		t.Errorf("got %g, want %g", got, want)
+	}
+	samples[0] = 100
+	g = link.Glance{}
+	if b.Glance(new(link.Power), &g, samples, b.decide(samples), b.level); !(g.Surprise(b.level) < 40) {
+		t.Errorf("one impulse makes a surprise of %g", g.Surprise(b.level))
 	}
 }
 

@@ -54,6 +54,14 @@ type Posterior struct {
 // Weigh returns the posterior of a vector in the frame, given the table's decision and the
 // noise-to-signal ratio. It is empty for an absurd one. The next call overwrites it.
 func (d *Demapper) Weigh(vector []float32, decision uint16, level float64) *Posterior {
+	if d.MayGlance() {
+		d.weighPlanar(&d.posterior, float64(vector[0]), float64(vector[1]), decision, level)
+		return &d.posterior
+	}
+	return d.weigh(vector, decision, level)
+}
+
+func (d *Demapper) weigh(vector []float32, decision uint16, level float64) *Posterior {
 	p, pull := &d.posterior, d.vector
 	if !d.enter(vector) {
 		return p

@@ -116,7 +116,7 @@ func (d *Demapper) ReadWeighted(r *link.Reading, vectors []float32, decisions []
 func (d *Demapper) readPlain(r *link.Reading, vectors []float32, decisions []uint16, level float64) {
 	y, pull := d.y, d.vector
 	for i, decision := range decisions {
-		posterior := d.Weigh(vectors[i*len(y):][:len(y)], decision, level) // which leaves y, and S·y in pull
+		posterior := d.weigh(vectors[i*len(y):][:len(y)], decision, level) // which leaves y, and S·y in pull
 		if posterior.Len == 0 {
 			continue
 		}
@@ -141,20 +141,15 @@ func (d *Demapper) readPlain(r *link.Reading, vectors []float32, decisions []uin
 
 // ReadPower takes vectors in the frame, with the decisions on them, into p.
 func (d *Demapper) ReadPower(p *link.Power, vectors []float32, decisions []uint16) {
+	if d.g.Dim == 2 {
+		d.Glance(p, new(link.Glance), vectors, decisions, link.MaxLevel)
+		return
+	}
 	for i, decision := range decisions {
-		var received, missed float64
-		if d.g.Dim == 2 {
-			m, vector, mean := (*[4]float64)(d.Metric), (*[2]float32)(vectors[2*i:]), (*[2]float64)(d.book.means[2*int(decision):])
-			x, y := float64(vector[0]), float64(vector[1])
-			a, b := x-mean[0], y-mean[1]
-			received, missed = m[0]*x*x+(2*m[2]*x+m[3]*y)*y, m[0]*a*a+(2*m[2]*a+m[3]*b)*b
-		} else {
-			d.enter(vectors[i*d.g.Dim:][:d.g.Dim])
-			linalg.Subtract(d.residual, d.y, d.mean(int(decision)))
-			received, missed = dense.Quadratic(d.Metric, d.y), dense.Quadratic(d.Metric, d.residual)
-		}
-		if received*d.plainUnit < link.Absurd {
-			p.Add(received*d.plainUnit, missed*d.plainUnit)
+		d.enter(vectors[i*d.g.Dim:][:d.g.Dim])
+		linalg.Subtract(d.residual, d.y, d.mean(int(decision)))
+		if received := d.plainUnit * dense.Quadratic(d.Metric, d.y); received < link.Absurd {
+			p.Add(received, d.plainUnit*dense.Quadratic(d.Metric, d.residual))
 		}
 	}
 }

@@ -10,8 +10,11 @@ import (
 )
 
 const (
-	// TrackBlock is the most vectors that Derotate returns.
-	TrackBlock = carrier.MaxBlock
+	// TrackBlock is the most vectors that Derotate returns. It does so in a rest, which only planar ones have.
+	TrackBlock = carrier.Rest
+	// Where decisions hold sureEfficiency of a pilot's information, a rest may go on for up to longestRest. A glance
+	// at its power runs then steers too, and ends it at a surprise of wakingSurprise: by chance, one block in 30.
+	longestRest, sureEfficiency, wakingSurprise = 7 * TrackBlock, 0.85, 10
 
 	// All decisions steer the loops, but the model moves slowly and learns from one in
 	// planarStride: a prime, which no frame keeps step with. It takes every one until
@@ -20,40 +23,44 @@ const (
 	// With no pilots, decisions must do their work too.
 	blindStride = 7
 
-	// The last powerRun decisions of each block, measured or not, show whether the signal is there.
-	powerRun = 8
+	// The last powerRun decisions of each block, and of each powerPeriod in a rest, show whether the signal is there.
+	powerRun, powerPeriod = 8, carrier.MaxBlock
 )
 
 // tracker gathers a block of decisions.
 type tracker struct {
-	reading  link.Reading
-	power    link.Power
-	rest     int       // decisions to leave unmeasured before it
-	rested   int       // how many of them have gone by
-	followed int       // and how many of the block
-	skip     int       // decisions until the next that is taught
-	vectors  []float32 // the latest, in the model's frame
+	reading        link.Reading
+	power          link.Power
+	glance, latest link.Glance // of a long rest: its complete blocks, and the one under way
+	rest           int         // decisions to leave unmeasured before it
+	rested         int         // how many of them have gone by
+	followed       int         // and how many of the block
+	full           bool        // it is complete, which it never is between calls
+	skip           int         // decisions until the next that is taught
+	vectors        []float32   // the latest, in the model's frame
 }
 
 func (t *tracker) layout(st *store.Store, dim int) {
 	st.Part("tracker")
 	store.Struct(st, "reading", &t.reading)
 	store.Struct(st, "power run", &t.power)
-	st.Int("rest", &t.rest, carrier.Rest)
-	st.Int("rested", &t.rested, carrier.Rest)
-	st.Int("followed", &t.followed, TrackBlock-1)
+	store.Struct(st, "glance", &t.glance)
+	store.Struct(st, "latest glance", &t.latest)
+	st.Int("rest", &t.rest, longestRest)
+	st.Int("rested", &t.rested, longestRest)
+	st.Int("followed", &t.followed, carrier.MaxBlock-1)
 	st.Int("skip", &t.skip, planarStride)
-	t.vectors = store.Make[float32](st, TrackBlock*dim)
+	t.vectors = store.Make[float32](st, max(carrier.MaxBlock*dim, TrackBlock*min(dim, 2)))
 }
 
 func (t *tracker) empty() {
-	t.reading, t.power, t.rest, t.rested, t.followed = link.Reading{}, link.Power{}, 0, 0, 0
+	*t = tracker{skip: t.skip, vectors: t.vectors}
 }
 
-// left returns how many decisions remain of the block, or of a block's length of rest.
-func (e *Engine) left() int {
+// left returns how many decisions remain of the block, or of a period of rest.
+func (e *Engine) left(period int) int {
 	if t := &e.tracker; t.rested < t.rest {
-		return min(t.rest-t.rested, TrackBlock-t.rested%TrackBlock)
+		return min(t.rest-t.rested, period-t.rested%period)
 	}
 	return max(e.carrier.Block()-e.tracker.followed, 1)
 }
@@ -63,13 +70,16 @@ func (e *Engine) Pass(n int) { e.queue.Pass(n) }
 
 // Derotate begins to track up to n vectors of a trained or blind engine: as many as may be
 // decided before the loops close. It returns them in the model's frame, for which the
-// table is then set. Follow must come next.
+// table is then set. Decide, Follow and Steer must come next.
 func (e *Engine) Derotate(samples []float32, stride, n int) (vectors []float32, count int) {
 	if e.queue.Waiting() && e.endPilotBlock() != nil {
 		e.Skipped++ // the learner refused a step on an earlier call's pilots
 	}
 	e.enterFrame()
-	if n = min(n, e.left()); e.seeker != nil {
+	if n = min(n, e.left(TrackBlock)); e.demapper.Mixed() || e.g.Dim > 2 { // a mixture's decisions depend on the level
+		n = min(n, e.left(powerPeriod))
+	}
+	if e.seeker != nil {
 		n = min(n, e.seeker.Left())
 	}
 	e.queue.Pass(n)
@@ -80,55 +90,99 @@ func (e *Engine) Derotate(samples []float32, stride, n int) (vectors []float32, 
 	return e.tracker.vectors, n
 }
 
-// Follow decides the vectors that Derotate returned, and learns from that. It returns
-// how many were not finite.
-func (e *Engine) Follow(decisions []uint16, weights link.Weights) (skipped int) {
-	if skipped = e.Tables().ScanWeighted(decisions, e.tracker.vectors, e.g.Dim, weights); e.Trained() {
-		e.learnFrom(decisions, weights)
+// Decide decides the vectors that Derotate returned, and returns how many were not finite.
+func (e *Engine) Decide(decisions []uint16, weights link.Weights) (skipped int) {
+	return e.Tables().ScanWeighted(decisions, e.tracker.vectors, e.g.Dim, weights)
+}
+
+// Follow learns from those decisions, from an index on. It stops where the scale of the soft bits changes, and
+// returns that index. The tables stay as they are.
+func (e *Engine) Follow(decisions []uint16, weights link.Weights, from int) (to int) {
+	if !e.Trained() {
+		return len(decisions)
+	}
+	level, absence := e.lock.Level(), e.lock.Absence()
+	for to = from; to < len(decisions) && e.lock.Level() == level && e.lock.Absence() == absence; {
+		left := e.left(powerPeriod)
+		n := min(left, len(decisions)-to)
+		e.learnFrom(e.tracker.vectors[to*e.g.Dim:], decisions[to:to+n], weights.From(to), left)
+		to += n
+	}
+	return to
+}
+
+// learnFrom takes decisions from a block or a period of rest, of which so many were left.
+func (e *Engine) learnFrom(vectors []float32, decisions []uint16, weights link.Weights, left int) {
+	t, dim := &e.tracker, e.g.Dim
+	for ; t.skip < len(decisions); t.skip += e.stride() {
+		e.teachDecision(vectors[t.skip*dim:][:dim], decisions[t.skip], weights.At(t.skip))
+	}
+	t.skip -= len(decisions)
+	switch first := min(max(left-powerRun, 0), len(decisions)); {
+	case weights != nil: // a host that weighs knows of its fades
+	case t.rested < t.rest && t.rest > TrackBlock:
+		e.demapper.Glance(&t.power, &t.latest, vectors[first*dim:], decisions[first:], e.lock.Level())
+	default:
+		e.demapper.ReadPower(&t.power, vectors[first*dim:], decisions[first:])
+	}
+	switch {
+	case t.rested < t.rest:
+		t.rested += len(decisions)
+	case weights == nil:
+		e.demapper.ReadDecisions(&t.reading, vectors, decisions, e.lock.Level())
+		t.followed, t.full = t.followed+len(decisions), len(decisions) == left
+	default:
+		e.demapper.ReadWeighted(&t.reading, vectors, decisions, weights, e.lock.Level())
+		t.followed, t.full = t.followed+len(decisions), len(decisions) == left
+	}
+	if len(decisions) == left {
+		signal, noise := e.demapper.Powers(min(e.lock.Level(), e.lock.UsualLevel()))
+		book, _ := e.InUse()
+		e.lock.Power(&t.power, book.Len, signal, noise)
+		t.power = link.Power{}
+	}
+}
+
+// Steer ends what Derotate began. If a block is complete it closes the loops, and may change the tables.
+func (e *Engine) Steer() {
+	switch t := &e.tracker; {
+	case t.full:
+		e.endTrackBlock()
+		t.rest = e.rest()
+	case t.rest > TrackBlock && t.rested%TrackBlock == 0 && t.followed == 0:
+		level := e.lock.Level()
+		latest := t.latest.Surprise(level)
+		t.glance.Add(&t.latest)
+		if t.latest = (link.Glance{}); !(max(latest, t.glance.Surprise(level)) < wakingSurprise) {
+			e.endTrackBlock()
+		}
 	}
 	if e.seeker != nil {
 		e.seek()
 	}
-	return skipped
 }
 
-func (e *Engine) learnFrom(decisions []uint16, weights link.Weights) {
-	t, dim, stride := &e.tracker, e.g.Dim, 1
-	if e.mature() {
-		if stride = planarStride; e.seeker != nil {
-			stride = blindStride
-		}
+// rest returns how many decisions may go unmeasured.
+func (e *Engine) rest() (rest int) {
+	noise, longest := e.noise(), TrackBlock
+	if e.demapper.MayGlance() && e.lock.Efficiency() > sureEfficiency {
+		longest = longestRest
 	}
-	for ; t.skip < len(decisions); t.skip += stride {
-		e.teachDecision(t.vectors[t.skip*dim:][:dim], decisions[t.skip], weights.At(t.skip))
+	for e.mature() && rest < longest && e.carrier.MayRest(rest+TrackBlock, noise) {
+		rest += TrackBlock
 	}
-	t.skip -= len(decisions)
-	left, resting := e.left(), t.rested < t.rest
-	if first := min(max(left-powerRun, 0), len(decisions)); weights == nil { // a host that weighs knows of its fades
-		e.demapper.ReadPower(&t.power, t.vectors[first*dim:], decisions[first:])
-	}
+	return rest
+}
+
+// stride returns how many decisions on the next is taught.
+func (e *Engine) stride() int {
 	switch {
-	case resting:
-		t.rested += len(decisions)
-	case weights == nil:
-		e.demapper.ReadDecisions(&t.reading, t.vectors, decisions, e.lock.Level())
-		t.followed += len(decisions)
-	default:
-		e.demapper.ReadWeighted(&t.reading, t.vectors, decisions, weights, e.lock.Level())
-		t.followed += len(decisions)
+	case !e.mature():
+		return 1
+	case e.seeker != nil:
+		return blindStride
 	}
-	if len(decisions) < left {
-		return
-	}
-	signal, noise := e.demapper.Powers(min(e.lock.Level(), e.lock.UsualLevel()))
-	book, _ := e.InUse()
-	e.lock.Power(&t.power, book.Len, signal, noise)
-	if t.power = (link.Power{}); !resting {
-		e.endTrackBlock()
-		if e.mature() && e.carrier.MayRest(e.noise()) {
-			t.rest = carrier.Rest
-		}
-	}
+	return planarStride
 }
 
 // mature reports whether the model has little left to learn from decisions.
@@ -158,14 +212,15 @@ func (e *Engine) teachDecision(vector []float32, decision uint16, csi float64) {
 // endTrackBlock closes the loops on the decisions gathered.
 func (e *Engine) endTrackBlock() {
 	t := &e.tracker
-	stands := float64(t.rested+t.followed) / float64(max(t.followed, 1)) // for so many symbols, each
+	// Each stands for so many symbols. In a long rest the MER averages over longer instead.
+	stands := float64(min(t.rested, TrackBlock)+t.followed) / float64(max(t.followed, 1))
 	e.lock.Meter(&link.Reading{Error: stands * t.reading.Error, Count: stands * t.reading.Count}, 0, 0)
-	if e.stuck.On(&e.lock) || e.lock.Empty() || e.lock.Adrift() {
-		t.reading = link.Reading{}
+	if t.glance.Add(&t.latest); e.stuck.On(&e.lock) || e.lock.Empty() || e.lock.Adrift() {
+		t.reading, t.glance = link.Reading{}, link.Glance{}
 	}
 	if e.learner.follows() {
 		e.carrier.Coast(t.rested)
-		e.carrier.SteerByDecisions(t.followed, &t.reading, e.noise())
+		e.carrier.SteerAfterRest(t.followed, &t.reading, &t.glance, e.lock.Efficiency(), e.noise())
 	}
 	if t.followed > 0 {
 		e.lock.Decisions(t.followed, &t.reading)

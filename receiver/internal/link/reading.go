@@ -1,6 +1,10 @@
 package link
 
-import "github.com/marginrx/marginrx/receiver/internal/dense"
+import (
+	"math"
+
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+)
 
 // The bounds on the noise-to-signal ratios that samples can have.
 const (
@@ -34,9 +38,15 @@ type Power struct {
 
 // Add takes in one sample.
 func (p *Power) Add(received, missed float64) {
-	if p.Count, p.Received, p.Missed = p.Count+1, p.Received+received, p.Missed+missed; received > p.peak {
-		p.peak, p.peakMissed = received, missed
+	p.Count++
+	p.Received += received
+	p.Missed += missed
+	// Energies order as their bits do, which needs no branch.
+	peak, peakMissed, own, ownMissed := math.Float64bits(p.peak), math.Float64bits(p.peakMissed), math.Float64bits(received), math.Float64bits(missed)
+	if own < peak {
+		own, ownMissed = peak, peakMissed
 	}
+	p.peak, p.peakMissed = math.Float64frombits(own), math.Float64frombits(ownMissed)
 }
 
 // Trim leaves out the strongest sample if it has more than the given energy, as an impulse does.
@@ -44,6 +54,23 @@ func (p *Power) Trim(limit float64) {
 	if p.peak > limit && p.peak > p.Received/2 {
 		*p = Power{Count: p.Count - 1, Received: p.Received - p.peak, Missed: p.Missed - p.peakMissed}
 	}
+}
+
+// A Glance is a cheap reading of some decisions, which takes each for right. Its sums are those of a Reading's
+// scores, and of the residuals' energy in the metric. Each sample has a Fisher information of about 1.
+type Glance struct {
+	Count, Amplitude, Phase, Tilt, Missed float64
+}
+
+// Add takes in another.
+func (g *Glance) Add(o *Glance) {
+	*g = Glance{g.Count + o.Count, g.Amplitude + o.Amplitude, g.Phase + o.Phase, g.Tilt + o.Tilt, g.Missed + o.Missed}
+}
+
+// Surprise returns a χ² of 3 degrees of freedom if the gain is right and the noise has the given level.
+func (g *Glance) Surprise(level float64) float64 {
+	excess := g.Missed/(2*level) - g.Count
+	return ((g.Amplitude*g.Amplitude+g.Phase*g.Phase)/level + excess*excess) / g.Count
 }
 
 // A Score sums the log-likelihood's derivative by one parameter of the gain.

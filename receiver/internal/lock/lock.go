@@ -101,6 +101,9 @@ func (l *Lock) Level() float64 { return bounded(l.level.now) }
 // UsualLevel returns what Level is when nothing has just changed.
 func (l *Lock) UsualLevel() float64 { return bounded(l.level.usual) }
 
+// Efficiency returns the share of a pilot's information that recent decisions have held.
+func (l *Lock) Efficiency() float64 { return l.efficiency.Value }
+
 // Realigned says that a preamble has fitted the model.
 func (l *Lock) Realigned() {
 	if l.Guessing() { // that record is of the gain before

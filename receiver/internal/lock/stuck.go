@@ -26,7 +26,11 @@ func (s *Stuck) Layout(st *store.Store, dim int) {
 
 // Note takes the next n vectors.
 func (s *Stuck) Note(samples []float32, stride, n int) {
-	for i := max(n-stuckRun-1, 0); i < n; i++ {
+	first := max(n-stuckRun-1, 0)
+	if n > 2 && samples[(n-1)*stride] != samples[(n-2)*stride] { // then what came before does not count
+		first = n - 2
+	}
+	for i := first; i < n; i++ {
 		vector := samples[i*stride:][:len(s.last)]
 		s.repeats = min(s.repeats+1, stuckRun)
 		for k, v := range vector {

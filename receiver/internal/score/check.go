@@ -100,7 +100,7 @@ func Check(kernels string) error {
 			return fmt.Errorf("mixture %v: %w", s, err)
 		}
 	}
-	return checkQuantize(vector)
+	return errors.Join(checkQuantize(vector), checkRotate(vector))
 }
 
 // checkQuantize tries every quarter of a count, to well past the limits.

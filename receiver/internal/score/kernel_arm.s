@@ -2383,3 +2383,48 @@ last:
 	WORD $0xf48cb803 // vst1.32 {d11[0]}, [r12], r3
 	WORD $0xf48cb883 // vst1.32 {d11[1]}, [r12], r3
 	B done
+
+TEXT ·rotateVector(SB), NOSPLIT, $0-20
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW turns+8(FP), R2
+	MOVW samples+12(FP), R5
+	MOVW frame+16(FP), R4
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3f40c40 // vdup.32 q8, d0[0]
+	WORD $0xf3fc2c40 // vdup.32 q9, d0[1]
+	WORD $0xf3f44c41 // vdup.32 q10, d1[0]
+	WORD $0xf3fc6c41 // vdup.32 q11, d1[1]
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3f48c40 // vdup.32 q12, d0[0]
+	WORD $0xf3fcac40 // vdup.32 q13, d0[1]
+
+tile:
+	WORD $0xf425438f // vld2.32 {d4-d7}, [r5]
+	WORD $0xf2244d60 // vsub.f32 q2, q2, q8
+	WORD $0xf2266d62 // vsub.f32 q3, q3, q9
+	WORD $0xf2244d64 // vsub.f32 q2, q2, q10
+	WORD $0xf2266d66 // vsub.f32 q3, q3, q11
+	WORD $0xf306cd7a // vmul.f32 q6, q3, q13
+	WORD $0xf304ed7a // vmul.f32 q7, q2, q13
+	WORD $0xf3044d78 // vmul.f32 q2, q2, q12
+	WORD $0xf3066d78 // vmul.f32 q3, q3, q12
+	WORD $0xf2244d4c // vsub.f32 q2, q2, q6
+	WORD $0xf2066d4e // vadd.f32 q3, q3, q7
+	WORD $0xf4228a8f // vld1.32 {d8-d9}, [r2]
+	ADD $128, R2, R12
+	WORD $0xf42caa8f // vld1.32 {d10-d11}, [r12]
+	WORD $0xf306cd5a // vmul.f32 q6, q3, q5
+	WORD $0xf304ed5a // vmul.f32 q7, q2, q5
+	WORD $0xf3044d58 // vmul.f32 q2, q2, q4
+	WORD $0xf3066d58 // vmul.f32 q3, q3, q4
+	WORD $0xf2244d4c // vsub.f32 q2, q2, q6
+	WORD $0xf2066d4e // vadd.f32 q3, q3, q7
+	WORD $0xf400438f // vst2.32 {d4-d7}, [r0]
+	ADD $32, R5
+	ADD $32, R0
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET

@@ -2258,3 +2258,46 @@ last:
 	WORD $0x4d838185 // st1 {v5.s}[2], [x12], x3
 	WORD $0x4d839185 // st1 {v5.s}[3], [x12], x3
 	B done
+
+TEXT ·rotateVector(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD turns+16(FP), R2
+	MOVD samples+24(FP), R5
+	MOVD frame+32(FP), R4
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040408 // dup v8.4s, v0.s[0]
+	WORD $0x4e0c0409 // dup v9.4s, v0.s[1]
+	WORD $0x4e14040a // dup v10.4s, v0.s[2]
+	WORD $0x4e1c040b // dup v11.4s, v0.s[3]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e04040c // dup v12.4s, v0.s[0]
+	WORD $0x4e0c040d // dup v13.4s, v0.s[1]
+
+tile:
+	WORD $0x4c4088a2 // ld2 {v2.4s, v3.4s}, [x5]
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
+	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
+	WORD $0x6e2ddc66 // fmul v6.4s, v3.4s, v13.4s
+	WORD $0x6e2ddc47 // fmul v7.4s, v2.4s, v13.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x3dc00044 // ldr q4, [x2, #0]
+	WORD $0x3dc02045 // ldr q5, [x2, #128]
+	WORD $0x6e25dc66 // fmul v6.4s, v3.4s, v5.4s
+	WORD $0x6e25dc47 // fmul v7.4s, v2.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4c008802 // st2 {v2.4s, v3.4s}, [x0]
+	ADD $32, R5
+	ADD $32, R0
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET

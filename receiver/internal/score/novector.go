@@ -38,3 +38,5 @@ func termsOwnVector(*float32, int, *float32, *quad, int, *quad, int)            
 func termsVector(*float32, int, *float32, *quad, int, *quad, int, *quad, int, int, *float32) {}
 func greatestVector(*uint16, int, *float32, int, int)                                        {}
 func oddsVector(*float32, int, *float32, int, int, *quad, *quad, int)                        {}
+
+func rotateVector(*float32, int, *float32, *float32, *[2]quad) {}

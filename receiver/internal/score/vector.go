@@ -89,3 +89,8 @@ func greatestVector(dst *uint16, n int, sums *float32, count, least int)
 //
 //go:noescape
 func oddsVector(dst *float32, n int, sums *float32, count, stride int, limits, floors *quad, tileSize int)
+
+// rotateVector is rotateGo for a stride of two reals. turns is in the first row of a Turns.
+//
+//go:noescape
+func rotateVector(dst *float32, n int, turns, samples *float32, frame *[2]quad)

@@ -96,6 +96,15 @@ func (m *avx2) loadPairs(x, y vec, p reg) {
 	m.unzip(x, y)
 }
 
+func (m *avx2) storePairs(p reg, x, y vec) {
+	m.three("VUNPCKLPS", 0, x, y)
+	m.three("VUNPCKHPS", 1, x, y)
+	for half := range 2 {
+		m.emit("VMOVUPS X%d, %d(%s)", half, 16*half, m.regs[p])
+		m.emit("VEXTRACTF128 $1, Y%d, %d(%s)", half, 32+16*half, m.regs[p])
+	}
+}
+
 // strided returns the address of each lane.
 func (m *avx2) strided(p, stride reg) (addresses []string) {
 	s := m.regs[stride]

@@ -51,6 +51,7 @@ type machine interface {
 	prefetch(p reg, offset int) // a hint, which a machine may ignore
 	store(p reg, offset int, a vec)
 	loadPairs(x, y vec, p reg)            // x₀ y₀ x₁ y₁ …
+	storePairs(p reg, x, y vec)           // the inverse
 	gatherPairs(x, y vec, p, stride reg)  // a pair at each stride
 	scatterPairs(p, stride reg, x, y vec) // the inverse
 	scatter(p, stride reg, a vec)         // a lane at each stride

@@ -67,4 +67,5 @@ func (k kernels) score() {
 	k.termsSpace()
 	k.greatest()
 	k.odds()
+	k.rotate()
 }

@@ -92,6 +92,10 @@ func (m *neon32) loadPairs(x, y vec, p reg) {
 	m.encode(0xf420038f|fieldD(2*x)|int(p)<<16, "vld2.32 {d%d-d%d}, [r%d]", 2*x, 2*y+1, p)
 }
 
+func (m *neon32) storePairs(p reg, x, y vec) {
+	m.encode(0xf400038f|fieldD(2*x)|int(p)<<16, "vst2.32 {d%d-d%d}, [r%d]", 2*x, 2*y+1, p)
+}
+
 // laneFields places the operands of a strided load or store of one lane.
 func laneFields(v vec, lane int, stride reg) int {
 	return fieldD(half(v, lane)) | lane%2<<7 | spareReg<<16 | int(stride)

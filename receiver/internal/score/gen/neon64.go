@@ -76,6 +76,10 @@ func (m neon64) loadPairs(x, y vec, p reg) {
 	m.encode(0x4c408800|fields(x, p, 0), "ld2 {v%d.4s, v%d.4s}, [x%d]", x, y, p)
 }
 
+func (m neon64) storePairs(p reg, x, y vec) {
+	m.encode(0x4c008800|fields(x, p, 0), "st2 {v%d.4s, v%d.4s}, [x%d]", x, y, p)
+}
+
 // laneBits places a lane's number in a load or store of one lane.
 func laneBits(lane int) int { return lane/2<<30 | lane%2<<12 }
 
