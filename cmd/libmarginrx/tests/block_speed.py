@@ -83,8 +83,8 @@ def seconds(job: Job) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=10)
-    parser.add_argument("--repeats", type=int, default=16, help=f"of {SYMBOLS} symbols, in a round")
+    parser.add_argument("--rounds", type=int, default=8)
+    parser.add_argument("--repeats", type=int, default=32, help=f"of {SYMBOLS} symbols, in a round")
     options = parser.parse_args()
     for length, pilots in FRAMES:
         link = Link(length, pilots, options.repeats)

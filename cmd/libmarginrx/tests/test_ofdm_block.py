@@ -170,7 +170,7 @@ class TestOFDMDemapper(unittest.TestCase):
         whole = blocks.tagged_stream_mux(gr.sizeof_float, "packet_len")  # it waits for all of a packet
         graph.connect(source(np.tile(word, (4, 1)), []), (block, 0), header)
         graph.connect(source(np.tile(word, (rows, 1)), [(0, "frame_len", rows)]), (block, 1), whole, payload)
-        whole.set_min_output_buffer(1 << 17)
+        whole.set_min_output_buffer(0, 1 << 17)
         with logged():
             graph.run()
         assert_array_equal(header.data(), np.tile(word[word != 0] > 0, 2))

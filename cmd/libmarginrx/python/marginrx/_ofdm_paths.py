@@ -5,6 +5,7 @@ own, and a packet's opening rows reach the payload's as the stock chain's channe
 through the header parser and the demultiplexer. What is decoded then never depends on the scheduler.
 """
 
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from ._gateway import Block, unlimit
 from ._ofdm_grid import Cells, Grid, Tuner
-from ._tags import dictionary, number
+from ._tags import dictionary, name_of, number, symbol
 from .block import _HEALTH, _OUTPUTS
 from .ofdm import OFDMReceiver
 
@@ -61,13 +62,14 @@ class _Path(Block):
         return [0 if len(self._waiting) else self._least]
 
     def general_work(self, input_items: list[Cells], output_items: list[NDArray[Any]]) -> int:
+        block = self.gateway
         if not len(self._waiting) and (count := len(input_items[0]) // self._least * self._least):
             tags: dict[int, list[Any]] = {}
-            for tag in self.get_tags_in_window(0, 0, count):
-                tags.setdefault(tag.offset - self.nitems_read(0), []).append(tag)
-            self._next = self.nitems_written(0)
+            read, self._next = block.nitems_read(0), block.nitems_written(0)
+            for tag in block.get_tags_in_window(0, 0, count):
+                tags.setdefault(tag.offset - read, []).append(tag)
             self._waiting = np.concatenate([self._waiting, *self._receive(input_items[0][:count], tags)])
-            self.consume_each(count)
+            block.consume_each(count)
         written = min(len(self._waiting), len(output_items[0]))
         output_items[0][:written], self._waiting = self._waiting[:written], self._waiting[written:]
         return written
@@ -104,8 +106,8 @@ class HeaderPath(_Path):
                 if start + i in tags:
                     self._carry(tags[start + i], grid.capacity(0, max(0, i - len(grid.sync))))
             opening = pmt.init_c32vector(cells.size, cells.ravel().tolist())
-            self.add_item_tag(0, self._next, pmt.intern(_OFFSET), pmt.from_long(offset))
-            self.add_item_tag(0, self._next, pmt.intern(_OPENING), opening)
+            self.add_item_tag(0, self._next, symbol(_OFFSET), pmt.from_long(offset))
+            self.add_item_tag(0, self._next, symbol(_OPENING), opening)
             self._rx.start_burst()
             pieces.append(self._demap(cells, self._opening, self._header_data + grid.sync.size))
         return pieces
@@ -132,6 +134,7 @@ class PayloadPath(_Path):
         self._offset = self._row = 0  # of the packet in hand
         self._rows = self._symbols = 0  # that it has still to bring
         self._warned: set[str] = set()
+        self._known = functools.lru_cache(16)(link.grid.known)  # packets are mostly of a few lengths
 
     def stop(self) -> bool:
         unlimit(self.gateway)
@@ -147,14 +150,14 @@ class PayloadPath(_Path):
         pieces, starts = [], sorted({0, *tags})
         for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
             own = tags.get(start, [])
-            values = {str(tag.key): tag.value for tag in own}
+            values = {name_of(tag.key): tag.value for tag in own}
             if self._rows_key in values:
                 missing = self._symbols * self._width  # of the last packet, if it was cut short
                 pieces.append(np.zeros(missing, self._waiting.dtype))
                 self._next += missing
                 self._open(values)
             used = (self._rows_key, self._symbols_key, _OPENING)
-            self._carry([tag for tag in own if str(tag.key) not in used], 0)
+            self._carry([tag for tag in own if name_of(tag.key) not in used], 0)
             if end - start > self._rows:
                 self._warn(
                     f"marginrx dropped OFDM symbols that no {self._rows_key} tag counts: check its key"
@@ -174,7 +177,7 @@ class PayloadPath(_Path):
         if not self._rows:
             return
         items = pmt.from_long(self._symbols * self._width)
-        self.add_item_tag(0, self._next, pmt.intern(self._symbols_key or self._rows_key), items)
+        self.add_item_tag(0, self._next, symbol(self._symbols_key or self._rows_key), items)
         offset, opening = number(values.get(_OFFSET, pmt.PMT_NIL)), values.get(_OPENING, pmt.PMT_NIL)
         self._offset = int(offset) if offset in self._link.tuner.offsets else 0
         self._rx.start_burst()
@@ -190,7 +193,7 @@ class PayloadPath(_Path):
 
     def _continue(self, rows: Cells) -> NDArray[Any]:
         grid = self._link.grid
-        sent, data = grid.known(self._row, len(rows), self._symbols)
+        sent, data = self._known(self._row, len(rows), self._symbols)
         items = self._demap(self._link.tuner.undo(rows, self._offset, len(grid.sync) + self._row), sent, data)
         self._row += len(rows)
         self._rows -= len(rows)
