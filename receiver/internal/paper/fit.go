@@ -169,9 +169,11 @@ func (f *fit) gain(slope linalg.Matrix) float64 {
 
 // fillMeans sets each row of means to the map of its codeword.
 func (f *fit) fillMeans(means, slope linalg.Matrix, offset []float64) {
-	for j := range means.Rows {
-		copy(means.Row(j), offset)
-		addProduct(means.Row(j), 1, slope, f.features.Row(j))
+	means.MulTransposed(f.features, slope)
+	for k, v := range offset {
+		for at := k; at < len(means.Data); at += len(offset) {
+			means.Data[at] += v
+		}
 	}
 }
 

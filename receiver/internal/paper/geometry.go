@@ -18,11 +18,15 @@ const (
 func radius(points linalg.Matrix) float64 {
 	var square float64
 	for k := range points.Cols {
+		// From the first point, so that points which are all alike leave no rounding.
 		var mean float64
-		for j := range points.Rows {
-			step := points.Row(j)[k] - mean
-			mean += step / float64(j+1)
-			square += step * (points.Row(j)[k] - mean)
+		first := points.Data[k]
+		for at := k; at < len(points.Data); at += points.Cols {
+			mean += points.Data[at] - first
+		}
+		mean /= float64(points.Rows)
+		for at := k; at < len(points.Data); at += points.Cols {
+			square += (points.Data[at] - first - mean) * (points.Data[at] - first - mean)
 		}
 	}
 	return math.Sqrt(square / float64(points.Rows))
@@ -30,22 +34,34 @@ func radius(points linalg.Matrix) float64 {
 
 // spacing returns the typical distance from a point to its nearest neighbour.
 func spacing(points linalg.Matrix) float64 {
+	if points.Cols == 0 {
+		return 0
+	}
 	probes := min(points.Rows, spacingProbes)
 	var sum float64
 	for probe := range probes {
-		i, nearest := probe*points.Rows/probes, math.Inf(1)
-		for j := range points.Rows {
-			var square float64
-			for k, v := range points.Row(j) {
-				square += (v - points.Row(i)[k]) * (v - points.Row(i)[k])
-			}
-			if j != i {
-				nearest = min(nearest, square)
-			}
-		}
-		sum += math.Sqrt(nearest)
+		at := probe * points.Rows / probes * points.Cols
+		before, point, after := points.Data[:at], points.Data[at:][:points.Cols], points.Data[at+points.Cols:]
+		sum += math.Sqrt(nearest(point, before, nearest(point, after, math.Inf(1))))
 	}
 	return sum / float64(probes)
+}
+
+// nearest returns the least squared distance from point to any of others, or least
+// if that is lower. The first coordinate alone rules most of them out.
+func nearest(point, others []float64, least float64) float64 {
+	first := point[0]
+	for at := 0; at < len(others); at += len(point) {
+		if step := others[at] - first; step*step >= least {
+			continue
+		}
+		var square float64
+		for k, v := range point {
+			square += (others[at+k] - v) * (others[at+k] - v)
+		}
+		least = min(least, square)
+	}
+	return least
 }
 
 // standardise returns features with the same affine span as x's columns that,
