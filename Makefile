@@ -114,9 +114,12 @@ test-models: build cross ## open each architecture's models on the others
 test-install: dist ## go install, go get and the archive, outside the checkout
 	.ci/install $(abspath $(BUILD))/marginrx-$$(cat $(BUILD)/.version).tar.gz
 
-# Measurements, for docs/performance.md.
+# Measurements, for docs/results.md and docs/performance.md.
 
-.PHONY: bench-peers count-instructions test-kernel-generator
+.PHONY: results bench-peers count-instructions test-kernel-generator
+
+results: ## print the error rates of docs/results.md; needs only Go, and RESULTS=-help lists its flags
+	$(GO) run ./fixture/results $(RESULTS)
 
 PEERS      := $(BUILD)/peers
 PEERS_CODE := $(wildcard fixture/peers/native/*.cpp)
