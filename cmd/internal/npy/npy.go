@@ -143,7 +143,7 @@ func (a array) layout() (scalar.Stream, error) {
 		case n == 0:
 			rows = 0
 		case n > maxWidth/width:
-			return scalar.Stream{}, fmt.Errorf("shape %v has over %d reals a row; time must be the first axis (transpose the array)", a.shape, maxWidth)
+			return scalar.Stream{}, fmt.Errorf("shape %v has over %d reals a row; time must be the first axis (transpose the array), and OFDM rows this long must be flattened", a.shape, maxWidth)
 		default:
 			width *= n
 		}
