@@ -129,8 +129,9 @@ func (r *Receiver) train(samples []float32, p *link.Pilots, err error) error {
 	return r.engine.Train(p)
 }
 
-// Observe goes on learning, with one update for each pilot. Pilots take effect
-// in blocks of eight, and the size of a call never changes what is learned.
+// Observe goes on learning from pilots. They are processed in blocks of eight, and the size of a
+// call never changes what is learned. With Auto a pilot adds to running sums, from which the
+// decoder is solved at intervals; only one near a decision boundary also makes a margin step.
 //
 // Auto needs no Train first: it has a model after 8 or 16 pilots of a good
 // link. It realigns by itself when phase or gain jump, and starts again when
