@@ -4,6 +4,7 @@ import ctypes
 import heapq
 import operator
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -108,7 +109,8 @@ class Framer(Handle):
         self._takes_hints = sync in ("hinted", "trusted")
         self._progress = _library.Progress(lost=sync in ("hinted", "search"))
         self._taken = 0  # symbols
-        self._hints: list[tuple[int, int]] = []  # place and length
+        self._hints: deque[tuple[int, int]] = deque()  # place and length
+        self._hints_rise = True
         self._frequencies: list[tuple[int, float]] = []  # a heap of place and radians
         self._choosers = {start: book for start, book in sections if callable(book)}
         self._frame = -1  # the place of the latest; kept only for the choosers
@@ -141,11 +143,13 @@ class Framer(Handle):
             raise ValueError("hints need sync='hinted' or 'trusted'")
         if not (0 <= operator.index(place) < 2**60 and 0 <= operator.index(length) < 2**60):
             raise ValueError(f"a hint cannot have place {place} and length {length}")
-        self._hints.append((place, length))
+        self._add_hints([(place, length)])
 
     def _add_hints(self, hints: list[tuple[int, int]]) -> None:
         """Take places and lengths that are known to be valid."""
-        self._hints += hints
+        if hints:
+            self._hints += hints
+            self._hints_rise = False
 
     def set_frequency(self, radians: float, place: int) -> None:
         """Have Receiver.set_frequency called when the stream reaches a place."""
@@ -204,16 +208,17 @@ class Framer(Handle):
 
     def _give_hints(self, symbols: int) -> int:
         """Give the library all that it has room for, and return how many symbols may follow them."""
-        hints, give, handle = self._hints, self._library["framer_hint"], self._handle
-        hints.sort()
-        for i, (place, length) in enumerate(hints):
-            if status := give(handle, place, length):
+        if not self._hints_rise:
+            self._hints, self._hints_rise = deque(sorted(self._hints)), True
+        hints, give = self._hints, self._library["framer_hint"]
+        while hints:
+            place, length = hints[0]
+            if status := give(self._handle, place, length):
                 if status != _library.LIMIT:
                     raise self._error("hint", status)
                 if place > self._taken or self._progress.more:
-                    del hints[:i]
                     return max(0, min(symbols, place - self._taken))
-        hints.clear()
+            hints.popleft()
         return symbols
 
     def _tune(self) -> None:
