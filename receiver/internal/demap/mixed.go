@@ -28,7 +28,6 @@ type mixed struct {
 
 func (m *mixed) layout(st *store.Store, g *link.Geometry, room int) {
 	m.Layout(st, g, room, "rule's mixture")
-	m.outside.Layout(st, g.Dim, room, "")
 	m.fisher.Layout(st, g.Dim)
 	m.priors, m.score = store.Make[float64](st, g.M), store.Make[float64](st, g.Dim)
 	if density.DependsOnCodeword(g) {
@@ -91,12 +90,18 @@ func (d *Demapper) Fisher() []float64 {
 }
 
 // Spread returns how many times the usual noise a noise-to-signal ratio is, and at least 1.
-func (d *Demapper) Spread(level float64) float64 { return max(1, level*d.Information()) }
+func (d *Demapper) Spread(level float64) float64 {
+	if level > d.unit {
+		return level / d.unit
+	}
+	return 1
+}
 
 // Outside returns the mixture as it decodes at a noise-to-signal ratio, for residuals that are
-// gain times the frame's. The next call overwrites it.
-func (d *Demapper) Outside(level float64, gain complex128) *density.Parameters {
+// gain times the frame's. It is held in the slices of room, and the next call overwrites it.
+func (d *Demapper) Outside(room density.Parameters, level float64, gain complex128) *density.Parameters {
 	out := &d.mixed.outside
+	*out = room
 	out.Set(&d.mixed.Parameters)
 	out.Widen(d.Spread(level))
 	out.Turn(gain)

@@ -52,6 +52,12 @@ func (p *Parameters) Set(from *Parameters) {
 	p.Shares, p.Offsets, p.Covariances = shares, offsets, covariances
 }
 
+// Finite reports whether p is free of NaNs and infinities.
+func (p *Parameters) Finite() bool {
+	return dense.Finite(p.Shares) && dense.Finite(p.Offsets) && dense.Finite(p.Covariances) &&
+		dense.Finite(p.Terms[0][:]) && dense.Finite(p.Terms[1][:]) && dense.Finite([]float64{p.Outliers, p.LogFlat, p.Shaping})
+}
+
 func (p *Parameters) dim() int { return len(p.Offsets) / len(p.Shares) }
 
 // Offset returns that of component k.

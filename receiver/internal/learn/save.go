@@ -34,7 +34,7 @@ func (e *Engine) Mixture() *density.Parameters {
 	if !e.demapper.Mixed() {
 		return nil
 	}
-	return e.demapper.Outside(e.softLevel(), e.carrier.Frame().Gain)
+	return e.demapper.Outside(e.learner.(*auto).mixture.Scratch(), e.softLevel(), e.carrier.Frame().Gain)
 }
 
 // Adopt makes a new engine continue from a saved model.

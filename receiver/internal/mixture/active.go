@@ -67,6 +67,13 @@ func (l *Learner) Solve(size float64) {
 	l.prepare()
 }
 
+// Follow must come after a change of the means or the metric that no Solve follows.
+func (l *Learner) Follow() {
+	if l.Active() {
+		l.prepare()
+	}
+}
+
 // prepare derives what the mixture in use needs, and gives up one that is no density.
 func (l *Learner) prepare() (ok bool) {
 	dim, root := l.g.Dim, l.trial.matrix

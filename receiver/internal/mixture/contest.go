@@ -12,13 +12,6 @@ const (
 	// beat the best Gaussian by entryCost more, since there are many that could by luck. So must
 	// one that bends the boundaries beat one that does not.
 	parameterCost, entryCost = 2, 5
-
-	// EM stops after maxSteps, or when a step gains under settled nats. From the third on it is
-	// given up if hope times its last gain would not make it the best.
-	maxSteps, settled, hope = 25, 0.05, 12
-	// Free covariances first take bareSteps with no floor, which would keep a rare kind of
-	// interference from ever getting a component.
-	bareSteps = 5
 )
 
 // A contest compares the menu's models on the ring, one after another.
@@ -29,6 +22,15 @@ type contest struct {
 	light  float64 // that offsets must beat, as a light tail has it
 	winner int     // its place, plus firstPlace
 	best   density.Parameters
+
+	slices int     // that the next model has had
+	last   float64 // its merit at the last of them
+
+	// A slow contest works off what it owes, in terms, before each slice. Its residuals are old by
+	// the end, so its winner must win again, alone, on fresh ones.
+	slow     bool
+	owed     float64
+	finalist int // what winner was then; 0 if there is none
 
 	plain, core, metric []float64 // the residuals' covariance, the robust one, and its inverse
 }
@@ -49,13 +51,34 @@ func (c *contest) layout(st *store.Store, l *Learner) {
 	st.Float("merit", &c.merit)
 	st.Float("light tail", &c.light)
 	st.Int("winner", &c.winner, firstPlace+len(menu)-1)
+	st.Int("slices", &c.slices, maxSlices)
+	st.Float("last merit", &c.last)
+	st.Bool("slow", &c.slow)
+	st.Float("owed", &c.owed)
+	st.Int("finalist", &c.finalist, firstPlace+len(menu)-1)
+}
+
+// bar returns the merit that a model must beat.
+func (c *contest) bar(m *model) float64 {
+	bar := c.merit
+	if c.winner >= firstPlace && c.best.Form <= density.Scales && m.form > density.Scales {
+		bar += entryCost
+	}
+	if m.offset() {
+		bar = max(bar, c.light)
+	}
+	return bar
 }
 
 // open begins a contest with the Gaussians and the mixture in use.
-func (l *Learner) open() {
+func (l *Learner) open(slow bool) {
 	c := &l.contest
-	c.judged, c.next, c.winner = l.ring.len, 0, noMixture
-	c.merit = l.gaussian(0, c.judged) + entryCost
+	defer l.dropTrial()
+	c.judged, c.next, c.winner, c.slow = l.ring.len, 0, noMixture, slow
+	c.merit, c.owed = l.gaussian(0, c.judged)+entryCost, l.pass(2*coreRounds*readTerms+l.active.model().terms())
+	if c.finalist >= firstPlace { // it is not one of many now
+		c.next, c.merit = c.finalist-firstPlace, c.merit-entryCost
+	}
 	if c.light = c.merit + lightGain*float64(c.judged); !l.near() {
 		c.next = len(menu)
 		return
@@ -77,55 +100,19 @@ func (l *Learner) open() {
 	}
 }
 
-// try fits the next model of the menu.
-func (l *Learner) try() {
-	c, f := &l.contest, &l.trial
-	place, m := c.next, &menu[c.next]
-	if c.next++; !l.enters(m) {
-		return
-	}
-	l.start(place)
-	merit, bar := math.Inf(-1), c.merit
-	if c.winner >= firstPlace && c.best.Form <= density.Scales && m.form > density.Scales {
-		bar += entryCost
-	}
-	if m.offset() {
-		bar = max(bar, c.light)
-	}
-	flat, first := f.LogFlat, 0
-	if m.spread == circular || m.spread == free {
-		first = -bareSteps
-	}
-	for step := first; ; step++ {
-		if f.LogFlat = flat; step < 0 {
-			f.LogFlat = -math.MaxFloat32
-		}
-		if !f.Prepare(l.means) {
-			return
-		}
-		last := merit
-		merit = l.expect(0, c.judged) - parameterCost*m.parameters(l.g.Dim)
-		if gain := merit - last; step == maxSteps || step > 0 && gain < settled || step >= 3 && merit+hope*gain < bar {
-			break
-		}
-		f.maximise(l.leastVariance(), true)
-	}
-	switch {
-	case !(merit > bar):
-	case m.spread == tiedShape && !l.separate():
-		c.light = merit
-	case m.form == density.Neighbour && m.spread == polar && !l.separate(): // it is a ring
-	default:
-		c.merit, c.winner = merit, firstPlace+place
-		c.best.Set(&f.Parameters)
-	}
-}
-
 // close ends the contest, and reports whether another density has taken over. The pilots
 // of a stream may straddle a change.
 func (l *Learner) close(stream bool) (switched bool) {
 	c, f := &l.contest, &l.trial
-	defer func() { c.judged = 0 }()
+	defer func() {
+		c.judged = 0
+		l.dropTrial()
+	}()
+	if c.slow && c.finalist == 0 && c.winner >= firstPlace {
+		c.finalist, l.waited = c.winner, l.wait-ringSize
+		return false
+	}
+	c.finalist = 0
 	if c.winner == incumbent {
 		l.active.Shaping = l.fitShaping(c.judged)
 		return false

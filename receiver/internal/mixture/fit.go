@@ -33,16 +33,13 @@ type fit struct {
 	matrix, vector, centre []float64 // scratch
 }
 
-// layout makes f state if it has a name.
+func sumsLen(dim, room int) int { return room*(1+dim+dim*dim) + 2*(9+3) + 1 }
+
+// layout makes f's parameters state.
 func (f *fit) layout(st *store.Store, g *link.Geometry, room int, name string) {
 	dim := g.Dim
-	size := room*(1+dim+dim*dim) + 2*(9+3) + 1
 	f.Layout(st, g, room, name)
-	f.g, f.sums = g, store.Make[float64](st, size)
-	if name != "" {
-		st.Int("model", &f.place, len(menu)-1)
-		st.Attach("sums", f.sums, size)
-	}
+	f.g, f.sums = g, store.Make[float64](st, sumsLen(dim, room))
 	f.matrix, f.vector, f.centre = store.Make[float64](st, dim*dim), store.Make[float64](st, dim), store.Make[float64](st, dim)
 	if rest := f.sums; rest != nil {
 		take := func(n int) (part []float64) {

@@ -69,6 +69,20 @@ func (l *Learner) gaussian(from, to int) (merit float64) {
 
 // expect is the trial's E step over a run of the ring. It returns the log-likelihood.
 func (l *Learner) expect(from, to int) (sum float64) {
+	f := &l.trial
+	if l.g.Dim != 2 || f.Form == density.Codeword {
+		return l.expectEach(from, to)
+	}
+	clear(f.sums)
+	for _, residuals := range l.ring.runs(from, to) {
+		logs, strays := f.ExplainPlane(density.Sums{Counts: f.counts, Firsts: f.firsts, Seconds: f.seconds}, residuals, faint)
+		sum, *f.strays = sum+logs, *f.strays+strays
+	}
+	return sum + float64(to-from)*f.Top()
+}
+
+// expectEach is expect for any form and dimension.
+func (l *Learner) expectEach(from, to int) (sum float64) {
 	const run = 8 // likelihoods whose product stays in range
 	f, g, product := &l.trial, l.g, 1.0
 	clear(f.sums)

@@ -36,14 +36,16 @@ type Learner struct {
 
 	repeats        repeats
 	signs          signs
+	ellipses       ellipses
 	recent, before moments
 	unseen         int     // pilots since the last look
 	waited, wait   float64 // those since the last contest, and until the next
 	changed        bool    // the ring began at a change
 	contest        contest
+	trial          fit // of which only the parameters are state
+	pace           pace
 
 	// Scratch.
-	trial                    fit
 	residual, origin, priors []float64
 	tally                    []uint16
 }
@@ -52,23 +54,32 @@ type Learner struct {
 func (l *Learner) Layout(st *store.Store, g *link.Geometry, room int, means []float64, noise Metrics) {
 	l.g, l.room, l.means, l.noise = g, room, means, noise
 	l.active.layout(st, g, room, "mixture")
+	st.Int("model", &l.active.place, len(menu)-1)
+	st.Attach("sums", l.active.sums, sumsLen(g.Dim, room))
 	st.Float("behind", &l.behind)
 	st.Float("age", &l.age)
 	st.Float("grain", &l.grain)
 	store.Struct(st, "signs", &l.signs)
+	store.Struct(st, "ellipses", &l.ellipses)
 	store.Struct(st, "recent", &l.recent)
 	store.Struct(st, "before", &l.before)
 	st.Int("unseen", &l.unseen, math.MaxUint16)
 	st.Float("waited", &l.waited)
 	st.Float("wait", &l.wait)
 	st.Bool("changed", &l.changed)
+	l.pace.layout(st)
 	l.repeats.layout(st)
 	l.ring.layout(st, g)
 	l.contest.layout(st, l)
-	l.trial.layout(st, g, room, "")
+	l.trial.layout(st, g, room, "trial")
 	l.fisher.Layout(st, g.Dim)
 	l.priors, l.tally = store.Make[float64](st, g.M), store.Make[uint16](st, g.M)
 	l.residual, l.origin = store.Make[float64](st, g.Dim), store.Make[float64](st, g.Dim)
+}
+
+// Scratch lends the memory for a mixture's parameters, until l next learns.
+func (l *Learner) Scratch() density.Parameters {
+	return density.Parameters{Shares: l.trial.counts, Offsets: l.trial.firsts, Covariances: l.trial.seconds}
 }
 
 // leastVariance keeps a component wider than a converter's step, on which it would collapse.

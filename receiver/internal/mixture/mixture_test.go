@@ -3,6 +3,7 @@ package mixture
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/marginrx/marginrx/fixture"
@@ -116,5 +117,27 @@ func TestARareClusterIsFoundAmongImpulses(t *testing.T) {
 	b.stream(fixture.Mixture(fixture.Mixture(fixture.Mixture(at(0.2, 0), 0.2, at(-0.4, 0.5)), 0.12, at(-0.5, -0.7)), 0.005, fixture.White(3)), 3000)
 	if d := b.Density(); d.Form != density.Clusters || d.Count != 3 {
 		t.Errorf("form %d, with %d components", d.Form, d.Count)
+	}
+}
+
+func TestThePlanarEStepIsThePlainOne(t *testing.T) {
+	b := newBench(0.01)
+	b.stream(fixture.White(0.1), ringSize+300) // so that the ring wraps round
+	b.open(false)
+	for i := range 40 {
+		b.ring.residuals[50*i] *= float32(i)
+	}
+	for place := range menu {
+		if b.trial.place = place; !menu[place].suits(b.g, b.room) {
+			continue
+		}
+		for step := range menu[place].seeds() {
+			b.start(step)
+		}
+		b.trial.Prepare(b.means)
+		got, sums := b.expect(3, ringSize-2), slices.Clone(b.trial.sums)
+		if want := b.expectEach(3, ringSize-2); !(math.Abs(got-want) < 1e-6) || !(dense.SquaredDistance(sums, b.trial.sums) < 1e-12) {
+			t.Errorf("model %d: a log-likelihood of %g for %g, or other sums", place, got, want)
+		}
 	}
 }

@@ -25,9 +25,9 @@ const (
 )
 
 func (l *Learner) restart(changed bool) {
-	l.ring.len, l.ring.next, l.contest.judged = 0, 0, 0
+	l.ring.len, l.ring.next, l.contest.judged, l.contest.finalist = 0, 0, 0, 0
 	l.repeats.forget()
-	l.signs, l.recent, l.before = signs{}, moments{}, moments{}
+	l.signs, l.ellipses, l.pace, l.recent, l.before = signs{}, ellipses{}, pace{}, moments{}, moments{}
 	l.unseen, l.waited, l.wait, l.changed = 0, 0, minResiduals, changed
 }
 
@@ -52,6 +52,7 @@ func (l *Learner) Rescale(size float64) {
 	if c := &l.contest; c.judged > 0 {
 		gain := float64(c.judged*l.g.Dim) * math.Log(size)
 		c.merit, c.light = c.merit+gain, c.light+gain
+		l.dropTrial() // which begins again
 		c.best.Turn(complex(1/size, 0))
 		linalg.Scale(c.plain, 1/(size*size))
 		linalg.Scale(c.core, 1/(size*size))
@@ -65,11 +66,18 @@ func (l *Learner) NoteGrain(grain float64) { l.grain = min(l.grain, grain) }
 
 // Note keeps a pilot for the contests. One in a fade, or given again, says nothing of the noise's form.
 func (l *Learner) Note(x *link.Sample) {
-	if x.Faded || l.contest.judged > 0 && l.ring.len == ringSize || l.repeats.seen(x.Key) {
+	c := &l.contest
+	held := c.judged > 0 && l.ring.len == ringSize // the contest's residuals must stay
+	if x.Faded || held && !c.slow || l.repeats.seen(x.Key) {
 		return
 	}
-	l.ring.push(x)
-	l.signs.add(x)
+	if !held {
+		l.ring.push(x)
+	}
+	if c.judged > 0 {
+		c.owed = max(c.owed-termsAPilot, -lookPeriod*termsAPilot)
+	}
+	l.signs.add(&l.ellipses, x)
 	fit := x.Energy + absoluteFloor
 	if l.unseen = min(l.unseen+1, math.MaxUint16); l.Active() {
 		fit = l.active.Explain(x.Residual, x.Mean, 1)
@@ -82,7 +90,9 @@ func (l *Learner) Choose() {
 	if !l.calledBy(blockDeviations) {
 		return
 	}
-	for l.open(); l.contest.next < len(menu); {
+	l.pace.hear(float64(l.unseen))
+	l.pace.answered = l.calledBy(streamDeviations)
+	for l.open(false); l.contest.next < len(menu); {
 		l.try()
 	}
 	l.close(false)
@@ -92,16 +102,17 @@ func (l *Learner) Choose() {
 // calledBy reports whether a contest is worth holding, when a sign needs so many deviations.
 func (l *Learner) calledBy(deviations float64) bool {
 	return l.ring.len >= minResiduals &&
-		(l.Active() || l.signs.shown(float64(l.g.Dim), deviations) || l.signs.weak(deviations) && l.fitShaping(l.ring.len) > 0)
+		(l.Active() || l.signs.shown(&l.ellipses, float64(l.g.Dim), deviations) || l.signs.weak(deviations) && l.fitShaping(l.ring.len) > 0)
 }
 
 // Due reports whether Review has anything to do.
 func (l *Learner) Due() bool {
-	return l.unseen >= lookPeriod || l.unseen >= minResiduals && l.ring.len < youngRing || l.contest.judged > 0 || l.behind == behindLimit
+	c := &l.contest
+	return l.unseen >= lookPeriod || l.unseen >= minResiduals && l.ring.len < youngRing || c.judged > 0 && (!c.slow || c.owed <= 0) || l.behind == behindLimit
 }
 
-// Review looks at the pilots noted, or goes on with a contest by about one model on a full ring,
-// so that no call takes long. It reports whether another density has taken over.
+// Review looks at the pilots noted, or goes on with a contest. It reports whether another density
+// has taken over.
 func (l *Learner) Review() (switched bool) {
 	c := &l.contest
 	if l.behind == behindLimit {
@@ -109,12 +120,15 @@ func (l *Learner) Review() (switched bool) {
 		l.Doubt()
 		return true
 	}
-	if c.judged == 0 {
+	switch {
+	case c.judged == 0 || c.slow && l.unseen >= lookPeriod:
 		l.look()
 		return false
-	}
-	for work := 0; work < ringSize && c.next < len(menu); work += c.judged {
-		l.try()
+	case !c.slow:
+		l.hurry()
+	case c.next < len(menu): // closing is a slice of its own
+		l.creep()
+		return false
 	}
 	if c.next < len(menu) {
 		return false
@@ -133,6 +147,7 @@ func (l *Learner) Review() (switched bool) {
 }
 
 func (l *Learner) look() {
+	l.pace.hear(float64(l.unseen))
 	l.waited, l.unseen, l.grain = l.waited+float64(l.unseen), 0, min(l.grain*grainGrowth, link.Absurd)
 	if l.recent.count >= changePeriod {
 		if l.recent.differs(&l.before) {
@@ -142,13 +157,18 @@ func (l *Learner) look() {
 		l.before.merge(1-changePeriod/float64(ringSize), &l.recent)
 		l.recent = moments{}
 	}
-	deviations := streamDeviations
-	if l.ring.len <= youngRing {
-		deviations = blockDeviations
+	if c := &l.contest; c.judged == 0 && l.waited >= l.wait {
+		u := slowly
+		if c.finalist == 0 {
+			u = l.urgency()
+		}
+		if u != notYet {
+			l.waited, l.wait = 0, min(2*l.wait, maxWait)
+			l.pace.doubted, l.pace.answered = 0, l.ring.len > youngRing
+			l.open(u == slowly)
+		}
 	}
-	if l.waited >= l.wait && l.calledBy(deviations) {
-		l.waited, l.wait = 0, min(2*l.wait, maxWait)
-		l.open()
-	}
-	l.signs.fade(min(1, ringSize/l.signs.count))
+	keep := min(1, ringSize/l.signs.count)
+	l.signs.fade(keep)
+	l.ellipses = ellipses{dense.Times(l.ellipses.means, keep), dense.Times(l.ellipses.noise, keep)}
 }

@@ -18,6 +18,8 @@ const (
 	widest = 4
 	// A residual is of the core if its squared length in the metric is below coreReach a real.
 	coreReach = 4
+	// coreRounds of reweighting find the robust covariance.
+	coreRounds = 6
 	// seedRun is how many residuals the first offsets are sought among.
 	seedRun = 256
 	// Beyond seedReach times the core's energy, a residual is no nearer to an offset than to none.
@@ -32,10 +34,10 @@ var (
 
 // findCore sets the ring's covariance, the robust one by Student-t weights, and its inverse.
 func (l *Learner) findCore() {
-	const rounds, tail = 6, 4
+	const tail = 4
 	c, dim := &l.contest, l.g.Dim
 	clear(c.metric)
-	for round := range rounds {
+	for round := range coreRounds {
 		total := 0.0
 		clear(c.core)
 		for i := range c.judged {
@@ -54,18 +56,30 @@ func (l *Learner) findCore() {
 	}
 }
 
-// start gives the trial a first guess at a model of the menu, with nothing random in it.
-func (l *Learner) start(place int) {
-	f, m, dim, n := &l.trial, &menu[place], l.g.Dim, l.contest.judged
-	f.place, f.Form, f.Count, f.Shaping, f.Outliers = place, m.form, m.count, 0, unseenStrays/float64(n)
-	clear(f.Offsets)
-	variance := f.trace(l.contest.core) / float64(dim)
-	f.LogFlat, f.Terms = l.flat(), [2][3]float64{{variance}, {variance}}
+// seeds returns the steps in a model's start.
+func (m *model) seeds() int {
+	if m.form == density.Clusters {
+		return m.count
+	}
+	return 1
+}
+
+// start makes one of the steps to the trial's first guess at its model, with nothing random in it.
+func (l *Learner) start(step int) {
+	f, m, dim, n := &l.trial, l.trial.model(), l.g.Dim, l.contest.judged
+	f.Form, f.Count, f.Shaping, f.Outliers = m.form, m.count, 0, unseenStrays/float64(n)
+	if step == 0 {
+		clear(f.Offsets)
+		variance := f.trace(l.contest.core) / float64(dim)
+		f.LogFlat, f.Terms = l.flat(), [2][3]float64{{variance}, {variance}}
+	}
 	switch {
 	case m.points != nil:
 		l.seedNeighbour(m.points)
 	case m.form == density.Clusters:
-		l.seedClusters()
+		if l.seedCluster(step); step < m.count-1 {
+			return
+		}
 	case m.spread == crossed:
 		l.seedCrossed()
 		return
@@ -144,34 +158,29 @@ func (l *Learner) eachOfCore(visit func(residual []float64)) {
 func (l *Learner) nearest(residual []float64, offsets int) float64 {
 	least := math.MaxFloat64
 	for k := range offsets {
-		least = min(least, dense.SquaredDistance(residual, l.trial.Offset(k)))
+		if distance := dense.SquaredDistance(residual, l.trial.Offsets[k*len(residual):]); distance < least {
+			least = distance
+		}
 	}
 	return least
 }
 
-// seedClusters takes one residual after another for an offset: the one that brings all the
-// others nearest to theirs. An outlier helps only itself, and so is passed over.
-func (l *Learner) seedClusters() {
+// seedCluster takes a residual for offset k: the one that brings all the others nearest to
+// theirs. An outlier helps only itself, and so is passed over.
+func (l *Learner) seedCluster(k int) {
 	const candidates = 48
 	f, n := &l.trial, min(l.contest.judged, seedRun)
-	var nearest [seedRun]float64
-	for i := range n {
-		nearest[i] = seedReach * f.trace(l.contest.core)
+	var room [seedRun]float64
+	nearest, reach := room[:n], seedReach*f.trace(l.contest.core)
+	for i := range nearest {
+		nearest[i] = min(reach, l.nearest(l.ring.read(l.residual, i), k))
 	}
-	for k := range f.Count {
-		best := -1.0
-		for c := range candidates {
-			gain, candidate := 0.0, l.ring.read(f.vector, (k*candidates+c)%n)
-			for i := range n {
-				gain += max(nearest[i]-dense.SquaredDistance(l.ring.row(i), candidate), 0)
-			}
-			if gain > best {
-				best = gain
-				copy(f.Offset(k), candidate)
-			}
-		}
-		for i := range n {
-			nearest[i] = min(nearest[i], dense.SquaredDistance(l.ring.row(i), f.Offset(k)))
+	best := -1.0
+	for c := range candidates {
+		candidate := l.ring.read(f.vector, (k*candidates+c)%n)
+		if gain := l.ring.nearer(nearest, candidate); gain > best {
+			best = gain
+			copy(f.Offset(k), candidate)
 		}
 	}
 }

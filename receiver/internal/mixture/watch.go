@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 )
 
@@ -25,21 +26,25 @@ type signs struct {
 	bend, bending float64 // Σ of what the codeword's direction would make non-zero, and of its square
 }
 
-func (s *signs) add(x *link.Sample) {
+// ellipses are Σμ² and Σr², as complex numbers. Means and noise that are both non-circular give the
+// bend a mean, though neither depends on the other.
+type ellipses struct{ means, noise complex128 }
+
+func (s *signs) add(e *ellipses, x *link.Sample) {
 	q := x.Q / x.Level
 	var p, bend float64
 	switch len(x.Mean) {
 	case 1:
 		p, bend = x.Mean[0]*x.Mean[0], (q-1)*x.Mean[0]
 	case 2:
-		m, r := (*[2]float64)(x.Mean), (*[2]float64)(x.Residual)
-		along, across := m[0]*r[0]+m[1]*r[1], m[0]*r[1]-m[1]*r[0]
-		p, bend = m[0]*m[0]+m[1]*m[1], across*across-along*along
+		m, r := complex(x.Mean[0], x.Mean[1]), complex(x.Residual[0], x.Residual[1])
+		p, bend = dense.Power(m), -dense.Along(r*r, m*m) // the energy across the mean, less that along it
+		e.means, e.noise = e.means+m*m, e.noise+r*r
 	default:
 		p = linalg.Dot(x.Mean, x.Mean)
 	}
 	s.count++
-	s.root, s.q, s.qq = s.root+math.Sqrt(max(q, 0)), s.q+q, s.qq+q*q
+	s.root, s.q, s.qq = s.root+math.Sqrt(math.Abs(q)), s.q+q, s.qq+q*q
 	s.e, s.qe = s.e+x.Energy, s.qe+q*x.Energy
 	s.p, s.pp, s.qp = s.p+p, s.pp+p*p, s.qp+q*p
 	s.bend, s.bending = s.bend+bend, s.bending+bend*bend
@@ -52,16 +57,16 @@ func (s *signs) fade(keep float64) {
 // shown reports whether the kurtosis, the mean length or the dependence on the codeword, is beyond chance. A light
 // tail is sought along the strongest direction, where a neighbour lies. Impulses on top may hide
 // it from the kurtosis, but then not from the mean length.
-func (s *signs) shown(dim, deviations float64) bool {
+func (s *signs) shown(e *ellipses, dim, deviations float64) bool {
 	n, limit := s.count, deviations*deviations
 	kurtosis := max(n*s.qq/(s.q*s.q)-(dim+2)/dim, (dim+2)/dim-n*s.qe/(s.q*s.e), 0)
 	usual := math.Gamma((dim+1)/2) / math.Gamma(dim/2) * math.Sqrt(2/dim)
 	length := s.root/math.Sqrt(n*s.q) - usual
-	together := s.qp - s.q*s.p/n
+	together, bend := s.qp-s.q*s.p/n, s.bend+dense.Along(e.noise, e.means)/n
 	return kurtosis*kurtosis*n*dim*dim*dim > limit*8*(dim+2) ||
 		length*length*n > limit*(1-usual*usual*(1+0.5/dim)) ||
 		together*together*n > limit*(s.qq-s.q*s.q/n)*(s.pp-s.p*s.p/n+s.pp*1e-6) ||
-		s.bend*s.bend > limit*s.bending
+		bend*bend > limit*s.bending
 }
 
 // weak reports whether the codewords seen have less than unit power, beyond chance.
