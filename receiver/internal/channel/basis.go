@@ -64,11 +64,26 @@ func (b *Basis) rawGroups(visit func(size int, kind Kind)) {
 			visit(b.CodeDim, Amplifier)
 		}
 	}
-	if b.CodeDim <= 2 && b.M >= kernelMinLen {
+	if b.hasKernel() {
 		for degree := 2; degree <= kernelDegree; degree++ {
 			visit(1+degree*(b.CodeDim-1), Kernel)
 		}
 	}
+}
+
+// planar reports whether codewords and vectors are pairs, and the features begin with the three of a plane.
+func (b *Basis) planar() bool { return b.Dim == 2 && b.CodeDim == 2 && b.affine == 3 }
+
+func (b *Basis) hasKernel() bool { return b.CodeDim <= 2 && b.M >= kernelMinLen }
+
+// through returns how many features the terms up to a kind make up.
+func (b *Basis) through(kind Kind) (n int) {
+	for _, g := range b.groups {
+		if g.kind <= kind {
+			n = g.end
+		}
+	}
+	return n
 }
 
 func (b *Basis) maxWatched() int { return min(b.raws, 1+2*b.CodeDim) }

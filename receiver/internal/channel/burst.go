@@ -105,6 +105,7 @@ func (c *Channel) KeepAmplifier(metric []float64) {
 // Turn turns the means, and all that they were fitted to, by an angle.
 func (c *Channel) Turn(angle float64) {
 	sin, cos := math.Sincos(angle)
+	c.draft.next = 0
 	for _, values := range [...][]float64{c.sums, c.cross, c.drift, c.coefficients, c.means} {
 		dense.Rotate(values, values, complex(cos, sin))
 	}

@@ -47,6 +47,7 @@ type Channel struct {
 	onALine      bool
 	fitted       float64 // how many samples' worth of freedom the fit used up
 
+	draft draft
 	*scratch
 }
 
@@ -119,33 +120,59 @@ func (c *Channel) Add(x *link.Sample, memory float64) {
 		return
 	}
 	x.Restore()
-	inlier, features := x.Inlier(), c.features(x)
+	inlier := x.Inlier()
 	weight := x.Weight * inlier
 	c.unsettled.sum += weight * inlier * x.Q
 	c.unsettled.weight += x.Weight
 	c.driftWeight += weight
 	c.kind = max(c.kind, Gain) // the means no longer rest on the codebook alone
-	if c.dim == 2 {
-		a, b := weight*x.Residual[0], weight*x.Residual[1]
-		for k, v := range features[:c.basis.watched] {
-			c.drift[2*k] += v * a
-			c.drift[2*k+1] += v * b
-		}
-	} else {
-		c.rows(c.drift).AddOuter(weight, features[:c.basis.watched], x.Residual)
+	if x.Label < c.basis.M && c.basis.planar() {
+		c.addPlanar(x, weight, memory)
+		return
 	}
+	features := c.features(x)
+	c.rows(c.drift).AddOuter(weight, features[:c.basis.watched], x.Residual)
 	if x.Label == c.basis.PointLabel() {
 		c.pointWeight += weight
 		dense.AddLower(c.gram, weight, features)
 		c.rows(c.cross).AddOuter(weight, features, x.Y)
 		return
 	}
-	keep := max(1-weight*min(float64(c.basis.Books[c.basis.BookOf(x.Label)].Len)/memory, 0.5), 0)
+	keep := c.keep(x.Label, weight, memory)
 	c.weight[x.Label] = keep*c.weight[x.Label] + weight
 	sum := dense.Row(c.sums, x.Label, len(x.Y))
 	for i, v := range x.Y {
 		sum[i] = keep*sum[i] + weight*v
 	}
+}
+
+// keep returns the share of a codeword's sums that a sample leaves.
+func (c *Channel) keep(label int, weight, memory float64) float64 {
+	rate := float64(c.basis.Books[c.basis.BookOf(label)].Len) / memory
+	if rate > 0.5 {
+		rate = 0.5
+	}
+	if lost := weight * rate; lost < 1 {
+		return 1 - lost
+	}
+	return 0
+}
+
+// addPlanar ends Add for a codeword in the plane.
+func (c *Channel) addPlanar(x *link.Sample, weight, memory float64) {
+	basis, label, residual, y := c.basis, x.Label, (*[2]float64)(x.Residual), (*[2]float64)(x.Y)
+	f, drift, a, b := (*[5]float64)(basis.features[label*basis.width:]), (*[10]float64)(c.drift), weight*residual[0], weight*residual[1]
+	drift[0], drift[2], drift[4] = drift[0]+f[0]*a, drift[2]+f[1]*a, drift[4]+f[2]*a
+	drift[1], drift[3], drift[5] = drift[1]+f[0]*b, drift[3]+f[1]*b, drift[5]+f[2]*b
+	if basis.watched > 3 {
+		drift[6], drift[7] = drift[6]+f[3]*a, drift[7]+f[3]*b
+	}
+	if basis.watched > 4 {
+		drift[8], drift[9] = drift[8]+f[4]*a, drift[9]+f[4]*b
+	}
+	keep, sum := c.keep(label, weight, memory), (*[2]float64)(c.sums[2*label:])
+	c.weight[label] = keep*c.weight[label] + weight
+	sum[0], sum[1] = keep*sum[0]+weight*y[0], keep*sum[1]+weight*y[1]
 }
 
 func (c *Channel) settle() {
@@ -172,8 +199,10 @@ func (c *Channel) FadePoints(keep float64) {
 
 // Fade scales all the sums.
 func (c *Channel) Fade(keep float64) {
-	linalg.Scale(c.weight, keep)
-	linalg.Scale(c.sums, keep)
+	if c.draft.next = 0; keep != 1 {
+		linalg.Scale(c.weight, keep)
+		linalg.Scale(c.sums, keep)
+	}
 	c.FadePoints(keep)
 	c.variance.Weight *= keep
 }
@@ -250,6 +279,7 @@ func (c *Channel) Normalise() (size float64) {
 	if size = math.Sqrt(c.basis.Centre(c.vector, c.means)); !(size > 0 && size < math.MaxFloat64) {
 		return 1
 	}
+	c.draft.next = 0
 	for _, values := range [...][]float64{c.sums, c.cross, c.drift, c.coefficients, c.means} {
 		linalg.Scale(values, 1/size)
 	}

@@ -60,6 +60,7 @@ func newBench(m int, r response) *bench {
 	b.state.Build(func(st *store.Store) {
 		basis.Layout(st, b.Geometry)
 		b.Layout(st, basis)
+		b.LayoutSteps(st, true)
 		b.x.Layout(st, dim)
 	})
 	return b

@@ -64,7 +64,9 @@ func (c *Channel) weightedGain(metric []float64, hand float64, plain complex128)
 	for i := range c.dim {
 		clear(unit)
 		unit[i] = 1
-		copy(sent, c.normal[(n+i)*width+n:])
+		for k := range c.dim {
+			sent[k] = c.normal[(n+max(i, k))*width+n+min(i, k)]
+		}
 		for k := 1; k < c.dim; k += 2 {
 			unit[k], sent[k] = hand*unit[k], hand*sent[k]
 		}

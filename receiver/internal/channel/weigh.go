@@ -21,11 +21,12 @@ const (
 	maxCaution = 3
 )
 
-// weigh keeps as much of each group's effect as stands out from the noise.
-func (c *Channel) weigh(metric []float64) {
+// weigh keeps as much of each group's effect as stands out from the noise, and returns how many features
+// it takes to cover those that have any left.
+func (c *Channel) weigh(metric []float64) (kept int) {
 	entered := Affine
-	for i, g := range c.basis.groups {
-		if g.kind != entered && (i == 0 || c.basis.groups[i-1].kind != g.kind) && c.standsOut(c.basis.groups[i:], metric) {
+	for i, g := range c.groups {
+		if g.kind != entered && (i == 0 || c.groups[i-1].kind != g.kind) && c.standsOut(c.groups[i:], metric) {
 			entered = g.kind
 		}
 		var keep split
@@ -39,10 +40,14 @@ func (c *Channel) weigh(metric []float64) {
 		for k := g.start; k < g.end; k++ {
 			c.span.shrink(c.effect(k), keep)
 		}
+		if keep != (split{}) {
+			kept = g.end
+		}
 		if c.spend(size, keep, g.kind); g.end == c.basis.affine {
 			c.findSpan(metric)
 		}
 	}
+	return kept
 }
 
 func (c *Channel) affords(g group, size float64) bool {
@@ -119,18 +124,29 @@ func (c *Channel) misfit(symbol int) []float64 {
 	return c.vector
 }
 
+// misfits returns the energy of all of those, with the number and the weight of the codewords seen.
+func (c *Channel) misfits(metric []float64) (energy split, seen, weight float64) {
+	scale, planar := 1/max(c.variance.Value, 1), c.dim == 2 && c.span.rank == 0
+	for j, w := range c.weight {
+		switch {
+		case !(w > dense.Tiny):
+			continue
+		case planar:
+			m, sum, mean := (*[4]float64)(metric), (*[2]float64)(c.sums[2*j:]), (*[2]float64)(c.means[2*j:])
+			x, y := sum[0]-w*mean[0], sum[1]-w*mean[1]
+			energy.inside += (m[0]*x*x + (2*m[2]*x+m[3]*y)*y) * (scale / w)
+		default:
+			c.span.addEnergy(&energy, w*scale, metric, c.misfit(j))
+		}
+		seen, weight = seen+1, weight+w
+	}
+	return energy, seen, weight
+}
+
 // addCentroids moves each mean towards its samples' centroid, by as much as
 // the centroids stray beyond chance (empirical Bayes).
 func (c *Channel) addCentroids(metric []float64) {
-	var energy split
-	var seen, weight float64
-	for j, w := range c.weight {
-		if w > dense.Tiny {
-			c.span.addEnergy(&energy, w/max(c.variance.Value, 1), metric, c.misfit(j))
-			seen++
-			weight += w
-		}
-	}
+	energy, seen, weight := c.misfits(metric)
 	if c.available < 1.5*seen+float64(c.dim) { // too few repeats to tell misfit from noise
 		return
 	}

@@ -48,6 +48,14 @@ var softLevels = func() (levels [scaleDown + softBins + scaleUp]softLevel) {
 	return levels
 }()
 
+// binOf gives twice a soft bit's bin, by its exponent and two bits more.
+var binOf = func() (bins [1 << 10]uint8) {
+	for i := range bins {
+		bins[i] = uint8(2 * min(max(i-4*(127+lowOctave), 0), softBins-1))
+	}
+	return bins
+}()
+
 // A Calibrator fits a scale and a clip to soft bits by their cross-entropy, from
 // a histogram. It starts from the scale that would suit Gaussian noise.
 type Calibrator struct {
@@ -74,9 +82,7 @@ func (c *Calibrator) Add(soft []float32, symbol int) {
 	zeros := ^uint32(symbol)
 	for k := len(soft) - 1; k >= 0; k-- {
 		pattern := math.Float32bits(soft[k])
-		bin := min(max(int(pattern<<1>>22)-4*(127+lowOctave), 0), softBins-1)
-		wrong := (pattern>>31 ^ zeros) & 1
-		c.counts[2*bin+int(wrong)]++
+		c.counts[(binOf[pattern<<1>>22]|uint8(pattern>>31^zeros)&1)%(2*softBins)]++
 		zeros >>= 1
 	}
 }

@@ -101,13 +101,8 @@ func (d *Demapper) Resume() (ok bool) {
 	g, m := d.g, float64(d.g.M)
 	d.Use(d.inUse)
 	ok = !d.Mixed() || d.mixed.resume(g, d.Means, d.books)
-	var amplitude, phase, reach float64
-	for j := range d.points {
-		mean := dense.Row(d.Means, j, g.Dim)
-		own, deciding := d.products(d.Fisher(), mean), d.products(d.Precision, mean)
-		d.points[j] = own
-		amplitude, phase, reach = amplitude+own.amplitude/m, phase+own.phase/m, reach+(deciding.amplitude+deciding.phase)/m
-	}
+	sum, reach := d.setPoints()
+	amplitude, phase, reach := sum.amplitude/m, sum.phase/m, reach/m
 	const least = dense.Tiny * dense.Tiny
 	d.unit, d.reach = 1/max((amplitude+phase)/d.parts, least), max(reach/d.parts*(1+d.Excess), least)
 	if d.plainUnit = d.unit; d.Mixed() {
@@ -127,14 +122,38 @@ func (d *Demapper) Resume() (ok bool) {
 	return ok
 }
 
+// setPoints sets them to their products with the Fisher information, and returns the sum of those, and that
+// of the amplitude's and the phase's in the precision.
+func (d *Demapper) setPoints() (sum point, reach float64) {
+	fisher := d.Fisher()
+	if d.g.Dim == 2 && d.g.IQ {
+		m, power := [4]float64(fisher), 0.0
+		for j := range d.points {
+			b, a := d.Means[2*j+1], d.Means[2*j]
+			p := planarProducts(&m, a, b)
+			d.points[j], sum.amplitude, sum.phase, power = p, sum.amplitude+p.amplitude, sum.phase+p.phase, power+(a*a+b*b)
+		}
+		return sum, power * (d.Precision[0] + d.Precision[3])
+	}
+	for j := range d.points {
+		mean := dense.Row(d.Means, j, d.g.Dim)
+		p, deciding := d.products(fisher, mean), d.products(d.Precision, mean)
+		d.points[j], sum.amplitude, sum.phase, reach = p, sum.amplitude+p.amplitude, sum.phase+p.phase, reach+deciding.amplitude+deciding.phase
+	}
+	return sum, reach
+}
+
+func planarProducts(m *[4]float64, a, b float64) point {
+	aa, bb, ab := a*a, b*b, a*b
+	return point{m[0]*aa + m[3]*bb + 2*m[2]*ab, m[0]*bb + m[3]*aa - 2*m[2]*ab, (m[3]-m[0])*ab + m[2]*(aa-bb)}
+}
+
 // mean returns that of a symbol of the codebook in use.
 func (d *Demapper) mean(symbol int) []float64 { return dense.Row(d.book.means, symbol, d.g.Dim) }
 
 func (d *Demapper) products(metric, mean []float64) (p point) {
 	if len(mean) == 2 && d.g.IQ {
-		m, a, b := (*[4]float64)(metric), mean[0], mean[1]
-		mixed := 2 * m[2] * a * b
-		return point{m[0]*a*a + m[3]*b*b + mixed, m[0]*b*b + m[3]*a*a - mixed, (m[3]-m[0])*a*b + m[2]*(a*a-b*b)}
+		return planarProducts((*[4]float64)(metric), mean[0], mean[1])
 	}
 	if p.amplitude = dense.Apply(d.vector, metric, mean); d.g.IQ {
 		p.cross = dense.QuadratureDot(mean, d.vector)

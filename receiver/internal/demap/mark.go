@@ -17,6 +17,9 @@ type Marks struct{ Pilots, Errors, Guesses float64 }
 func (d *Demapper) Mark(block []link.Sample, deciding, level float64) (m Marks) {
 	for len(block) > 0 {
 		b, n := d.bookOf(&block[0]), 1
+		if len(d.books) == 1 {
+			n = len(block)
+		}
 		for n < len(block) && d.bookOf(&block[n]) == b {
 			n++
 		}
@@ -34,17 +37,18 @@ func (d *Demapper) bookOf(x *link.Sample) *book {
 }
 
 func (d *Demapper) markRun(m *Marks, b *book, run []link.Sample, deciding, level float64) {
-	dim, bits := d.g.Dim, b.Bits()
+	dim, bits, point := d.g.Dim, b.Bits(), d.g.PointLabel()
 	for i := range run {
-		x, staged := &run[i], d.staged[i*dim:][:dim]
+		x := &run[i]
 		y := x.Y
-		if x.Label == d.g.PointLabel() { // it errs if its noise would have made a codeword err
+		if x.Label == point { // it errs if its noise would have made a codeword err
 			y = d.vector
 			copy(y, dense.Row(b.means, i%b.Len, dim))
 			linalg.AddScaled(y, 1, x.Residual)
 		}
-		for k := range staged {
-			staged[k] = float32(y[k])
+		staged := d.staged[i*dim:][:len(y)]
+		for k, v := range y {
+			staged[k] = float32(v)
 		}
 	}
 	var decisions [link.Block]uint16

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"errors"
+	"math"
 	"unsafe"
 
 	"github.com/marginrx/marginrx/linalg"
@@ -12,6 +13,9 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/noise"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
+
+// sameSize is the change of the frame's size within which a precision from just before it still holds.
+const sameSize = 0.005
 
 // auto is the default learner: a channel and a noise, fitted to a block of pilots or
 // kept up from running sums.
@@ -138,15 +142,18 @@ func (a *auto) changed() bool {
 func (a *auto) refresh(frame link.Frame, f forgetting) (model, bool) {
 	c, n, moved := &a.live.channel, &a.live.noise, false
 	if c.Kind() != channel.Codebook { // noise alone leaves the means as they are
-		moved = c.Drifted(a.fisher())
-		c.Solve(a.fisher())
+		if moved = c.Drifted(a.fisher()); moved || !f.staged {
+			c.Solve(a.fisher())
+		}
 	}
 	// Gain and means could otherwise drift against each other for ever.
 	size := c.Normalise()
 	frame.Gain *= complex(size, 0)
-	n.Rescale(size)
-	n.Elapse(f.symbols)
-	if n.Solve(a.signalOfResiduals()); a.mixture != nil {
+	if n.Rescale(size); !f.staged || math.Abs(size-1) > sameSize {
+		n.Elapse(f.symbols)
+		n.Solve(a.signalOfResiduals())
+	}
+	if a.mixture != nil {
 		a.mixture.Solve(size)
 		a.mixture.Fade(f.keep * f.young)
 	}

@@ -41,6 +41,7 @@ func (s *estimate) layout(st *store.Store, b *channel.Basis, online bool) {
 	s.g = b.Geometry
 	st.Nest(&s.state, func(st *store.Store) {
 		s.channel.Layout(st, b)
+		s.channel.LayoutSteps(st, online)
 		s.noise.Layout(st, s.g, s.channel.Means(), online)
 	})
 	s.frame.Offset, s.vector = store.Make[float64](st, s.g.Dim), store.Make[float64](st, s.g.Dim)

@@ -101,6 +101,7 @@ const (
 // forgetting is what a refresh keeps of the past.
 type forgetting struct {
 	symbols float64 // since the last refresh, taught or not
+	staged  bool    // the means and the noise have just been solved for
 	memory  float64 // in samples
 	keep    float64 // the share that this leaves
 	young   float64 // a further share, while decisions still improve on a start

@@ -125,14 +125,14 @@ func (e *Engine) observeBlock(p *link.Pilots) error {
 func (e *Engine) teachBlock(p *link.Pilots) error {
 	block, trained := e.block[:p.Len], e.Trained()
 	weight, _ := e.lock.Weights()
+	faded := e.lock.Level() > absentLevel*e.lock.UsualLevel()
 	for i := range block {
 		x := &block[i]
 		if trained && !x.Usable() {
 			e.Skipped++
 			continue
 		}
-		x.Faded = e.lock.Level() > absentLevel*e.lock.UsualLevel()
-		if x.Weight = weight; e.queue.Alike(x.Label, x.Point) {
+		if x.Weight, x.Faded = weight, faded; e.queue.Alike(x.Label, x.Point) {
 			x.Weight = 0
 		}
 		if err := e.teach(x); err != nil {

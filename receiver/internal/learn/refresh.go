@@ -28,6 +28,9 @@ type schedule struct {
 	symbols         float64 // the same, unweighted and with those that were not taught
 	looked          float64 // what taught was at the last look for a change
 	tilt            float64 // of the rule in use, for the carrier
+
+	stage stage
+	rest  float64 // symbols until the next stage may be made
 }
 
 func (s *schedule) layout(st *store.Store) {
@@ -38,14 +41,24 @@ func (s *schedule) layout(st *store.Store) {
 	st.Float("symbols", &s.symbols)
 	st.Float("looked", &s.looked)
 	st.Float("tilt", &s.tilt)
+	st.Int("stage", (*int)(&s.stage), int(lastStage))
+	st.Float("rest", &s.rest)
 }
 
 func (s *schedule) restart(age float64) { *s = schedule{memory: s.memory, age: age, tilt: s.tilt} }
 
-// due reports whether it is time to refresh. A large codebook waits longer, as its
+// period returns the samples between refreshes. A large codebook waits longer, as its
 // refresh costs more.
-func (s *schedule) due(codewords int) bool {
-	return s.taught >= minPeriod && 4*s.taught >= min(s.age, s.memory, float64(max(4*maxPeriod, codewords)))
+func (s *schedule) period(codewords int) float64 {
+	return max(min(s.age, s.memory, float64(max(4*maxPeriod, codewords)))/4, minPeriod)
+}
+
+// forgetting returns that of a refresh now.
+func (s *schedule) forgetting() forgetting {
+	return forgetting{
+		symbols: s.symbols, memory: s.memory, keep: math.Exp(-s.taught / s.memory),
+		young: math.Exp(-s.decided * max(1/(youngShare*(s.age+s.taught))-1/s.memory, 0)),
+	}
 }
 
 // teach gives the learner a sample.
@@ -58,6 +71,7 @@ func (e *Engine) teach(x *link.Sample) error {
 	}
 	if e.schedule.taught += weight; x.Known {
 		e.choice.Pilots++
+		e.schedule.rest -= pilotSymbols - 1
 	} else {
 		e.schedule.decided += weight
 	}
@@ -72,6 +86,7 @@ func (e *Engine) teach(x *link.Sample) error {
 func (e *Engine) upkeep(n int, grain float64) {
 	e.carrier.EndResiduals()
 	s, changed := &e.schedule, false
+	s.rest = max(s.rest-float64(n), 0)
 	if s.symbols += float64(n); s.taught >= s.looked+lookSpacing*e.g.ChangeSamples() {
 		s.looked, changed = s.taught, e.learner.changed()
 	}
@@ -79,12 +94,23 @@ func (e *Engine) upkeep(n int, grain float64) {
 	if e.Trained() {
 		worth = e.learner.review(grain, e.demapper.Spread(e.lock.Level()))
 	}
-	if !changed && worth == 0 && !s.due(e.g.M) {
-		return
+	if changed || worth > 0 {
+		e.refresh(changed, worth, false)
+	} else if a := e.staged(); a == nil {
+		if s.taught >= s.period(e.g.M) {
+			e.refresh(false, 0, false)
+		}
+	} else if e.advance(a) {
+		e.refresh(false, 0, true)
 	}
-	s.age += s.taught
-	f := forgetting{symbols: s.symbols, memory: s.memory, keep: math.Exp(-s.taught / s.memory)}
-	f.young = math.Exp(-s.decided * max(1/(youngShare*s.age)-1/s.memory, 0))
+}
+
+// refresh solves for what has been learned, unless that has been staged, and publishes it. See
+// learner.review for worth.
+func (e *Engine) refresh(changed bool, worth float64, staged bool) {
+	s := &e.schedule
+	f := s.forgetting()
+	f.staged, s.age = staged, s.age+s.taught
 	e.carrier.MoveOffset(e.demapper.Fisher(), e.demapper.Spread(e.lock.Level()))
 	m, ok := e.learner.refresh(e.carrier.Frame(), f)
 	if changed || m.moved {
@@ -100,7 +126,9 @@ func (e *Engine) upkeep(n int, grain float64) {
 		e.carrier.DoubtOffset(worth)
 		s.age *= worth
 	}
-	e.demapper.Calibrate(m.heavyTails, f.keep)
+	if !staged {
+		e.demapper.Calibrate(m.heavyTails, f.keep)
+	}
 	if !e.Trained() { // the first pilots will show the level
 		e.demapper.ForgetCalibration()
 		e.lock.Start(lock.Settled, e.demapper.Spacing()/4, 0)

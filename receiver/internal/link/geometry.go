@@ -90,6 +90,9 @@ func (g *Geometry) label(point []float32) int {
 // Centre sets dst to the average of a table of means, and returns their mean
 // squared distance from it: the signal's power.
 func (g *Geometry) Centre(dst, means []float64) (power float64) {
+	if g.Dim == 2 {
+		return centrePlane((*[2]float64)(dst), means[:2*g.M])
+	}
 	clear(dst)
 	for j := range g.M {
 		linalg.AddScaled(dst, 1/float64(g.M), dense.Row(means, j, g.Dim))
@@ -98,6 +101,20 @@ func (g *Geometry) Centre(dst, means []float64) (power float64) {
 		power += dense.SquaredDistance(dense.Row(means, j, g.Dim), dst)
 	}
 	return power / float64(g.M)
+}
+
+func centrePlane(dst *[2]float64, means []float64) (power float64) {
+	var x, y float64
+	for i := 1; i < len(means); i += 2 {
+		x, y = x+means[i-1], y+means[i]
+	}
+	count := float64(len(means) / 2)
+	x, y = x/count, y/count
+	for i := 1; i < len(means); i += 2 {
+		power += (means[i-1]-x)*(means[i-1]-x) + (means[i]-y)*(means[i]-y)
+	}
+	*dst = [2]float64{x, y}
+	return power / count
 }
 
 // Flat reports whether a linear channel can be no more than one gain.

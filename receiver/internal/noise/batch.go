@@ -85,7 +85,7 @@ func (n *Noise) sweep(r Residuals, f split, visit func(*link.Sample, [candidates
 	run := r.Len()/f.count/n.aims() + 1
 	for k, i := 0, f.index; i < r.Len(); k, i = k+1, i+f.count {
 		if k%run == 0 {
-			n.aim()
+			n.Aim()
 		}
 		if x := r.At(i); x != nil {
 			var gauges [candidates]float64
@@ -101,17 +101,21 @@ func (n *Noise) refine(r Residuals, s Signal, f split, usable float64) {
 	for i := range n.margins {
 		n.margins[i].restart()
 	}
-	if n.solve(s); usable < marginSamples {
+	n.solve(s)
+	if n.Aim(); usable < marginSamples {
 		return
 	}
 	steps := max(min(int(usable), maxSteps/marginPasses)*marginPasses, minSteps)
 	run := steps/n.aims() + 1
+	var near [starts]float64
 	for t := 1; t <= steps; t++ {
 		i := n.random.Below(r.Len())
 		if x := r.At(i); x != nil && !f.holds(i) {
 			for start := range n.margins {
 				m := &n.margins[start]
-				m.step(x.Residual, m.own.gauge(x.Residual))
+				if m.step(x.Residual, m.own.gauge(x.Residual)) {
+					near[start]++
+				}
 			}
 		}
 		if t%run == 0 || t == steps {
@@ -119,7 +123,12 @@ func (n *Noise) refine(r Residuals, s Signal, f split, usable float64) {
 				m := &n.margins[start]
 				m.solve(m.own.precision)
 			}
-			n.aim()
+			n.Aim()
+		}
+	}
+	for start, count := range near {
+		if count*min(usable/float64(steps), 1) >= replayUntil { // it is young no more
+			n.margins[start].seen = replayUntil
 		}
 	}
 }

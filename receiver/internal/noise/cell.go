@@ -36,25 +36,71 @@ func (c *cell) layout(st *store.Store, g *link.Geometry, stepped bool) {
 	st.Float("nearness", &c.nearness)
 }
 
-// aim makes c the cell of the given codeword. step is scratch.
-func (c *cell) aim(means []float64, anchor int, step []float64) {
-	var distances [maxFacets]float64
-	var rivals [maxFacets]int
-	dim, found := len(step), 0
+// rivals are the codewords nearest to an anchor, in order.
+type rivals struct {
+	len       int
+	labels    [maxFacets]int
+	distances [maxFacets]float64 // squared
+}
+
+// offer takes a codeword in if it is among the nearest so far, and returns the distance from which no further one is.
+func (r *rivals) offer(label int, distance, bound float64) float64 {
+	if distance > dense.Tiny*dense.Tiny && (r.len < maxFacets || distance < r.distances[r.len-1]) {
+		r.len = min(r.len+1, maxFacets)
+		dense.Insert(r.distances[:r.len], r.labels[:r.len], distance, label)
+	}
+	if r.len == maxFacets {
+		return r.distances[maxFacets-1]
+	}
+	return bound
+}
+
+// find sets r to the anchor's rivals under a precision. If it holds those under another, the farthest of
+// them rules most codewords out at once. step is scratch.
+func (r *rivals) find(means, precision []float64, anchor int, step []float64) {
+	dim, bound := len(step), math.Inf(1)
 	own := dense.Row(means, anchor, dim)
-	for j := range len(means) / dim {
+	distance := func(j int) float64 {
 		linalg.Subtract(step, dense.Row(means, j, dim), own)
-		distance := dense.Quadratic(c.precision, step)
-		if distance > dense.Tiny*dense.Tiny && (found < maxFacets || distance < distances[found-1]) {
-			found = min(found+1, maxFacets)
-			dense.Insert(distances[:found], rivals[:found], distance, j)
+		return dense.Quadratic(precision, step)
+	}
+	if dim != 2 {
+		r.len = 0
+		for j := range len(means) / dim {
+			r.offer(j, distance(j), bound)
 		}
+		return
+	}
+	if r.len == maxFacets {
+		const rounding = 1 + 1e-6
+		bound = 0
+		for _, j := range &r.labels {
+			bound = max(bound, rounding*distance(j))
+		}
+	}
+	r.len = 0
+	p00, p01, p11, ownX, ownY := precision[0], 2*precision[2], precision[3], own[0], own[1]
+	for i := 1; i < len(means); i += 2 {
+		x, y := means[i-1]-ownX, means[i]-ownY
+		if d := p00*x*x + (p01*x+p11*y)*y; d <= bound {
+			bound = r.offer(i/2, d, bound)
+		}
+	}
+}
+
+// aim makes c the cell of the given codeword. near is empty, or from another cell of the same. step is scratch.
+func (c *cell) aim(means []float64, anchor int, near *rivals, step []float64) {
+	near.find(means, c.precision, anchor, step)
+	dim, distances := len(step), &near.distances
+	own := dense.Row(means, anchor, dim)
+	if near.len == 0 {
+		distances[0] = 0
 	}
 	clear(c.facets)
 	c.nearness = 1 / (math.Sqrt(distances[0]) + dense.Tiny)
-	for k, used := 0, 0; k < found && used < len(c.facets); k++ {
+	for k, used := 0, 0; k < near.len && used < len(c.facets); k++ {
 		// A rival that lies behind a nearer one would take the place of a true neighbour.
-		if linalg.Subtract(step, dense.Row(means, rivals[k], dim), own); c.gauge(step) < hidden {
+		if linalg.Subtract(step, dense.Row(means, near.labels[k], dim), own); c.gauge(step) < hidden {
 			copy(c.steps[min(used, len(c.steps)):], step)
 			facet := c.facets[used:][:dim]
 			dense.Apply(facet, c.precision, step)

@@ -99,7 +99,7 @@ func TestACellHasFacetsOnBothAxesUnderAStrongTilt(t *testing.T) {
 	c := &b.cells[plainCandidate]
 	copy(c.precision, []float64{1, 0, 0, 12})
 	for anchor := range 64 {
-		if c.aim(fixture.QAM(64), anchor, b.vector); c.gauge([]float64{0, 0.2}) < 1 {
+		if c.aim(fixture.QAM(64), anchor, new(rivals), b.vector); c.gauge([]float64{0, 0.2}) < 1 {
 			t.Fatalf("codeword %d has the facets %.2f", anchor, c.facets)
 		}
 	}

@@ -243,6 +243,12 @@ func (n *Noise) Succeed(old *Noise) {
 
 // Solve brings the candidates up to date, and chooses among them.
 func (n *Noise) Solve(s Signal) {
+	n.Choose(s)
+	n.Aim()
+}
+
+// Choose is Solve but for the cells, which stay those of the earlier precisions until Aim.
+func (n *Noise) Choose(s Signal) {
 	n.solve(s)
 	n.choose()
 	n.judge.setGamma()
@@ -253,15 +259,15 @@ func (n *Noise) solve(s Signal) {
 	for c, candidate := range &n.all {
 		n.cells[c].kind = candidate.solve(n.cells[c].precision)
 	}
-	n.aim()
 }
 
-// aim moves the cells to another codeword.
-func (n *Noise) aim() {
+// Aim moves the cells to another codeword.
+func (n *Noise) Aim() {
 	anchor := n.random.Below(n.g.M)
 	book := n.g.Books[n.g.BookOf(anchor)]
+	var near rivals
 	for c := range n.cells {
-		n.cells[c].aim(book.Rows(n.means, n.g.Dim), anchor-book.First, n.vector)
+		n.cells[c].aim(book.Rows(n.means, n.g.Dim), anchor-book.First, &near, n.vector)
 	}
 }
 

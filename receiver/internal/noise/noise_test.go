@@ -343,7 +343,7 @@ func TestAGaugeAboveOneIsAnError(t *testing.T) {
 		anchor++
 	}
 	copy(c.precision, []float64{3, 1, 1, 2})
-	c.aim(means, anchor, b.vector)
+	c.aim(means, anchor, new(rivals), b.vector)
 	b.draw(500)
 	for i := range b.Len() {
 		residual, errs := dense.Row(b.residuals, i, 2), false

@@ -29,10 +29,16 @@ func (s *scatter) layout(st *store.Store, part string, dim int) {
 }
 
 func (s *scatter) add(x *link.Sample, weight float64) {
-	dense.AddLower(s.sum, x.Weight*weight, x.Residual)
+	whole := x.Weight * weight
 	s.count += x.Weight
-	s.weight += x.Weight * weight
-	s.energy2 += x.Weight * weight * weight * x.Energy * x.Energy
+	s.weight += whole
+	s.energy2 += whole * weight * x.Energy * x.Energy
+	if r := x.Residual; len(r) == 2 { // which spares a call for each sample
+		m, a, b := (*[4]float64)(s.sum), whole*r[0], whole*r[1]
+		m[0], m[2], m[3] = m[0]+a*r[0], m[2]+a*r[1], m[3]+b*r[1]
+	} else {
+		dense.AddLower(s.sum, whole, r)
+	}
 }
 
 func (s *scatter) fade(keep float64) {

@@ -1,0 +1,76 @@
+package learn
+
+import "github.com/marginrx/marginrx/receiver/internal/channel"
+
+const (
+	// A settled model is refreshed in stages, stageSymbols apart, so that a call of that many holds
+	// one at most. A pilot takes the time of pilotSymbols tracked ones, and counts as those.
+	stageSymbols, pilotSymbols = 256, 32
+
+	// The stages begin stageLead samples before the refresh is due, and only in a period of stagedPeriod or more.
+	stageLead, stagedPeriod = 40, 256
+)
+
+// A stage is the next part of a refresh. Each leaves a state that can be saved, and the rule in use as it was.
+type stage int
+
+const (
+	unstaged stage = iota
+	meansStage
+	noiseStage
+	cellsStage
+	softStage
+	lastStage // the rule is published
+)
+
+// staged returns the learner, if its refreshes can be spread now.
+func (e *Engine) staged() *auto {
+	if a, ok := e.learner.(*auto); ok && e.mature() && e.schedule.period(e.g.M) >= stagedPeriod {
+		return a
+	}
+	return nil
+}
+
+// advance makes the next stage of a refresh if it is time to, and reports whether only the last is left to make now.
+func (e *Engine) advance(a *auto) (ready bool) {
+	s := &e.schedule
+	if s.stage == unstaged && s.taught+stageLead >= s.period(e.g.M) {
+		s.stage, s.rest = meansStage, 0
+	}
+	if s.stage == unstaged || s.rest > 0 {
+		return false
+	}
+	switch s.rest = stageSymbols; s.stage {
+	case meansStage:
+		if !a.stepMeans() {
+			return false
+		}
+	case noiseStage:
+		a.solveNoise(s.symbols)
+		s.symbols = 0
+	case cellsStage:
+		a.live.noise.Aim()
+	case softStage:
+		e.demapper.Calibrate(a.live.noise.HeavyTails(), s.forgetting().keep)
+	default:
+		return true
+	}
+	s.stage++
+	return false
+}
+
+// stepMeans makes a step of their fit, and reports whether it is the last.
+func (a *auto) stepMeans() (done bool) {
+	c := &a.live.channel
+	if done = c.Kind() == channel.Codebook || c.Step(a.fisher()); done {
+		a.mixture.Follow()
+	}
+	return done
+}
+
+// solveNoise does that for the samples of so many symbols.
+func (a *auto) solveNoise(symbols float64) {
+	a.live.noise.Elapse(symbols)
+	a.live.noise.Choose(a.signalOfResiduals())
+	a.mixture.Follow()
+}
