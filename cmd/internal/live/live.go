@@ -22,8 +22,9 @@ const (
 	blockSymbols              = 1024
 	passFrames                = 16 // in a recording
 
-	// A receiver settles on so many passes of its recording, and is then timed on as many more.
-	passes = 4
+	// A receiver settles on so many passes of its recording, and is then timed on further ones.
+	// A young one tries noise mixtures often, which on 256-QAM costs several times all the rest.
+	settlingPasses, passes = 24, 8
 	// Those are replayed from the same state for span, but at least leastReplays times.
 	span, leastReplays = 30 * time.Millisecond, 3
 
@@ -78,7 +79,7 @@ func Report(w io.Writer) error {
 // leaves out other programs' time, and keeps the calls in which the receiver refreshes its model.
 func (l loop) time() (float64, error) {
 	least := slices.Repeat([]time.Duration{math.MaxInt64}, passes*l.blocks)
-	settled, err := l.run(nil, slices.Clone(least))
+	settled, err := l.run(nil, make([]time.Duration, settlingPasses*l.blocks))
 	if err != nil {
 		return 0, err
 	}
@@ -93,7 +94,7 @@ func (l loop) time() (float64, error) {
 	return float64(total) / float64(passes*l.symbols), err
 }
 
-// run plays the passes, lowers each call's least time, and checks the last pass's output.
+// run makes a call for each of the least times, lowers them, and checks the last pass's output.
 func (l loop) run(saved []byte, least []time.Duration) (player, error) {
 	p, err := l.start(saved)
 	if err != nil {
