@@ -73,14 +73,14 @@ func (x *axes) copyFrom(o *axes) {
 
 func (x *axes) set(o *outline) {
 	a, b := &o.axes[0], &o.axes[1]
-	count, ab := a.bits()+b.bits(), a.step.dot(b.step)
+	count := a.bits() + b.bits()
 	firstFolds, firstGray := a.folds()
 	secondFolds, secondGray := b.folds()
 	switch {
 	case count == 2:
 		x.setSigns(o)
 		return
-	case firstGray && secondGray && ab*ab < square*square*a.step.dot(a.step)*b.step.dot(b.step):
+	case firstGray && secondGray && coupling(a.step, b.step) == 0:
 		x.method = byFolds
 		x.each[0].setFolds(a, &firstFolds)
 		x.each[1].setFolds(b, &secondFolds)
@@ -104,6 +104,14 @@ func (x *axes) set(o *outline) {
 	}
 }
 
+// coupling returns A·B, or 0 for axes at right angles.
+func coupling(a, b xy) float64 {
+	if ab := a.dot(b); ab*ab > square*square*a.dot(a)*b.dot(b) {
+		return ab
+	}
+	return 0
+}
+
 // setSigns readies QPSK, whose first axis is that of the last bit. Its soft bits take the place of the columns.
 func (x *axes) setSigns(o *outline) {
 	var steps [2]xy
@@ -112,7 +120,7 @@ func (x *axes) setSigns(o *outline) {
 			steps[k] = steps[k].times(-1)
 		}
 	}
-	ab := steps[0].dot(steps[1])
+	ab := coupling(steps[0], steps[1])
 	x.method, x.rows[0], x.rows[1] = bySigns, chunk, 0
 	a := &x.each[0]
 	a.terms.p, a.terms.t, a.unit = steps[0].form(xy{}), steps[1].form(xy{}), 1

@@ -23,7 +23,7 @@ func checkShapes() []shape {
 func latticeShapes() []latticeShape {
 	return []latticeShape{
 		{4, 2, 0, true}, {4, 2, -0.6, true}, {16, 2, 0, true}, {16, 2, 0.5, true}, {16, 5, 0, false}, {32, 2, 0, true}, {32, 2, -0.9, false},
-		{64, 2, 0, true}, {64, 2, 0.97, true}, {256, 2, 0, true}, {256, 2, -0.3, false}, {1024, 2, 0.4, true},
+		{64, 2, 0, true}, {64, 2, 0.97, true}, {256, 2, 0, true}, {256, 2, -0.3, false}, {512, 2, 0.4, true},
 	}
 }
 

@@ -38,6 +38,14 @@ func (e *embedding) groupCount() int { return (e.m + 3) / 4 }
 
 func (e *embedding) findCentre(means []float64) {
 	means = means[:e.m*e.dim]
+	if e.dim == plane { // both sums at once, since each addition waits for the last
+		var sum xy
+		for v := means; len(v) >= plane; v = v[plane:] {
+			sum = xy{sum.x + v[0], sum.y + v[1]}
+		}
+		e.centre[0], e.centre[1] = sum.x/float64(e.m), sum.y/float64(e.m)
+		return
+	}
 	for i := range e.centre {
 		sum := 0.0
 		for at := i; at < len(means); at += e.dim {
@@ -52,6 +60,16 @@ func (e *embedding) findCentre(means []float64) {
 func (e *embedding) place(means, precision []float64) (rank int, volume float64) {
 	rank, volume = e.whiten(precision)
 	points := e.points[:rank*e.m]
+	if e.dim == plane && rank == plane {
+		xs, ys, centre := points[:e.m], points[e.m:][:e.m], xy{e.centre[0], e.centre[1]}
+		first, second := xy{e.basis[0], e.basis[1]}, xy{e.basis[2], e.basis[3]}
+		for j := range xs {
+			mean := (*[plane]float64)(means[plane*j : plane*j+plane])
+			offset := xy{mean[0] - centre.x, mean[1] - centre.y}
+			xs[j], ys[j] = first.dot(offset), second.dot(offset)
+		}
+		return rank, volume
+	}
 	clear(points)
 	offsets := e.work[:e.m]
 	for i, c := range e.centre {

@@ -1028,6 +1028,178 @@ tile:
 	BGT tile
 	RET
 
+TEXT ·eightLevelsVector(SB), NOSPLIT, $0-28
+	MOVW dst+0(FP), R0
+	MOVW n+4(FP), R1
+	MOVW z+8(FP), R2
+	MOVW stride+12(FP), R3
+	MOVW $0, R6
+	WORD $0xeeac6b90 // vdup.32 q14, r6
+	MOVW $-1090519040, R6
+	WORD $0xeeae6b10 // vdup.32 q7, r6
+	MOVW terms+16(FP), R4
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3fcec41 // vdup.32 q15, d1[1]
+	MOVW terms+16(FP), R6
+	MOVW steps+20(FP), R4
+	MOVW scale+24(FP), R7
+	MOVW R0, R5
+	ADD R3, R5
+	ADD R3, R5
+
+tile:
+	WORD $0xf4224a8f // vld1.32 {d4-d5}, [r2]
+	ADD $1984, R2, R12
+	WORD $0xf42c6a8f // vld1.32 {d6-d7}, [r12]
+	ADD $16, R6, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3f4ac40 // vdup.32 q13, d0[0]
+	WORD $0xf3e4a160 // vmla.f32 q13, q2, d0[1]
+	WORD $0xf3e6a141 // vmla.f32 q13, q3, d1[0]
+	WORD $0xf4260a8f // vld1.32 {d0-d1}, [r6]
+	WORD $0xf3f48c40 // vdup.32 q12, d0[0]
+	WORD $0xf3e48160 // vmla.f32 q12, q2, d0[1]
+	WORD $0xf3e68141 // vmla.f32 q12, q3, d1[0]
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf2044d6a // vadd.f32 q2, q2, q13
+	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf3b46c40 // vdup.32 q3, d0[0]
+	WORD $0xf2066d6a // vadd.f32 q3, q3, q13
+	WORD $0xf3f40c41 // vdup.32 q8, d1[0]
+	WORD $0xf3e801e0 // vmla.f32 q8, q12, d0[1]
+	WORD $0xf224267e // vmin.s32 q1, q2, q15
+	WORD $0xf266267e // vmin.s32 q9, q3, q15
+	WORD $0xf3bf2f52 // vcvt.u32.f32 q1, q1, #1
+	WORD $0xf3ff2f72 // vcvt.u32.f32 q9, q9, #1
+	WORD $0xf3bf2252 // vrshr.u32 q1, q1, #1
+	WORD $0xf3ff2272 // vrshr.u32 q9, q9, #1
+	WORD $0xf3bb26c2 // vcvt.f32.u32 q1, q1
+	WORD $0xf3fb26e2 // vcvt.f32.u32 q9, q9
+	WORD $0xf2026dde // vmla.f32 q3, q9, q7
+	WORD $0xf2024d5e // vmla.f32 q2, q1, q7
+	ADD $16, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf2420dd6 // vmla.f32 q8, q9, q3
+	WORD $0xf3f42c41 // vdup.32 q9, d1[0]
+	WORD $0xf3e821e0 // vmla.f32 q9, q12, d0[1]
+	WORD $0xf2422d54 // vmla.f32 q9, q1, q2
+	ADD $48, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf2044d6a // vadd.f32 q2, q2, q13
+	ADD $32, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b46c40 // vdup.32 q3, d0[0]
+	WORD $0xf2066d6a // vadd.f32 q3, q3, q13
+	WORD $0xf3f44c41 // vdup.32 q10, d1[0]
+	WORD $0xf3e841e0 // vmla.f32 q10, q12, d0[1]
+	WORD $0xf224267e // vmin.s32 q1, q2, q15
+	WORD $0xf266667e // vmin.s32 q11, q3, q15
+	WORD $0xf3bf2f52 // vcvt.u32.f32 q1, q1, #1
+	WORD $0xf3ff6f76 // vcvt.u32.f32 q11, q11, #1
+	WORD $0xf3bf2252 // vrshr.u32 q1, q1, #1
+	WORD $0xf3ff6276 // vrshr.u32 q11, q11, #1
+	WORD $0xf3bb26c2 // vcvt.f32.u32 q1, q1
+	WORD $0xf3fb66e6 // vcvt.f32.u32 q11, q11
+	WORD $0xf2066dde // vmla.f32 q3, q11, q7
+	WORD $0xf2024d5e // vmla.f32 q2, q1, q7
+	ADD $48, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf2464dd6 // vmla.f32 q10, q11, q3
+	WORD $0xf3f46c41 // vdup.32 q11, d1[0]
+	WORD $0xf3e861e0 // vmla.f32 q11, q12, d0[1]
+	WORD $0xf2426d54 // vmla.f32 q11, q1, q2
+	WORD $0xf2004fe2 // vmax.f32 q2, q8, q9
+	WORD $0xf2046fe6 // vmax.f32 q3, q10, q11
+	WORD $0xf2044f46 // vmax.f32 q2, q2, q3
+	WORD $0xf4054a8f // vst1.32 {d4-d5}, [r5]
+	ADD $80, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf2044d6a // vadd.f32 q2, q2, q13
+	ADD $64, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b46c40 // vdup.32 q3, d0[0]
+	WORD $0xf2066d6a // vadd.f32 q3, q3, q13
+	WORD $0xf3b48c41 // vdup.32 q4, d1[0]
+	WORD $0xf3a881e0 // vmla.f32 q4, q12, d0[1]
+	WORD $0xf224267e // vmin.s32 q1, q2, q15
+	WORD $0xf226a67e // vmin.s32 q5, q3, q15
+	WORD $0xf3bf2f52 // vcvt.u32.f32 q1, q1, #1
+	WORD $0xf3bfaf5a // vcvt.u32.f32 q5, q5, #1
+	WORD $0xf3bf2252 // vrshr.u32 q1, q1, #1
+	WORD $0xf3bfa25a // vrshr.u32 q5, q5, #1
+	WORD $0xf3bb26c2 // vcvt.f32.u32 q1, q1
+	WORD $0xf3bba6ca // vcvt.f32.u32 q5, q5
+	WORD $0xf20a6d5e // vmla.f32 q3, q5, q7
+	WORD $0xf2024d5e // vmla.f32 q2, q1, q7
+	ADD $80, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf20a8d56 // vmla.f32 q4, q5, q3
+	WORD $0xf3b4ac41 // vdup.32 q5, d1[0]
+	WORD $0xf3a8a1e0 // vmla.f32 q5, q12, d0[1]
+	WORD $0xf202ad54 // vmla.f32 q5, q1, q2
+	WORD $0xf208cf4a // vmax.f32 q6, q4, q5
+	WORD $0xf2400fc8 // vmax.f32 q8, q8, q4
+	WORD $0xf2422fca // vmax.f32 q9, q9, q5
+	ADD $112, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
+	WORD $0xf2044d6a // vadd.f32 q2, q2, q13
+	ADD $96, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf3b46c40 // vdup.32 q3, d0[0]
+	WORD $0xf2066d6a // vadd.f32 q3, q3, q13
+	WORD $0xf3b48c41 // vdup.32 q4, d1[0]
+	WORD $0xf3a881e0 // vmla.f32 q4, q12, d0[1]
+	WORD $0xf224267e // vmin.s32 q1, q2, q15
+	WORD $0xf226a67e // vmin.s32 q5, q3, q15
+	WORD $0xf3bf2f52 // vcvt.u32.f32 q1, q1, #1
+	WORD $0xf3bfaf5a // vcvt.u32.f32 q5, q5, #1
+	WORD $0xf3bf2252 // vrshr.u32 q1, q1, #1
+	WORD $0xf3bfa25a // vrshr.u32 q5, q5, #1
+	WORD $0xf3bb26c2 // vcvt.f32.u32 q1, q1
+	WORD $0xf3bba6ca // vcvt.f32.u32 q5, q5
+	WORD $0xf20a6d5e // vmla.f32 q3, q5, q7
+	WORD $0xf2024d5e // vmla.f32 q2, q1, q7
+	ADD $112, R4, R12
+	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
+	WORD $0xf20a8d56 // vmla.f32 q4, q5, q3
+	WORD $0xf3b4ac41 // vdup.32 q5, d1[0]
+	WORD $0xf3a8a1e0 // vmla.f32 q5, q12, d0[1]
+	WORD $0xf202ad54 // vmla.f32 q5, q1, q2
+	WORD $0xf2084f4a // vmax.f32 q2, q4, q5
+	WORD $0xf2444fc8 // vmax.f32 q10, q10, q4
+	WORD $0xf2466fca // vmax.f32 q11, q11, q5
+	WORD $0xf2044f4c // vmax.f32 q2, q2, q6
+	WORD $0xf4258a8f // vld1.32 {d8-d9}, [r5]
+	WORD $0xf4e78caf // vld1.32 {d24[], d25[]}, [r7]
+	WORD $0xf2248d48 // vsub.f32 q4, q2, q4
+	MOVW R0, R8
+	WORD $0xf2024fe6 // vmax.f32 q2, q9, q11
+	WORD $0xf2006fe4 // vmax.f32 q3, q8, q10
+	WORD $0xf2446fe6 // vmax.f32 q11, q10, q11
+	WORD $0xf2400fe2 // vmax.f32 q8, q8, q9
+	WORD $0xf2244d46 // vsub.f32 q2, q2, q3
+	WORD $0xf2666de0 // vsub.f32 q11, q11, q8
+	WORD $0xf3044d78 // vmul.f32 q2, q2, q12
+	WORD $0xf4084a8f // vst1.32 {d4-d5}, [r8]
+	ADD R3, R8
+	WORD $0xf3466df8 // vmul.f32 q11, q11, q12
+	WORD $0xf4486a8f // vst1.32 {d22-d23}, [r8]
+	ADD R3, R8
+	WORD $0xf3084d78 // vmul.f32 q2, q4, q12
+	WORD $0xf4054a8f // vst1.32 {d4-d5}, [r5]
+	ADD $16, R5
+	ADD $16, R0
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT tile
+	RET
+
 TEXT ·levelsVector(SB), NOSPLIT, $0-36
 	MOVW dst+0(FP), R0
 	MOVW n+4(FP), R1
@@ -1043,22 +1215,22 @@ TEXT ·levelsVector(SB), NOSPLIT, $0-36
 	WORD $0xf3fcec41 // vdup.32 q15, d1[1]
 
 tile:
-	MOVW terms+16(FP), R4
+	MOVW terms+16(FP), R8
+	MOVW steps+20(FP), R4
+	MOVW maxima+32(FP), R5
+	MOVW count+24(FP), R6
 	WORD $0xf4224a8f // vld1.32 {d4-d5}, [r2]
 	ADD $1984, R2, R12
 	WORD $0xf42c6a8f // vld1.32 {d6-d7}, [r12]
-	ADD $16, R4, R12
+	ADD $16, R8, R12
 	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
 	WORD $0xf3f4ac40 // vdup.32 q13, d0[0]
 	WORD $0xf3e4a160 // vmla.f32 q13, q2, d0[1]
 	WORD $0xf3e6a141 // vmla.f32 q13, q3, d1[0]
-	WORD $0xf4240a8f // vld1.32 {d0-d1}, [r4]
+	WORD $0xf4280a8f // vld1.32 {d0-d1}, [r8]
 	WORD $0xf3f48c40 // vdup.32 q12, d0[0]
 	WORD $0xf3e48160 // vmla.f32 q12, q2, d0[1]
 	WORD $0xf3e68141 // vmla.f32 q12, q3, d1[0]
-	MOVW steps+20(FP), R4
-	MOVW maxima+32(FP), R5
-	MOVW count+24(FP), R6
 	ADD $16, R4, R12
 	WORD $0xf42c0a8f // vld1.32 {d0-d1}, [r12]
 	WORD $0xf3b44c40 // vdup.32 q2, d0[0]
@@ -1336,7 +1508,7 @@ last:
 	BGT tile
 	RET
 
-TEXT ·signsVector(SB), NOSPLIT, $0-16
+TEXT ·signsVector(SB), NOSPLIT, $0-20
 	MOVW scale+0(FP), R0
 	MOVW n+4(FP), R1
 	MOVW z+8(FP), R2
@@ -1354,6 +1526,9 @@ TEXT ·signsVector(SB), NOSPLIT, $0-16
 	MOVW $0, R6
 	WORD $0xeeaa6b90 // vdup.32 q13, r6
 	WORD $0xf26aade8 // vsub.f32 q13, q13, q12
+	MOVW coupled+16(FP), R6
+	CMP $0, R6
+	BEQ square
 
 tile:
 	WORD $0xf4224a8f // vld1.32 {d4-d5}, [r2]
@@ -1377,6 +1552,24 @@ tile:
 	ADD $16, R2
 	SUB.S $4, R1
 	BGT tile
+	RET
+
+square:
+	WORD $0xf4224a8f // vld1.32 {d4-d5}, [r2]
+	ADD $1984, R2, R12
+	WORD $0xf42c6a8f // vld1.32 {d6-d7}, [r12]
+	WORD $0xf3048d70 // vmul.f32 q4, q2, q8
+	WORD $0xf304ad74 // vmul.f32 q5, q2, q10
+	WORD $0xf2068d72 // vmla.f32 q4, q3, q9
+	WORD $0xf206ad76 // vmla.f32 q5, q3, q11
+	WORD $0xf3088d7e // vmul.f32 q4, q4, q15
+	WORD $0xf30aad7e // vmul.f32 q5, q5, q15
+	WORD $0xf4028a8f // vst1.32 {d8-d9}, [r2]
+	ADD $1984, R2, R12
+	WORD $0xf40caa8f // vst1.32 {d10-d11}, [r12]
+	ADD $16, R2
+	SUB.S $4, R1
+	BGT square
 	RET
 
 TEXT ·floatsVector(SB), NOSPLIT, $0-24
@@ -1456,18 +1649,18 @@ tile:
 	ADD $16, R3
 	WORD $0xf4652a8f // vld1.32 {d18-d19}, [r5]
 	ADD $16, R5
-	WORD $0xf300edd4 // vmul.f32 q7, q8, q2
-	WORD $0xf24e0f46 // vmax.f32 q8, q7, q3
-	WORD $0xf2600fc8 // vmin.f32 q8, q8, q4
-	WORD $0xf20eee60 // vceq.f32 q7, q7, q8
-	WORD $0xf2400dca // vadd.f32 q8, q8, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf302edd4 // vmul.f32 q7, q9, q2
-	WORD $0xf24e2f46 // vmax.f32 q9, q7, q3
-	WORD $0xf2622fc8 // vmin.f32 q9, q9, q4
-	WORD $0xf20eee62 // vceq.f32 q7, q7, q9
-	WORD $0xf2422dca // vadd.f32 q9, q9, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf3400dd4 // vmul.f32 q8, q8, q2
+	WORD $0xf3422dd4 // vmul.f32 q9, q9, q2
+	WORD $0xf2002fc6 // vmax.f32 q1, q8, q3
+	WORD $0xf202efc6 // vmax.f32 q7, q9, q3
+	WORD $0xf2222f48 // vmin.f32 q1, q1, q4
+	WORD $0xf22eef48 // vmin.f32 q7, q7, q4
+	WORD $0xf2400ec2 // vceq.f32 q8, q8, q1
+	WORD $0xf2422ece // vceq.f32 q9, q9, q7
+	WORD $0xf32cc860 // vsub.i32 q6, q6, q8
+	WORD $0xf2420d4a // vadd.f32 q8, q1, q5
+	WORD $0xf32cc862 // vsub.i32 q6, q6, q9
+	WORD $0xf24e2d4a // vadd.f32 q9, q7, q5
 	WORD $0xf3e80572 // vsli.32 q8, q9, #8
 	WORD $0xf3b60220 // vmovn.i32 d0, q8
 	WORD $0xf400074f // vst1.16 {d0}, [r0]
@@ -1510,30 +1703,30 @@ tile:
 	ADD $16, R6
 	WORD $0xf4676a8f // vld1.32 {d22-d23}, [r7]
 	ADD $16, R7
-	WORD $0xf300edd4 // vmul.f32 q7, q8, q2
-	WORD $0xf24e0f46 // vmax.f32 q8, q7, q3
-	WORD $0xf2600fc8 // vmin.f32 q8, q8, q4
-	WORD $0xf20eee60 // vceq.f32 q7, q7, q8
-	WORD $0xf2400dca // vadd.f32 q8, q8, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf302edd4 // vmul.f32 q7, q9, q2
-	WORD $0xf24e2f46 // vmax.f32 q9, q7, q3
-	WORD $0xf2622fc8 // vmin.f32 q9, q9, q4
-	WORD $0xf20eee62 // vceq.f32 q7, q7, q9
-	WORD $0xf2422dca // vadd.f32 q9, q9, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf304edd4 // vmul.f32 q7, q10, q2
-	WORD $0xf24e4f46 // vmax.f32 q10, q7, q3
-	WORD $0xf2644fc8 // vmin.f32 q10, q10, q4
-	WORD $0xf20eee64 // vceq.f32 q7, q7, q10
-	WORD $0xf2444dca // vadd.f32 q10, q10, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf306edd4 // vmul.f32 q7, q11, q2
-	WORD $0xf24e6f46 // vmax.f32 q11, q7, q3
-	WORD $0xf2666fc8 // vmin.f32 q11, q11, q4
-	WORD $0xf20eee66 // vceq.f32 q7, q7, q11
-	WORD $0xf2466dca // vadd.f32 q11, q11, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf3400dd4 // vmul.f32 q8, q8, q2
+	WORD $0xf3422dd4 // vmul.f32 q9, q9, q2
+	WORD $0xf3444dd4 // vmul.f32 q10, q10, q2
+	WORD $0xf3466dd4 // vmul.f32 q11, q11, q2
+	WORD $0xf2002fc6 // vmax.f32 q1, q8, q3
+	WORD $0xf202efc6 // vmax.f32 q7, q9, q3
+	WORD $0xf244efc6 // vmax.f32 q15, q10, q3
+	WORD $0xf246cfc6 // vmax.f32 q14, q11, q3
+	WORD $0xf2222f48 // vmin.f32 q1, q1, q4
+	WORD $0xf22eef48 // vmin.f32 q7, q7, q4
+	WORD $0xf26eefc8 // vmin.f32 q15, q15, q4
+	WORD $0xf26ccfc8 // vmin.f32 q14, q14, q4
+	WORD $0xf2400ec2 // vceq.f32 q8, q8, q1
+	WORD $0xf2422ece // vceq.f32 q9, q9, q7
+	WORD $0xf2444eee // vceq.f32 q10, q10, q15
+	WORD $0xf2466eec // vceq.f32 q11, q11, q14
+	WORD $0xf32cc860 // vsub.i32 q6, q6, q8
+	WORD $0xf2420d4a // vadd.f32 q8, q1, q5
+	WORD $0xf32cc862 // vsub.i32 q6, q6, q9
+	WORD $0xf24e2d4a // vadd.f32 q9, q7, q5
+	WORD $0xf32cc864 // vsub.i32 q6, q6, q10
+	WORD $0xf24e4dca // vadd.f32 q10, q15, q5
+	WORD $0xf32cc866 // vsub.i32 q6, q6, q11
+	WORD $0xf24c6dca // vadd.f32 q11, q14, q5
 	WORD $0xf3e80572 // vsli.32 q8, q9, #8
 	WORD $0xf3e84576 // vsli.32 q10, q11, #8
 	WORD $0xf3b60220 // vmovn.i32 d0, q8
@@ -1584,42 +1777,42 @@ tile:
 	MOVW 20(R4), R8
 	ADD R8<<2, R2, R8
 	WORD $0xf468aa8f // vld1.32 {d26-d27}, [r8]
-	WORD $0xf300edd4 // vmul.f32 q7, q8, q2
-	WORD $0xf24e0f46 // vmax.f32 q8, q7, q3
-	WORD $0xf2600fc8 // vmin.f32 q8, q8, q4
-	WORD $0xf20eee60 // vceq.f32 q7, q7, q8
-	WORD $0xf2400dca // vadd.f32 q8, q8, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf302edd4 // vmul.f32 q7, q9, q2
-	WORD $0xf24e2f46 // vmax.f32 q9, q7, q3
-	WORD $0xf2622fc8 // vmin.f32 q9, q9, q4
-	WORD $0xf20eee62 // vceq.f32 q7, q7, q9
-	WORD $0xf2422dca // vadd.f32 q9, q9, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf304edd4 // vmul.f32 q7, q10, q2
-	WORD $0xf24e4f46 // vmax.f32 q10, q7, q3
-	WORD $0xf2644fc8 // vmin.f32 q10, q10, q4
-	WORD $0xf20eee64 // vceq.f32 q7, q7, q10
-	WORD $0xf2444dca // vadd.f32 q10, q10, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf306edd4 // vmul.f32 q7, q11, q2
-	WORD $0xf24e6f46 // vmax.f32 q11, q7, q3
-	WORD $0xf2666fc8 // vmin.f32 q11, q11, q4
-	WORD $0xf20eee66 // vceq.f32 q7, q7, q11
-	WORD $0xf2466dca // vadd.f32 q11, q11, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf308edd4 // vmul.f32 q7, q12, q2
-	WORD $0xf24e8f46 // vmax.f32 q12, q7, q3
-	WORD $0xf2688fc8 // vmin.f32 q12, q12, q4
-	WORD $0xf20eee68 // vceq.f32 q7, q7, q12
-	WORD $0xf2488dca // vadd.f32 q12, q12, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf30aedd4 // vmul.f32 q7, q13, q2
-	WORD $0xf24eaf46 // vmax.f32 q13, q7, q3
-	WORD $0xf26aafc8 // vmin.f32 q13, q13, q4
-	WORD $0xf20eee6a // vceq.f32 q7, q7, q13
-	WORD $0xf24aadca // vadd.f32 q13, q13, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf3400dd4 // vmul.f32 q8, q8, q2
+	WORD $0xf3422dd4 // vmul.f32 q9, q9, q2
+	WORD $0xf3444dd4 // vmul.f32 q10, q10, q2
+	WORD $0xf3466dd4 // vmul.f32 q11, q11, q2
+	WORD $0xf3488dd4 // vmul.f32 q12, q12, q2
+	WORD $0xf34aadd4 // vmul.f32 q13, q13, q2
+	WORD $0xf2002fc6 // vmax.f32 q1, q8, q3
+	WORD $0xf202efc6 // vmax.f32 q7, q9, q3
+	WORD $0xf244efc6 // vmax.f32 q15, q10, q3
+	WORD $0xf2222f48 // vmin.f32 q1, q1, q4
+	WORD $0xf22eef48 // vmin.f32 q7, q7, q4
+	WORD $0xf26eefc8 // vmin.f32 q15, q15, q4
+	WORD $0xf2400ec2 // vceq.f32 q8, q8, q1
+	WORD $0xf2422ece // vceq.f32 q9, q9, q7
+	WORD $0xf2444eee // vceq.f32 q10, q10, q15
+	WORD $0xf32cc860 // vsub.i32 q6, q6, q8
+	WORD $0xf2420d4a // vadd.f32 q8, q1, q5
+	WORD $0xf32cc862 // vsub.i32 q6, q6, q9
+	WORD $0xf24e2d4a // vadd.f32 q9, q7, q5
+	WORD $0xf32cc864 // vsub.i32 q6, q6, q10
+	WORD $0xf24e4dca // vadd.f32 q10, q15, q5
+	WORD $0xf2062fc6 // vmax.f32 q1, q11, q3
+	WORD $0xf208efc6 // vmax.f32 q7, q12, q3
+	WORD $0xf24aefc6 // vmax.f32 q15, q13, q3
+	WORD $0xf2222f48 // vmin.f32 q1, q1, q4
+	WORD $0xf22eef48 // vmin.f32 q7, q7, q4
+	WORD $0xf26eefc8 // vmin.f32 q15, q15, q4
+	WORD $0xf2466ec2 // vceq.f32 q11, q11, q1
+	WORD $0xf2488ece // vceq.f32 q12, q12, q7
+	WORD $0xf24aaeee // vceq.f32 q13, q13, q15
+	WORD $0xf32cc866 // vsub.i32 q6, q6, q11
+	WORD $0xf2426d4a // vadd.f32 q11, q1, q5
+	WORD $0xf32cc868 // vsub.i32 q6, q6, q12
+	WORD $0xf24e8d4a // vadd.f32 q12, q7, q5
+	WORD $0xf32cc86a // vsub.i32 q6, q6, q13
+	WORD $0xf24eadca // vadd.f32 q13, q15, q5
 	WORD $0xf3e80572 // vsli.32 q8, q9, #8
 	WORD $0xf3e84576 // vsli.32 q10, q11, #8
 	WORD $0xf3e8857a // vsli.32 q12, q13, #8
@@ -1678,54 +1871,54 @@ tile:
 	MOVW 28(R4), R8
 	ADD R8<<2, R2, R8
 	WORD $0xf468ea8f // vld1.32 {d30-d31}, [r8]
-	WORD $0xf300edd4 // vmul.f32 q7, q8, q2
-	WORD $0xf24e0f46 // vmax.f32 q8, q7, q3
-	WORD $0xf2600fc8 // vmin.f32 q8, q8, q4
-	WORD $0xf20eee60 // vceq.f32 q7, q7, q8
-	WORD $0xf2400dca // vadd.f32 q8, q8, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf302edd4 // vmul.f32 q7, q9, q2
-	WORD $0xf24e2f46 // vmax.f32 q9, q7, q3
-	WORD $0xf2622fc8 // vmin.f32 q9, q9, q4
-	WORD $0xf20eee62 // vceq.f32 q7, q7, q9
-	WORD $0xf2422dca // vadd.f32 q9, q9, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf304edd4 // vmul.f32 q7, q10, q2
-	WORD $0xf24e4f46 // vmax.f32 q10, q7, q3
-	WORD $0xf2644fc8 // vmin.f32 q10, q10, q4
-	WORD $0xf20eee64 // vceq.f32 q7, q7, q10
-	WORD $0xf2444dca // vadd.f32 q10, q10, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf306edd4 // vmul.f32 q7, q11, q2
-	WORD $0xf24e6f46 // vmax.f32 q11, q7, q3
-	WORD $0xf2666fc8 // vmin.f32 q11, q11, q4
-	WORD $0xf20eee66 // vceq.f32 q7, q7, q11
-	WORD $0xf2466dca // vadd.f32 q11, q11, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf308edd4 // vmul.f32 q7, q12, q2
-	WORD $0xf24e8f46 // vmax.f32 q12, q7, q3
-	WORD $0xf2688fc8 // vmin.f32 q12, q12, q4
-	WORD $0xf20eee68 // vceq.f32 q7, q7, q12
-	WORD $0xf2488dca // vadd.f32 q12, q12, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf30aedd4 // vmul.f32 q7, q13, q2
-	WORD $0xf24eaf46 // vmax.f32 q13, q7, q3
-	WORD $0xf26aafc8 // vmin.f32 q13, q13, q4
-	WORD $0xf20eee6a // vceq.f32 q7, q7, q13
-	WORD $0xf24aadca // vadd.f32 q13, q13, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf30cedd4 // vmul.f32 q7, q14, q2
-	WORD $0xf24ecf46 // vmax.f32 q14, q7, q3
-	WORD $0xf26ccfc8 // vmin.f32 q14, q14, q4
-	WORD $0xf20eee6c // vceq.f32 q7, q7, q14
-	WORD $0xf24ccdca // vadd.f32 q14, q14, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
-	WORD $0xf30eedd4 // vmul.f32 q7, q15, q2
-	WORD $0xf24eef46 // vmax.f32 q15, q7, q3
-	WORD $0xf26eefc8 // vmin.f32 q15, q15, q4
-	WORD $0xf20eee6e // vceq.f32 q7, q7, q15
-	WORD $0xf24eedca // vadd.f32 q15, q15, q5
-	WORD $0xf32cc84e // vsub.i32 q6, q6, q7
+	WORD $0xf3400dd4 // vmul.f32 q8, q8, q2
+	WORD $0xf3422dd4 // vmul.f32 q9, q9, q2
+	WORD $0xf3444dd4 // vmul.f32 q10, q10, q2
+	WORD $0xf3466dd4 // vmul.f32 q11, q11, q2
+	WORD $0xf3488dd4 // vmul.f32 q12, q12, q2
+	WORD $0xf34aadd4 // vmul.f32 q13, q13, q2
+	WORD $0xf34ccdd4 // vmul.f32 q14, q14, q2
+	WORD $0xf34eedd4 // vmul.f32 q15, q15, q2
+	WORD $0xf2002fc6 // vmax.f32 q1, q8, q3
+	WORD $0xf202efc6 // vmax.f32 q7, q9, q3
+	WORD $0xf2222f48 // vmin.f32 q1, q1, q4
+	WORD $0xf22eef48 // vmin.f32 q7, q7, q4
+	WORD $0xf2400ec2 // vceq.f32 q8, q8, q1
+	WORD $0xf2422ece // vceq.f32 q9, q9, q7
+	WORD $0xf32cc860 // vsub.i32 q6, q6, q8
+	WORD $0xf2420d4a // vadd.f32 q8, q1, q5
+	WORD $0xf32cc862 // vsub.i32 q6, q6, q9
+	WORD $0xf24e2d4a // vadd.f32 q9, q7, q5
+	WORD $0xf2042fc6 // vmax.f32 q1, q10, q3
+	WORD $0xf206efc6 // vmax.f32 q7, q11, q3
+	WORD $0xf2222f48 // vmin.f32 q1, q1, q4
+	WORD $0xf22eef48 // vmin.f32 q7, q7, q4
+	WORD $0xf2444ec2 // vceq.f32 q10, q10, q1
+	WORD $0xf2466ece // vceq.f32 q11, q11, q7
+	WORD $0xf32cc864 // vsub.i32 q6, q6, q10
+	WORD $0xf2424d4a // vadd.f32 q10, q1, q5
+	WORD $0xf32cc866 // vsub.i32 q6, q6, q11
+	WORD $0xf24e6d4a // vadd.f32 q11, q7, q5
+	WORD $0xf2082fc6 // vmax.f32 q1, q12, q3
+	WORD $0xf20aefc6 // vmax.f32 q7, q13, q3
+	WORD $0xf2222f48 // vmin.f32 q1, q1, q4
+	WORD $0xf22eef48 // vmin.f32 q7, q7, q4
+	WORD $0xf2488ec2 // vceq.f32 q12, q12, q1
+	WORD $0xf24aaece // vceq.f32 q13, q13, q7
+	WORD $0xf32cc868 // vsub.i32 q6, q6, q12
+	WORD $0xf2428d4a // vadd.f32 q12, q1, q5
+	WORD $0xf32cc86a // vsub.i32 q6, q6, q13
+	WORD $0xf24ead4a // vadd.f32 q13, q7, q5
+	WORD $0xf20c2fc6 // vmax.f32 q1, q14, q3
+	WORD $0xf20eefc6 // vmax.f32 q7, q15, q3
+	WORD $0xf2222f48 // vmin.f32 q1, q1, q4
+	WORD $0xf22eef48 // vmin.f32 q7, q7, q4
+	WORD $0xf24ccec2 // vceq.f32 q14, q14, q1
+	WORD $0xf24eeece // vceq.f32 q15, q15, q7
+	WORD $0xf32cc86c // vsub.i32 q6, q6, q14
+	WORD $0xf242cd4a // vadd.f32 q14, q1, q5
+	WORD $0xf32cc86e // vsub.i32 q6, q6, q15
+	WORD $0xf24eed4a // vadd.f32 q15, q7, q5
 	WORD $0xf3e80572 // vsli.32 q8, q9, #8
 	WORD $0xf3e84576 // vsli.32 q10, q11, #8
 	WORD $0xf3e8857a // vsli.32 q12, q13, #8

@@ -982,6 +982,156 @@ tile:
 	BGT tile
 	RET
 
+TEXT ·eightLevelsVector(SB), NOSPLIT, $0-56
+	MOVD dst+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD z+16(FP), R2
+	MOVD stride+24(FP), R3
+	MOVD $0, R6
+	WORD $0x4e040cce // dup v14.4s, w6
+	MOVD $-1090519040, R6
+	WORD $0x4e040cc7 // dup v7.4s, w6
+	MOVD terms+32(FP), R4
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e1c040f // dup v15.4s, v0.s[3]
+	MOVD terms+32(FP), R6
+	MOVD steps+40(FP), R4
+	MOVD scale+48(FP), R7
+	MOVD R0, R5
+	ADD R3, R5
+	ADD R3, R5
+
+tile:
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x3dc1f043 // ldr q3, [x2, #1984]
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x4e04040d // dup v13.4s, v0.s[0]
+	WORD $0x4fa0104d // fmla v13.4s, v2.4s, v0.s[1]
+	WORD $0x4f80186d // fmla v13.4s, v3.4s, v0.s[2]
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4e04040c // dup v12.4s, v0.s[0]
+	WORD $0x4fa0104c // fmla v12.4s, v2.4s, v0.s[1]
+	WORD $0x4f80186c // fmla v12.4s, v3.4s, v0.s[2]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e040403 // dup v3.4s, v0.s[0]
+	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
+	WORD $0x4e140408 // dup v8.4s, v0.s[2]
+	WORD $0x4fa01188 // fmla v8.4s, v12.4s, v0.s[1]
+	WORD $0x4eae6441 // smax v1.4s, v2.4s, v14.4s
+	WORD $0x4eae6469 // smax v9.4s, v3.4s, v14.4s
+	WORD $0x4eaf6c21 // smin v1.4s, v1.4s, v15.4s
+	WORD $0x4eaf6d29 // smin v9.4s, v9.4s, v15.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e218929 // frintn v9.4s, v9.4s
+	WORD $0x4e27cd23 // fmla v3.4s, v9.4s, v7.4s
+	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4e140409 // dup v9.4s, v0.s[2]
+	WORD $0x4fa01189 // fmla v9.4s, v12.4s, v0.s[1]
+	WORD $0x4e22cc29 // fmla v9.4s, v1.4s, v2.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x4e040403 // dup v3.4s, v0.s[0]
+	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
+	WORD $0x4e14040a // dup v10.4s, v0.s[2]
+	WORD $0x4fa0118a // fmla v10.4s, v12.4s, v0.s[1]
+	WORD $0x4eae6441 // smax v1.4s, v2.4s, v14.4s
+	WORD $0x4eae646b // smax v11.4s, v3.4s, v14.4s
+	WORD $0x4eaf6c21 // smin v1.4s, v1.4s, v15.4s
+	WORD $0x4eaf6d6b // smin v11.4s, v11.4s, v15.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e21896b // frintn v11.4s, v11.4s
+	WORD $0x4e27cd63 // fmla v3.4s, v11.4s, v7.4s
+	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4e14040b // dup v11.4s, v0.s[2]
+	WORD $0x4fa0118b // fmla v11.4s, v12.4s, v0.s[1]
+	WORD $0x4e22cc2b // fmla v11.4s, v1.4s, v2.4s
+	WORD $0x4e29f502 // fmax v2.4s, v8.4s, v9.4s
+	WORD $0x4e2bf543 // fmax v3.4s, v10.4s, v11.4s
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x4e040403 // dup v3.4s, v0.s[0]
+	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
+	WORD $0x4e140404 // dup v4.4s, v0.s[2]
+	WORD $0x4fa01184 // fmla v4.4s, v12.4s, v0.s[1]
+	WORD $0x4eae6441 // smax v1.4s, v2.4s, v14.4s
+	WORD $0x4eae6465 // smax v5.4s, v3.4s, v14.4s
+	WORD $0x4eaf6c21 // smin v1.4s, v1.4s, v15.4s
+	WORD $0x4eaf6ca5 // smin v5.4s, v5.4s, v15.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e2188a5 // frintn v5.4s, v5.4s
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	WORD $0x4e140405 // dup v5.4s, v0.s[2]
+	WORD $0x4fa01185 // fmla v5.4s, v12.4s, v0.s[1]
+	WORD $0x4e22cc25 // fmla v5.4s, v1.4s, v2.4s
+	WORD $0x4e25f486 // fmax v6.4s, v4.4s, v5.4s
+	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
+	WORD $0x4e25f529 // fmax v9.4s, v9.4s, v5.4s
+	WORD $0x3dc01c80 // ldr q0, [x4, #112]
+	WORD $0x4e040402 // dup v2.4s, v0.s[0]
+	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
+	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x4e040403 // dup v3.4s, v0.s[0]
+	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
+	WORD $0x4e140404 // dup v4.4s, v0.s[2]
+	WORD $0x4fa01184 // fmla v4.4s, v12.4s, v0.s[1]
+	WORD $0x4eae6441 // smax v1.4s, v2.4s, v14.4s
+	WORD $0x4eae6465 // smax v5.4s, v3.4s, v14.4s
+	WORD $0x4eaf6c21 // smin v1.4s, v1.4s, v15.4s
+	WORD $0x4eaf6ca5 // smin v5.4s, v5.4s, v15.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e2188a5 // frintn v5.4s, v5.4s
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
+	WORD $0x3dc01c80 // ldr q0, [x4, #112]
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	WORD $0x4e140405 // dup v5.4s, v0.s[2]
+	WORD $0x4fa01185 // fmla v5.4s, v12.4s, v0.s[1]
+	WORD $0x4e22cc25 // fmla v5.4s, v1.4s, v2.4s
+	WORD $0x4e25f482 // fmax v2.4s, v4.4s, v5.4s
+	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
+	WORD $0x4e25f56b // fmax v11.4s, v11.4s, v5.4s
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x3dc000a4 // ldr q4, [x5, #0]
+	WORD $0x4d40c8ec // ld1r {v12.4s}, [x7]
+	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
+	MOVD R0, R8
+	WORD $0x4e2bf522 // fmax v2.4s, v9.4s, v11.4s
+	WORD $0x4e2af503 // fmax v3.4s, v8.4s, v10.4s
+	WORD $0x4e2bf54b // fmax v11.4s, v10.4s, v11.4s
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x4ea8d56b // fsub v11.4s, v11.4s, v8.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x3d800102 // str q2, [x8, #0]
+	ADD R3, R8
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x3d80010b // str q11, [x8, #0]
+	ADD R3, R8
+	WORD $0x6e2cdc82 // fmul v2.4s, v4.4s, v12.4s
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	ADD $16, R5
+	ADD $16, R0
+	ADD $16, R2
+	SUBS $4, R1
+	BGT tile
+	RET
+
 TEXT ·levelsVector(SB), NOSPLIT, $0-72
 	MOVD dst+0(FP), R0
 	MOVD n+8(FP), R1
@@ -996,20 +1146,20 @@ TEXT ·levelsVector(SB), NOSPLIT, $0-72
 	WORD $0x4e1c040f // dup v15.4s, v0.s[3]
 
 tile:
-	MOVD terms+32(FP), R4
-	WORD $0x3dc00042 // ldr q2, [x2, #0]
-	WORD $0x3dc1f043 // ldr q3, [x2, #1984]
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x4e04040d // dup v13.4s, v0.s[0]
-	WORD $0x4fa0104d // fmla v13.4s, v2.4s, v0.s[1]
-	WORD $0x4f80186d // fmla v13.4s, v3.4s, v0.s[2]
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x4e04040c // dup v12.4s, v0.s[0]
-	WORD $0x4fa0104c // fmla v12.4s, v2.4s, v0.s[1]
-	WORD $0x4f80186c // fmla v12.4s, v3.4s, v0.s[2]
+	MOVD terms+32(FP), R8
 	MOVD steps+40(FP), R4
 	MOVD maxima+64(FP), R5
 	MOVD count+48(FP), R6
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x3dc1f043 // ldr q3, [x2, #1984]
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4e04040d // dup v13.4s, v0.s[0]
+	WORD $0x4fa0104d // fmla v13.4s, v2.4s, v0.s[1]
+	WORD $0x4f80186d // fmla v13.4s, v3.4s, v0.s[2]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4e04040c // dup v12.4s, v0.s[0]
+	WORD $0x4fa0104c // fmla v12.4s, v2.4s, v0.s[1]
+	WORD $0x4f80186c // fmla v12.4s, v3.4s, v0.s[2]
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
 	WORD $0x4e040402 // dup v2.4s, v0.s[0]
 	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
@@ -1262,7 +1412,7 @@ last:
 	BGT tile
 	RET
 
-TEXT ·signsVector(SB), NOSPLIT, $0-32
+TEXT ·signsVector(SB), NOSPLIT, $0-40
 	MOVD scale+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD z+16(FP), R2
@@ -1279,6 +1429,9 @@ TEXT ·signsVector(SB), NOSPLIT, $0-32
 	MOVD $0, R6
 	WORD $0x4e040ccd // dup v13.4s, w6
 	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
+	MOVD coupled+32(FP), R6
+	CMP $0, R6
+	BEQ square
 
 tile:
 	WORD $0x3dc00042 // ldr q2, [x2, #0]
@@ -1300,6 +1453,22 @@ tile:
 	ADD $16, R2
 	SUBS $4, R1
 	BGT tile
+	RET
+
+square:
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x3dc1f043 // ldr q3, [x2, #1984]
+	WORD $0x6e28dc44 // fmul v4.4s, v2.4s, v8.4s
+	WORD $0x6e2adc45 // fmul v5.4s, v2.4s, v10.4s
+	WORD $0x4e29cc64 // fmla v4.4s, v3.4s, v9.4s
+	WORD $0x4e2bcc65 // fmla v5.4s, v3.4s, v11.4s
+	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
+	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d81f045 // str q5, [x2, #1984]
+	ADD $16, R2
+	SUBS $4, R1
+	BGT square
 	RET
 
 TEXT ·floatsVector(SB), NOSPLIT, $0-48
@@ -1379,18 +1548,18 @@ tile:
 	ADD $16, R3
 	WORD $0x3dc000a9 // ldr q9, [x5, #0]
 	ADD $16, R5
-	WORD $0x6e22dd07 // fmul v7.4s, v8.4s, v2.4s
-	WORD $0x4e23f4e8 // fmax v8.4s, v7.4s, v3.4s
-	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
-	WORD $0x4e28e4e7 // fcmeq v7.4s, v7.4s, v8.4s
-	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd27 // fmul v7.4s, v9.4s, v2.4s
-	WORD $0x4e23f4e9 // fmax v9.4s, v7.4s, v3.4s
-	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
-	WORD $0x4e29e4e7 // fcmeq v7.4s, v7.4s, v9.4s
-	WORD $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x4e23f501 // fmax v1.4s, v8.4s, v3.4s
+	WORD $0x4e23f527 // fmax v7.4s, v9.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f4e7 // fmin v7.4s, v7.4s, v4.4s
+	WORD $0x4e21e508 // fcmeq v8.4s, v8.4s, v1.4s
+	WORD $0x4e27e529 // fcmeq v9.4s, v9.4s, v7.4s
+	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
+	WORD $0x4e25d428 // fadd v8.4s, v1.4s, v5.4s
+	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
+	WORD $0x4e25d4e9 // fadd v9.4s, v7.4s, v5.4s
 	WORD $0x6f285528 // sli v8.4s, v9.4s, #8
 	WORD $0x0e612908 // xtn v8.4h, v8.4s
 	WORD $0x0c007408 // st1 {v8.4h-v8.4h}, [x0]
@@ -1433,30 +1602,30 @@ tile:
 	ADD $16, R6
 	WORD $0x3dc000eb // ldr q11, [x7, #0]
 	ADD $16, R7
-	WORD $0x6e22dd07 // fmul v7.4s, v8.4s, v2.4s
-	WORD $0x4e23f4e8 // fmax v8.4s, v7.4s, v3.4s
-	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
-	WORD $0x4e28e4e7 // fcmeq v7.4s, v7.4s, v8.4s
-	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd27 // fmul v7.4s, v9.4s, v2.4s
-	WORD $0x4e23f4e9 // fmax v9.4s, v7.4s, v3.4s
-	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
-	WORD $0x4e29e4e7 // fcmeq v7.4s, v7.4s, v9.4s
-	WORD $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd47 // fmul v7.4s, v10.4s, v2.4s
-	WORD $0x4e23f4ea // fmax v10.4s, v7.4s, v3.4s
-	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
-	WORD $0x4e2ae4e7 // fcmeq v7.4s, v7.4s, v10.4s
-	WORD $0x4e25d54a // fadd v10.4s, v10.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd67 // fmul v7.4s, v11.4s, v2.4s
-	WORD $0x4e23f4eb // fmax v11.4s, v7.4s, v3.4s
-	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
-	WORD $0x4e2be4e7 // fcmeq v7.4s, v7.4s, v11.4s
-	WORD $0x4e25d56b // fadd v11.4s, v11.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x4e23f501 // fmax v1.4s, v8.4s, v3.4s
+	WORD $0x4e23f527 // fmax v7.4s, v9.4s, v3.4s
+	WORD $0x4e23f54f // fmax v15.4s, v10.4s, v3.4s
+	WORD $0x4e23f56e // fmax v14.4s, v11.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f4e7 // fmin v7.4s, v7.4s, v4.4s
+	WORD $0x4ea4f5ef // fmin v15.4s, v15.4s, v4.4s
+	WORD $0x4ea4f5ce // fmin v14.4s, v14.4s, v4.4s
+	WORD $0x4e21e508 // fcmeq v8.4s, v8.4s, v1.4s
+	WORD $0x4e27e529 // fcmeq v9.4s, v9.4s, v7.4s
+	WORD $0x4e2fe54a // fcmeq v10.4s, v10.4s, v15.4s
+	WORD $0x4e2ee56b // fcmeq v11.4s, v11.4s, v14.4s
+	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
+	WORD $0x4e25d428 // fadd v8.4s, v1.4s, v5.4s
+	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
+	WORD $0x4e25d4e9 // fadd v9.4s, v7.4s, v5.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x4e25d5ea // fadd v10.4s, v15.4s, v5.4s
+	WORD $0x6eab84c6 // sub v6.4s, v6.4s, v11.4s
+	WORD $0x4e25d5cb // fadd v11.4s, v14.4s, v5.4s
 	WORD $0x6f285528 // sli v8.4s, v9.4s, #8
 	WORD $0x6f28556a // sli v10.4s, v11.4s, #8
 	WORD $0x0e612908 // xtn v8.4h, v8.4s
@@ -1507,42 +1676,42 @@ tile:
 	MOVWU 20(R4), R8
 	ADD R8<<2, R2, R8
 	WORD $0x3dc0010d // ldr q13, [x8, #0]
-	WORD $0x6e22dd07 // fmul v7.4s, v8.4s, v2.4s
-	WORD $0x4e23f4e8 // fmax v8.4s, v7.4s, v3.4s
-	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
-	WORD $0x4e28e4e7 // fcmeq v7.4s, v7.4s, v8.4s
-	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd27 // fmul v7.4s, v9.4s, v2.4s
-	WORD $0x4e23f4e9 // fmax v9.4s, v7.4s, v3.4s
-	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
-	WORD $0x4e29e4e7 // fcmeq v7.4s, v7.4s, v9.4s
-	WORD $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd47 // fmul v7.4s, v10.4s, v2.4s
-	WORD $0x4e23f4ea // fmax v10.4s, v7.4s, v3.4s
-	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
-	WORD $0x4e2ae4e7 // fcmeq v7.4s, v7.4s, v10.4s
-	WORD $0x4e25d54a // fadd v10.4s, v10.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd67 // fmul v7.4s, v11.4s, v2.4s
-	WORD $0x4e23f4eb // fmax v11.4s, v7.4s, v3.4s
-	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
-	WORD $0x4e2be4e7 // fcmeq v7.4s, v7.4s, v11.4s
-	WORD $0x4e25d56b // fadd v11.4s, v11.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd87 // fmul v7.4s, v12.4s, v2.4s
-	WORD $0x4e23f4ec // fmax v12.4s, v7.4s, v3.4s
-	WORD $0x4ea4f58c // fmin v12.4s, v12.4s, v4.4s
-	WORD $0x4e2ce4e7 // fcmeq v7.4s, v7.4s, v12.4s
-	WORD $0x4e25d58c // fadd v12.4s, v12.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dda7 // fmul v7.4s, v13.4s, v2.4s
-	WORD $0x4e23f4ed // fmax v13.4s, v7.4s, v3.4s
-	WORD $0x4ea4f5ad // fmin v13.4s, v13.4s, v4.4s
-	WORD $0x4e2de4e7 // fcmeq v7.4s, v7.4s, v13.4s
-	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x6e22dd8c // fmul v12.4s, v12.4s, v2.4s
+	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
+	WORD $0x4e23f501 // fmax v1.4s, v8.4s, v3.4s
+	WORD $0x4e23f527 // fmax v7.4s, v9.4s, v3.4s
+	WORD $0x4e23f54f // fmax v15.4s, v10.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f4e7 // fmin v7.4s, v7.4s, v4.4s
+	WORD $0x4ea4f5ef // fmin v15.4s, v15.4s, v4.4s
+	WORD $0x4e21e508 // fcmeq v8.4s, v8.4s, v1.4s
+	WORD $0x4e27e529 // fcmeq v9.4s, v9.4s, v7.4s
+	WORD $0x4e2fe54a // fcmeq v10.4s, v10.4s, v15.4s
+	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
+	WORD $0x4e25d428 // fadd v8.4s, v1.4s, v5.4s
+	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
+	WORD $0x4e25d4e9 // fadd v9.4s, v7.4s, v5.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x4e25d5ea // fadd v10.4s, v15.4s, v5.4s
+	WORD $0x4e23f561 // fmax v1.4s, v11.4s, v3.4s
+	WORD $0x4e23f587 // fmax v7.4s, v12.4s, v3.4s
+	WORD $0x4e23f5af // fmax v15.4s, v13.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f4e7 // fmin v7.4s, v7.4s, v4.4s
+	WORD $0x4ea4f5ef // fmin v15.4s, v15.4s, v4.4s
+	WORD $0x4e21e56b // fcmeq v11.4s, v11.4s, v1.4s
+	WORD $0x4e27e58c // fcmeq v12.4s, v12.4s, v7.4s
+	WORD $0x4e2fe5ad // fcmeq v13.4s, v13.4s, v15.4s
+	WORD $0x6eab84c6 // sub v6.4s, v6.4s, v11.4s
+	WORD $0x4e25d42b // fadd v11.4s, v1.4s, v5.4s
+	WORD $0x6eac84c6 // sub v6.4s, v6.4s, v12.4s
+	WORD $0x4e25d4ec // fadd v12.4s, v7.4s, v5.4s
+	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
+	WORD $0x4e25d5ed // fadd v13.4s, v15.4s, v5.4s
 	WORD $0x6f285528 // sli v8.4s, v9.4s, #8
 	WORD $0x6f28556a // sli v10.4s, v11.4s, #8
 	WORD $0x6f2855ac // sli v12.4s, v13.4s, #8
@@ -1601,54 +1770,54 @@ tile:
 	MOVWU 28(R4), R8
 	ADD R8<<2, R2, R8
 	WORD $0x3dc0010f // ldr q15, [x8, #0]
-	WORD $0x6e22dd07 // fmul v7.4s, v8.4s, v2.4s
-	WORD $0x4e23f4e8 // fmax v8.4s, v7.4s, v3.4s
-	WORD $0x4ea4f508 // fmin v8.4s, v8.4s, v4.4s
-	WORD $0x4e28e4e7 // fcmeq v7.4s, v7.4s, v8.4s
-	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd27 // fmul v7.4s, v9.4s, v2.4s
-	WORD $0x4e23f4e9 // fmax v9.4s, v7.4s, v3.4s
-	WORD $0x4ea4f529 // fmin v9.4s, v9.4s, v4.4s
-	WORD $0x4e29e4e7 // fcmeq v7.4s, v7.4s, v9.4s
-	WORD $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd47 // fmul v7.4s, v10.4s, v2.4s
-	WORD $0x4e23f4ea // fmax v10.4s, v7.4s, v3.4s
-	WORD $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
-	WORD $0x4e2ae4e7 // fcmeq v7.4s, v7.4s, v10.4s
-	WORD $0x4e25d54a // fadd v10.4s, v10.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd67 // fmul v7.4s, v11.4s, v2.4s
-	WORD $0x4e23f4eb // fmax v11.4s, v7.4s, v3.4s
-	WORD $0x4ea4f56b // fmin v11.4s, v11.4s, v4.4s
-	WORD $0x4e2be4e7 // fcmeq v7.4s, v7.4s, v11.4s
-	WORD $0x4e25d56b // fadd v11.4s, v11.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dd87 // fmul v7.4s, v12.4s, v2.4s
-	WORD $0x4e23f4ec // fmax v12.4s, v7.4s, v3.4s
-	WORD $0x4ea4f58c // fmin v12.4s, v12.4s, v4.4s
-	WORD $0x4e2ce4e7 // fcmeq v7.4s, v7.4s, v12.4s
-	WORD $0x4e25d58c // fadd v12.4s, v12.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dda7 // fmul v7.4s, v13.4s, v2.4s
-	WORD $0x4e23f4ed // fmax v13.4s, v7.4s, v3.4s
-	WORD $0x4ea4f5ad // fmin v13.4s, v13.4s, v4.4s
-	WORD $0x4e2de4e7 // fcmeq v7.4s, v7.4s, v13.4s
-	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22ddc7 // fmul v7.4s, v14.4s, v2.4s
-	WORD $0x4e23f4ee // fmax v14.4s, v7.4s, v3.4s
-	WORD $0x4ea4f5ce // fmin v14.4s, v14.4s, v4.4s
-	WORD $0x4e2ee4e7 // fcmeq v7.4s, v7.4s, v14.4s
-	WORD $0x4e25d5ce // fadd v14.4s, v14.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6e22dde7 // fmul v7.4s, v15.4s, v2.4s
-	WORD $0x4e23f4ef // fmax v15.4s, v7.4s, v3.4s
-	WORD $0x4ea4f5ef // fmin v15.4s, v15.4s, v4.4s
-	WORD $0x4e2fe4e7 // fcmeq v7.4s, v7.4s, v15.4s
-	WORD $0x4e25d5ef // fadd v15.4s, v15.4s, v5.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
+	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x6e22dd8c // fmul v12.4s, v12.4s, v2.4s
+	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e22ddef // fmul v15.4s, v15.4s, v2.4s
+	WORD $0x4e23f501 // fmax v1.4s, v8.4s, v3.4s
+	WORD $0x4e23f527 // fmax v7.4s, v9.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f4e7 // fmin v7.4s, v7.4s, v4.4s
+	WORD $0x4e21e508 // fcmeq v8.4s, v8.4s, v1.4s
+	WORD $0x4e27e529 // fcmeq v9.4s, v9.4s, v7.4s
+	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
+	WORD $0x4e25d428 // fadd v8.4s, v1.4s, v5.4s
+	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
+	WORD $0x4e25d4e9 // fadd v9.4s, v7.4s, v5.4s
+	WORD $0x4e23f541 // fmax v1.4s, v10.4s, v3.4s
+	WORD $0x4e23f567 // fmax v7.4s, v11.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f4e7 // fmin v7.4s, v7.4s, v4.4s
+	WORD $0x4e21e54a // fcmeq v10.4s, v10.4s, v1.4s
+	WORD $0x4e27e56b // fcmeq v11.4s, v11.4s, v7.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x4e25d42a // fadd v10.4s, v1.4s, v5.4s
+	WORD $0x6eab84c6 // sub v6.4s, v6.4s, v11.4s
+	WORD $0x4e25d4eb // fadd v11.4s, v7.4s, v5.4s
+	WORD $0x4e23f581 // fmax v1.4s, v12.4s, v3.4s
+	WORD $0x4e23f5a7 // fmax v7.4s, v13.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f4e7 // fmin v7.4s, v7.4s, v4.4s
+	WORD $0x4e21e58c // fcmeq v12.4s, v12.4s, v1.4s
+	WORD $0x4e27e5ad // fcmeq v13.4s, v13.4s, v7.4s
+	WORD $0x6eac84c6 // sub v6.4s, v6.4s, v12.4s
+	WORD $0x4e25d42c // fadd v12.4s, v1.4s, v5.4s
+	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
+	WORD $0x4e25d4ed // fadd v13.4s, v7.4s, v5.4s
+	WORD $0x4e23f5c1 // fmax v1.4s, v14.4s, v3.4s
+	WORD $0x4e23f5e7 // fmax v7.4s, v15.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f4e7 // fmin v7.4s, v7.4s, v4.4s
+	WORD $0x4e21e5ce // fcmeq v14.4s, v14.4s, v1.4s
+	WORD $0x4e27e5ef // fcmeq v15.4s, v15.4s, v7.4s
+	WORD $0x6eae84c6 // sub v6.4s, v6.4s, v14.4s
+	WORD $0x4e25d42e // fadd v14.4s, v1.4s, v5.4s
+	WORD $0x6eaf84c6 // sub v6.4s, v6.4s, v15.4s
+	WORD $0x4e25d4ef // fadd v15.4s, v7.4s, v5.4s
 	WORD $0x6f285528 // sli v8.4s, v9.4s, #8
 	WORD $0x6f28556a // sli v10.4s, v11.4s, #8
 	WORD $0x6f2855ac // sli v12.4s, v13.4s, #8

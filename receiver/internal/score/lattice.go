@@ -27,8 +27,9 @@ const (
 // symbol moves the point along one of two axes, between evenly spaced levels.
 type lattice struct {
 	ready  bool
-	slicer slicer // for symbols
-	axes   axes   // for soft bits
+	power  float64 // the mean squared length of the points
+	slicer slicer  // for symbols
+	axes   axes    // for soft bits
 }
 
 // An outline is the geometry of a lattice.
@@ -47,6 +48,9 @@ type ladder struct {
 }
 
 func (a *ladder) bits() int { return bits.OnesCount(uint(a.mask)) }
+
+// power returns the mean squared distance of the levels from their centre.
+func (a *ladder) power() float64 { return a.step.dot(a.step) * float64(a.levels*a.levels-1) / 12 }
 
 // An xy is a point or a step in the plane of z.
 type xy struct{ x, y float64 }
@@ -83,6 +87,7 @@ func (t *Table) findLattice() {
 	l := &t.lattice
 	l.ready = t.rank == plane && mayBeLattice(t.m) && o.find(t.points[:t.m], t.points[t.m:2*t.m]) && o.roomy()
 	if l.ready {
+		l.power = o.axes[0].power() + o.axes[1].power()
 		l.slicer.set(&o)
 		l.axes.set(&o)
 	}

@@ -19,10 +19,10 @@ func (t *Table) slice(dst []uint16) (misses bool) {
 func (t *Table) axes(n int, scales *[2]float32) {
 	x, z := &t.lattice.axes, (*[2]row)(t.z)
 	if x.method == bySigns {
-		if t.vector {
-			signsVector(&scales[0], n, &z[0], &x.each[0].terms)
+		if terms := &x.each[0].terms; t.vector {
+			signsVector(&scales[0], n, &z[0], terms, int(keyOf(terms.p[3])))
 		} else {
-			signsGo(n, z, &x.each[0].terms, scales[0])
+			signsGo(n, z, terms, scales[0])
 		}
 		return
 	}
@@ -33,6 +33,8 @@ func (t *Table) axes(n int, scales *[2]float32) {
 			foldsVector(&dst[0], n, &z[0], 4*x.segment, &a.terms, &a.steps[0], a.bits, &scales[k])
 		case t.vector && x.method == byGrayFours:
 			grayFourVector(&dst[0], n, &z[0], 4*x.segment, &a.terms, &a.steps[0], &scales[k])
+		case t.vector && a.bits == 3:
+			eightLevelsVector(&dst[0], n, &z[0], 4*x.segment, &a.terms, &a.steps[0], &scales[k])
 		case t.vector:
 			levelsVector(&dst[0], n, &z[0], 4*x.segment, &a.terms, &a.steps[0], 1<<a.bits/4, &scales[k], &t.maxima[0])
 		case x.method == byFolds:

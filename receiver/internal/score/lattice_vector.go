@@ -15,6 +15,11 @@ func sliceVector(dst *uint16, n int, z *row, terms *sliceTerms, window int, symb
 //go:noescape
 func levelsVector(dst *float32, n int, z *row, stride int, terms *axisTerms, steps *quad, count int, scale *float32, maxima *int32)
 
+// eightLevelsVector is levelsVector for a count of 2.
+//
+//go:noescape
+func eightLevelsVector(dst *float32, n int, z *row, stride int, terms *axisTerms, steps *quad, scale *float32)
+
 // grayFourVector is grayFourGo.
 //
 //go:noescape
@@ -25,10 +30,10 @@ func grayFourVector(dst *float32, n int, z *row, stride int, terms *axisTerms, s
 //go:noescape
 func foldsVector(dst *float32, n int, z *row, stride int, terms *axisTerms, steps *quad, bits int, scale *float32)
 
-// signsVector is signsGo.
+// signsVector is signsGo. coupled is the key of |A·B|/2, and with 0 there is less to do.
 //
 //go:noescape
-func signsVector(scale *float32, n int, z *row, terms *axisTerms)
+func signsVector(scale *float32, n int, z *row, terms *axisTerms, coupled int)
 
 // floatsVector is floatsGo. The limits are those of softVector, whose scale it ignores.
 //

@@ -28,8 +28,11 @@ func (t *Table) Set(means, precision []float64) {
 	t.rank = max(rank, plane)
 	clear(t.basis[rank*t.dim : 2*pairs(t.rank)*t.dim])
 	clear(t.points[rank*t.m : t.rank*t.m])
-	t.fillGroups()
-	t.findLattice()
+	if t.findLattice(); t.lattice.ready {
+		t.fillLatticeGroups()
+	} else {
+		t.fillGroups()
+	}
 	t.fine = !t.lattice.ready && t.crowded()
 	t.fold()
 	t.grid.drop()
@@ -83,6 +86,19 @@ func (t *Table) fillGroups() {
 	t.spread(0, t.constants)
 	for k := range t.rank {
 		t.spread(1+k, t.points[k*t.m:][:t.m])
+	}
+}
+
+// fillLatticeGroups is fillGroups in one pass, since a tracking receiver often needs it. A
+// lattice fills its groups, and is never so crowded as to need the constants in float64.
+func (t *Table) fillLatticeGroups() {
+	lift, groups := powerAbove(0.75*t.lattice.power), planeGroups(t.groups)[:t.m/4]
+	for g := range groups {
+		group, xs, ys := &groups[g], (*[4]float64)(t.points[4*g:4*g+4]), (*[4]float64)(t.points[t.m+4*g:t.m+4*g+4])
+		for i, x := range xs {
+			y := ys[i]
+			group[0][i], group[1][i], group[2][i] = float32(lift-(x*x+y*y)/2), float32(x), float32(y)
+		}
 	}
 }
 

@@ -24,9 +24,10 @@ func quantizeVector(*int8, int, *float32, *quad, *[tile]uint32)                 
 
 func sliceVector(*uint16, int, *row, *sliceTerms, int, *uint16, *[tile]uint32)        {}
 func levelsVector(*float32, int, *row, int, *axisTerms, *quad, int, *float32, *int32) {}
+func eightLevelsVector(*float32, int, *row, int, *axisTerms, *quad, *float32)         {}
 func grayFourVector(*float32, int, *row, int, *axisTerms, *quad, *float32)            {}
 func foldsVector(*float32, int, *row, int, *axisTerms, *quad, int, *float32)          {}
-func signsVector(*float32, int, *row, *axisTerms)                                     {}
+func signsVector(*float32, int, *row, *axisTerms, int)                                {}
 func floatsVector(*float32, int, *row, int, *uint32, *quad)                           {}
 func bytes2Vector(*int8, int, *row, *uint32, *quad, *[tile]int32)                     {}
 func bytes4Vector(*int8, int, *row, *uint32, *quad, *[tile]int32)                     {}

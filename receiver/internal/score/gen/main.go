@@ -54,6 +54,7 @@ func (k kernels) score() {
 	k.lookUp()
 	k.slice()
 	k.grayFour()
+	k.eightLevels()
 	k.levels()
 	k.folds()
 	k.signs()
