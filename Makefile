@@ -116,7 +116,7 @@ test-install: dist ## go install, go get and the archive, outside the checkout
 
 # Measurements, for docs/results.md and docs/performance.md.
 
-.PHONY: results bench-peers count-instructions test-kernel-generator
+.PHONY: results bench-peers count-instructions estimate-cycles test-kernel-generator
 
 results: ## print the error rates of docs/results.md; needs only Go, and RESULTS=-help lists its flags
 	$(GO) run ./fixture/results $(RESULTS)
@@ -136,10 +136,16 @@ bench-peers: build $(PEERS)/native ## time the library beside liquid-dsp, GNU Ra
 	$(GO) build -tags purego -o $(PEERS)/purego ./fixture/peers
 	$(PEERS)/peers -native $(PEERS)/native -purego $(PEERS)/purego -command $(BUILD)/marginrx $(BENCH)
 
-count-instructions: count-on-arm64 count-on-armv7 ## count the NEON and Go kernels' instructions under qemu
-count-on-%:
-	@$(GOENV_$*) $(GO) build -o $(BUILD)/linux-$*/count ./receiver/internal/score/count
-	@GO=$(GO) receiver/internal/score/count/run $* $(BUILD)/linux-$*/count $(QEMU_$*)
+count-instructions: count-on-arm64 count-on-armv7 ## count the instructions of the kernels, live calls and steps under qemu
+estimate-cycles: cycles-on-arm64 cycles-on-armv7 ## estimate the kernels' cycles on Cortex-A53 and A9, with llvm-mca
+
+COUNT := ./receiver/internal/score/count
+count-on-%: counter-%
+	@$(GO) run $(COUNT) $* $(QEMU_$*) $(BUILD)/linux-$*/count
+cycles-on-%: counter-%
+	@$(GO) run $(COUNT) -cycles $* $(QEMU_$*) $(BUILD)/linux-$*/count
+counter-%:
+	@$(GOENV_$*) $(GO) build -o $(BUILD)/linux-$*/count $(COUNT)
 
 test-kernel-generator: ## check the assembly against its generator, and its WORDs against the GNU assembler
 	$(GO) test -C receiver/internal/score/gen -count=1 .
