@@ -142,8 +142,13 @@ func (g *generator) below(n int) int {
 
 // pair draws two different numbers below m.
 func (g *generator) pair(m int) (p, q int) {
-	first, rest := bits.Mul64(g.next(), uint64(m))
-	second, _ := bits.Mul64(rest, uint64(m-1))
+	return pairOf(g.next(), m)
+}
+
+// pairOf turns a random word into a pair. Unlike pair, it is short enough to be inlined.
+func pairOf(word uint64, m int) (p, q int) {
+	first, rest := bits.Mul64(word, uint64(uint32(m))) // half the work on 32 bits
+	second, _ := bits.Mul64(rest, uint64(uint32(m-1)))
 	if second >= first {
 		second++
 	}

@@ -7,11 +7,12 @@ type point struct{ x, y float64 }
 
 func pointAt(pairs []float64, i int) point { return point{pairs[2*i], pairs[2*i+1]} }
 
+func (p point) plus(q point) point    { return point{p.x + q.x, p.y + q.y} }
 func (p point) minus(q point) point   { return point{p.x - q.x, p.y - q.y} }
 func (p point) dot(q point) float64   { return p.x*q.x + p.y*q.y }
 func (p point) cross(q point) float64 { return p.x*q.y - p.y*q.x }
 
-// matrix2 is a 2×2 matrix, by rows. As a struct, it can be held in registers.
+// matrix2 is a 2×2 matrix, by rows. As a struct, it can stay in registers.
 type matrix2 struct{ xx, xy, yx, yy float64 }
 
 func matrixOf(data []float64) matrix2 {
@@ -24,9 +25,17 @@ func (m matrix2) store(data []float64) {
 	a[0], a[1], a[2], a[3] = m.xx, m.xy, m.yx, m.yy
 }
 
+func (m matrix2) rows() (top, bottom point) { return point{m.xx, m.xy}, point{m.yx, m.yy} }
+
 func (m matrix2) transposed() matrix2 { return matrix2{m.xx, m.yx, m.xy, m.yy} }
 
 func (m matrix2) times(v point) point { return point{m.xx*v.x + m.xy*v.y, m.yx*v.x + m.yy*v.y} }
+
+// times is matrixOf(data).times(v), without the copy.
+func times(data []float64, v point) point {
+	a := (*[4]float64)(data)
+	return point{a[0]*v.x + a[1]*v.y, a[2]*v.x + a[3]*v.y}
+}
 
 func (m matrix2) product(n matrix2) matrix2 {
 	return matrix2{m.xx*n.xx + m.xy*n.yx, m.xx*n.xy + m.xy*n.yy, m.yx*n.xx + m.yy*n.yx, m.yx*n.xy + m.yy*n.yy}
@@ -71,9 +80,13 @@ func (s symmetric2) plusSquare(weight float64, v point) symmetric2 {
 	return symmetric2{s.xx + weight*(v.x*v.x), s.xy + weight*(v.x*v.y), s.yy + weight*(v.y*v.y)}
 }
 
-// quadratic returns vᵀ·s·v + linear·v.
-func (s symmetric2) quadratic(linear, v point) float64 {
-	return v.x*(s.xx*v.x+(s.xy+s.xy)*v.y+linear.x) + v.y*(s.yy*v.y+linear.y)
+// parts returns s as quadratic takes it. A 32-bit target keeps no struct above the
+// size of a point in registers, and would copy s at every turn of a loop.
+func (s symmetric2) parts() (diagonal point, cross float64) { return point{s.xx, s.yy}, 2 * s.xy }
+
+// quadratic returns vᵀ·s·v + linear·v, for the parts of s.
+func quadratic(diagonal point, cross float64, linear, v point) float64 {
+	return v.x*(diagonal.x*v.x+cross*v.y+linear.x) + v.y*(diagonal.y*v.y+linear.y)
 }
 
 // definite reports whether s is positive definite, and of a size whose square is finite.
@@ -82,7 +95,7 @@ func (s symmetric2) definite() bool {
 	return s.xx > 0 && product > s.xy*s.xy && product <= math.MaxFloat64
 }
 
-// reach bounds the length of the v for which quadratic is below 1. They fill an
+// reach bounds the length of the v for which vᵀ·s·v + linear·v < 1. They fill an
 // ellipse. If rounding could hide its size, the bound is infinite.
 func (s symmetric2) reach(linear point) float64 {
 	const slack = 1e-6

@@ -36,7 +36,7 @@ func (l *Learner) observePlane(y point, sent int) error {
 	case l.additive == nil:
 		random = random.skipped(1)
 	case l.config.Batch == 1:
-		p, q := random.pair(len(x) / 2)
+		p, q := pairOf(random.next(), len(x)/2)
 		l.addPair(&hinges, l.noiseInPlane(y, sent), pointAt(x, p).minus(pointAt(x, q)))
 	default:
 		random = l.addPairs(&hinges, l.noiseInPlane(y, sent), random)
@@ -48,19 +48,22 @@ func (l *Learner) observePlane(y point, sent int) error {
 // own rival, with δ = 0.
 func (l *Learner) addRivals(hinges *planeHinges, y point, sent int) {
 	codebook, k := l.config.Codebook.Data, matrixOf(l.now.k.Data)
-	linear, square := matrixOf(l.now.h.Data).transposed().times(y), k.symmetricPart(0.5).scaled(-0.5)
-	own := pointAt(codebook, sent)
-	score := square.quadratic(linear, own)
-	var sum point
-	var squares symmetric2
-	var rivals float64
+	linear, own := matrixOf(l.now.h.Data).transposed().times(y), pointAt(codebook, sent)
+	diagonal, cross := k.symmetricPart(0.5).scaled(-0.5).parts()
+	list, count, score := l.nonlinear.chosen, 0, quadratic(diagonal, cross, linear, own)
 	for j := 1; j < len(codebook); j += 2 {
-		if x := (point{codebook[j-1], codebook[j]}); score-square.quadratic(linear, x) < 1 {
-			sum, squares, rivals = point{sum.x + x.x, sum.y + x.y}, squares.plusSquare(-1, x), rivals+1
-		}
+		list[count] = int32(j / 2)
+		count += oneIf(score-quadratic(diagonal, cross, linear, point{codebook[j-1], codebook[j]}) < 1)
 	}
+	var sum point
+	var xx, xy, yy float64
+	for _, j := range list[:count] {
+		x := pointAt(codebook, int(j))
+		sum, xx, xy, yy = sum.plus(x), xx+x.x*x.x, xy+x.x*x.y, yy+x.y*x.y
+	}
+	rivals := float64(count)
 	hinges.h = hinges.h.plusOuter(y, point{rivals*own.x - sum.x, rivals*own.y - sum.y})
-	hinges.k = hinges.k.plus(1, squares.plusSquare(rivals, own))
+	hinges.k = hinges.k.plus(1, symmetric2{-xx, -xy, -yy}.plusSquare(rivals, own))
 }
 
 func (l *Learner) noiseInPlane(y point, sent int) point {
@@ -71,8 +74,8 @@ func (l *Learner) noiseInPlane(y point, sent int) point {
 }
 
 func (it *iterate) throughPlane(x point) point {
-	if h := it.h.Data; len(h) == 4 {
-		return point{h[0]*x.x + h[1]*x.y, h[2]*x.x + h[3]*x.y}
+	if len(it.h.Data) == 4 {
+		return times(it.h.Data, x)
 	}
 	return x
 }
@@ -80,7 +83,7 @@ func (it *iterate) throughPlane(x point) point {
 // addPair adds the term of (27) for a noise vector and a difference of codewords.
 func (l *Learner) addPair(hinges *planeHinges, noise, difference point) {
 	delta, half := l.now.throughPlane(difference), l.config.TrainSNR/2
-	if a := (point{noise.x + half*delta.x, noise.y + half*delta.y}); a.dot(matrixOf(l.now.s.Data).times(delta)) < 1 {
+	if a := (point{noise.x + half*delta.x, noise.y + half*delta.y}); a.dot(times(l.now.s.Data, delta)) < 1 {
 		hinges.s = hinges.s.plusOuter(a, delta)
 	}
 }
@@ -97,12 +100,13 @@ func (l *Learner) addPairs(hinges *planeHinges, noise point, random generator) g
 	if square.reach(linear) < l.additive.gap { // as for most samples: no pair is inside the margin
 		return random.skipped(l.config.Batch)
 	}
+	diagonal, cross := square.parts()
 	var sum point
 	var squares symmetric2
 	for range l.config.Batch {
-		p, q := random.pair(len(x) / 2)
-		if d := pointAt(x, p).minus(pointAt(x, q)); square.quadratic(linear, d) < 1 {
-			sum, squares = point{sum.x + d.x, sum.y + d.y}, squares.plusSquare(1, d)
+		p, q := pairOf(random.next(), len(x)/2)
+		if d := pointAt(x, p).minus(pointAt(x, q)); quadratic(diagonal, cross, linear, d) < 1 {
+			sum, squares = sum.plus(d), squares.plusSquare(1, d)
 		}
 	}
 	share := 1 / float64(l.config.Batch)
@@ -134,9 +138,9 @@ func (l *Learner) descendH(hinges *planeHinges, t float64) error {
 	c, h, k := &l.config, matrixOf(l.now.h.Data), matrixOf(l.now.k.Data)
 	rateH, rateK := c.rates(t)
 	weight := 1 / (hinges.samples * float64(c.Codebook.Rows-1))
-	h.plus(-2*c.LambdaH*rateH, h.product(l.partition.momentInPlane(h).full())).plus(weight*rateH, hinges.h).store(l.next.h.Data)
-	move := k.product(l.partition.momentInPlane(k).scaled(2*c.LambdaK).full()).plus(weight/2, hinges.k.full())
-	k.lower().plus(-rateK, move.symmetricPart(c.offDiagonal())).full().store(l.next.k.Data)
+	h.plus(-2*c.LambdaH*rateH, l.partition.pullInPlane(h.rows())).plus(weight*rateH, hinges.h).store(l.next.h.Data)
+	move := l.partition.pullInPlane(k.rows()).plus(weight/(4*c.LambdaK), hinges.k.full()) // the gradient over 2λ
+	k.lower().plus(-2*c.LambdaK*rateK, move.symmetricPart(c.offDiagonal())).full().store(l.next.k.Data)
 	return l.nonlinear.gram.Project(l.next.h, l.next.k)
 }
 
@@ -145,11 +149,10 @@ func (l *Learner) descendS(hinges *planeHinges, t float64) error {
 	var pull matrix2 // the regulariser's gradient over 2λ
 	if c.hasH() {
 		h := matrixOf(l.now.h.Data)
-		sh := s.product(h)
-		pull = sh.product(l.partition.momentInPlane(sh).full()).product(h.transposed())
-		t = c.calmTime(t, h.product(l.partition.momentInPlane(h).full()).dot(h))
+		pull = l.partition.pullInPlane(s.product(h).rows()).product(h.transposed())
+		t = c.calmTime(t, l.partition.pullInPlane(h.rows()).dot(h))
 	} else {
-		pull = s.product(l.partition.momentInPlane(s).full())
+		pull = l.partition.pullInPlane(s.rows())
 	}
 	rate := 1 / (c.Lambda * t * hinges.samples)
 	move := hinges.s.plus(-2*c.Lambda*hinges.samples, pull)
@@ -165,15 +168,20 @@ func (l *Learner) descendS(hinges *planeHinges, t float64) error {
 	return nil
 }
 
-// momentInPlane returns Σ η·δδᵀ over the δ of each group that maximises ‖mδ‖.
-func (p *partition) momentInPlane(m matrix2) symmetric2 {
-	var widest point
+// pullInPlane returns m·Σ η·δδᵀ over the δ of each group that maximises ‖mδ‖. That is
+// half the regulariser's gradient. m is given by its rows.
+func (p *partition) pullInPlane(top, bottom point) matrix2 {
+	var widest, image point
 	longest := -1.0
 	for _, delta := range p.corners {
-		image := m.times(delta)
-		if length := image.dot(image); length > longest {
-			longest, widest = length, delta
+		if v := (point{top.dot(delta), bottom.dot(delta)}); v.dot(v) > longest {
+			longest, widest, image = v.dot(v), delta, v
 		}
 	}
-	return matrixOf(p.moment.Data).lower().plusSquare(p.restWeight, widest)
+	left, right := pointAt(p.moment.Data, 0), pointAt(p.moment.Data, 1)
+	widest = point{p.restWeight * widest.x, p.restWeight * widest.y}
+	return matrix2{
+		top.dot(left) + image.x*widest.x, top.dot(right) + image.x*widest.y,
+		bottom.dot(left) + image.y*widest.x, bottom.dot(right) + image.y*widest.y,
+	}
 }

@@ -91,7 +91,7 @@ func TestReachBoundsTheMargin(t *testing.T) {
 		for j := range circle.Rows {
 			for _, share := range []float64{0.95, 1, 3} {
 				v := point{share * reach * circle.Data[2*j], share * reach * circle.Data[2*j+1]}
-				if reach < math.Inf(1) && square.quadratic(linear, v) < 1 {
+				if reach < math.Inf(1) && square.full().times(v).plus(linear).dot(v) < 1 {
 					tightest = max(tightest, share)
 				}
 			}

@@ -48,13 +48,18 @@ func spacing(points linalg.Matrix) float64 {
 }
 
 // nearest returns the least squared distance from point to any of others, or least
-// if that is lower. The first coordinate alone rules most of them out.
+// if that is lower.
 func nearest(point, others []float64, least float64) float64 {
-	first := point[0]
-	for at := 0; at < len(others); at += len(point) {
-		if step := others[at] - first; step*step >= least {
-			continue
+	if len(point) == 2 {
+		x, y := point[0], point[1]
+		for i := 1; i < len(others); i += 2 {
+			if dx, dy := others[i-1]-x, others[i]-y; dx*dx+dy*dy < least {
+				least = dx*dx + dy*dy
+			}
 		}
+		return least
+	}
+	for at := 0; at < len(others); at += len(point) {
 		var square float64
 		for k, v := range point {
 			square += (others[at+k] - v) * (others[at+k] - v)
