@@ -2,8 +2,6 @@ package demap
 
 import (
 	"math"
-	"math/bits"
-	"slices"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
@@ -17,7 +15,7 @@ type book struct {
 	table   score.Table
 	mixture *score.MixtureTable // nil if there is no room for one
 	rivals  rivals
-	pairs   []uint8 // a bit for each rival, clear if that is an earlier codeword which has this one for a rival too
+	gaps    gaps
 
 	means   []float64
 	points  []point
@@ -34,14 +32,7 @@ func (b *book) layout(st *store.Store, d *Demapper, own link.Book, room int) {
 	if b.rivals.layout(st, d.g, own); d.points != nil {
 		b.means, b.points = own.Rows(d.Means, d.g.Dim), d.points[own.First:][:own.Len]
 	}
-	b.pairs = store.Make[uint8](st, own.Len)
-	for j := range b.pairs {
-		for k, rival := range b.rivals.of(j)[1:] {
-			if int(rival) > j || !slices.Contains(b.rivals.of(int(rival))[1:], uint16(j)) {
-				b.pairs[j] |= 1 << k
-			}
-		}
-	}
+	b.gaps.layout(st, d.g, b)
 }
 
 // measure derives the book's power and its nearest rivals from the rule.
@@ -58,24 +49,8 @@ func (b *book) measure(d *Demapper) {
 		b.signal /= float64(b.Len)
 	}
 	if d.planar() {
-		b.nearest = math.Sqrt(d.unit * b.leastGap((*[4]float64)(d.Metric)))
+		b.nearest = math.Sqrt(d.unit * b.gaps.least(d.g, b, (*[4]float64)(d.Metric)))
 	}
-}
-
-// leastGap returns the least squared distance in the plane from a mean to a rival's.
-func (b *book) leastGap(metric *[4]float64) float64 {
-	least, means, m00, m01, m11 := math.MaxFloat64, b.means, metric[0], 2*metric[2], metric[3]
-	for j, pairs := range b.pairs {
-		ownY, ownX, rivals := means[2*j+1], means[2*j], b.rivals.of(j)
-		for ; pairs != 0; pairs &= pairs - 1 {
-			at := 2 * int(rivals[1+bits.TrailingZeros8(pairs)])
-			y, x := means[at+1]-ownY, means[at]-ownX
-			if gap := m00*x*x + (m01*x+m11*y)*y; gap < least {
-				least = gap
-			}
-		}
-	}
-	return least
 }
 
 // Use makes decisions and tables those of another codebook.

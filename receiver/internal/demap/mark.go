@@ -46,6 +46,10 @@ func (d *Demapper) markRun(m *Marks, b *book, run []link.Sample, deciding, level
 			copy(y, dense.Row(b.means, i%b.Len, dim))
 			linalg.AddScaled(y, 1, x.Residual)
 		}
+		if len(y) == 2 {
+			d.staged[2*i+1], d.staged[2*i] = float32(y[1]), float32(y[0])
+			continue
+		}
 		staged := d.staged[i*dim:][:len(y)]
 		for k, v := range y {
 			staged[k] = float32(v)
@@ -56,27 +60,26 @@ func (d *Demapper) markRun(m *Marks, b *book, run []link.Sample, deciding, level
 	if level > 0 && bits > 0 {
 		b.table.Soft(d.soft[:len(run)*bits], d.staged, dim, float32(1/(level*d.reach)), math.MaxFloat32)
 	}
-	guess := b.GuessRate()
+	pilots, errors := 0, 0
 	for i := range run {
-		symbol := run[i].Label - b.First
-		switch run[i].Label {
-		case d.g.SilentLabel():
-			continue
-		case d.g.PointLabel():
+		x := &run[i]
+		symbol, usable := x.Label-b.First, x.Usable()
+		if x.Label == point {
 			symbol = i % b.Len
 		}
-		if !run[i].Usable() && !dense.Finite(run[i].Y) {
+		if x.Label > point || !usable && !dense.Finite(x.Y) { // silence carries no signal
 			continue
 		}
-		if m.Pilots, m.Guesses = m.Pilots+1, m.Guesses+guess; int(decisions[i]) != symbol {
-			m.Errors++
+		if pilots++; int(decisions[i]) != symbol {
+			errors++
 		}
-		if level > 0 && run[i].Usable() {
+		if level > 0 && usable {
 			soft := d.soft[i*bits:][:bits]
-			for k := 0; k < bits && run[i].CSI != 1; k++ {
-				soft[k] *= float32(run[i].CSI)
+			for k := 0; x.CSI != 1 && k < bits; k++ {
+				soft[k] *= float32(x.CSI)
 			}
 			d.calibrator.Add(soft, symbol)
 		}
 	}
+	m.Pilots, m.Errors, m.Guesses = m.Pilots+float64(pilots), m.Errors+float64(errors), m.Guesses+float64(pilots)*b.GuessRate()
 }

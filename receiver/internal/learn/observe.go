@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
@@ -29,7 +30,15 @@ func (e *Engine) Observe(p *link.Pilots) error {
 	if p.Len > 0 && e.tracker.rested+e.tracker.followed > 0 {
 		e.endTrackBlock()
 	}
-	for i := range p.Len {
+	for i := 0; i < p.Len; i++ {
+		if n := e.gatherPlain(p, i); n > 0 {
+			if i += n - 1; e.queue.Complete() {
+				if err := e.endPilotBlock(); err != nil {
+					return e.undo(err)
+				}
+			}
+			continue
+		}
 		if e.Pilots++; e.seeker != nil {
 			e.expectPilot(p)
 		}
@@ -50,6 +59,22 @@ func (e *Engine) Observe(p *link.Pilots) error {
 		}
 	}
 	return nil
+}
+
+// gatherPlain queues the pilots from the i-th to the end of the block, if they are plain: codewords, with no
+// weights, finite and not stuck. It returns how many it took.
+func (e *Engine) gatherPlain(p *link.Pilots, i int) (n int) {
+	if e.seeker != nil || p.Sent == nil || p.Weights != nil || p.Points != nil || p.Stride != 2 || p.Dim != 2 {
+		return 0
+	}
+	n = min(p.Len-i, e.queue.Room())
+	samples := p.Samples[2*i:][:2*n]
+	if !dense.Finite(samples) || !e.stuck.Moves(samples) {
+		return 0
+	}
+	e.Pilots += uint64(n)
+	e.queue.PushSymbols(samples, p.First, p.Sent[i:][:n])
+	return n
 }
 
 // skip passes over a pilot that teaches nothing, but has taken a symbol's time.
@@ -203,14 +228,35 @@ func (e *Engine) steerByPilots(p *link.Pilots, reading *link.Reading) {
 // readBlock fills e.block from at most link.Block pilots, of which the first is in the
 // given frame and each further one moves its inverse gain by step.
 func (e *Engine) readBlock(p *link.Pilots, frame link.Frame, step complex128, level float64) (r link.Reading) {
-	inverse := dense.Reciprocal(frame.Gain)
+	d, inverse := &e.demapper, dense.Reciprocal(frame.Gain)
+	if e.planarSymbols(p) {
+		offset, metric := (*[2]float64)(frame.Offset), (*[4]float64)(d.Metric)
+		for i, symbol := range p.Sent[:p.Len] {
+			x := &e.block[i]
+			x.Label, x.Point, x.Known = p.First+int(symbol), nil, true
+			x.ReadPlanar((*[2]float32)(p.Samples[2*i:2*i+2]), offset, inverse, (*[2]float64)(d.Means[2*x.Label:2*x.Label+2]), metric)
+			x.CSI = p.Weights.At(i)
+			d.ReadPilot(&r, x, level)
+			inverse *= step
+		}
+		return r
+	}
 	for i := range p.Len {
-		e.read(&e.block[i], p, i, frame.Offset, inverse)
-		if e.demapper.ReadPilot(&r, &e.block[i], level); e.block[i].Label != e.g.SilentLabel() {
+		x := &e.block[i]
+		e.read(x, p, i, frame.Offset, inverse)
+		if d.ReadPilot(&r, x, level); x.Label != e.g.SilentLabel() {
 			inverse *= step
 		}
 	}
 	return r
+}
+
+// planarSymbols reports whether p is a run of pairs for which codewords were sent.
+func (e *Engine) planarSymbols(p *link.Pilots) bool {
+	if e.g.Dim != 2 || p.Stride != 2 || p.Sent == nil {
+		return false
+	}
+	return !slices.ContainsFunc(p.Sent[:p.Len], func(symbol uint16) bool { return p.First+int(symbol) >= e.g.M })
 }
 
 // read sets pilot i against the rule in use.

@@ -101,8 +101,12 @@ func (p *Pilots) Census() (usable, signals int, alike bool) {
 // vector. A converter's step cannot be less.
 func (p *Pilots) Grain() float64 {
 	least := uint32(math.MaxUint32)
-	for at := 0; at < (p.Len-1)*p.Stride; at += p.Stride {
-		next := p.Samples[at+p.Stride:][:p.Dim]
+	width, step, end := p.Dim, p.Stride, (p.Len-1)*p.Stride
+	if p.Stride == p.Dim { // the vectors are one run
+		width, step = end, end
+	}
+	for at := 0; at < end; at += step {
+		next := p.Samples[at+p.Stride:][:width]
 		for k, v := range p.Samples[at:][:len(next)] {
 			// Sizes order as their bits do, and 0 wraps round to the top.
 			least = min(least, math.Float32bits(next[k]-v)<<1-1)

@@ -86,6 +86,23 @@ func (q *Queue) Push(vector []float32, label int, point []float32, weight float6
 	return q.fresh == Block
 }
 
+// Room returns how many pilots complete the block.
+func (q *Queue) Room() int { return Block - q.fresh }
+
+// Complete reports whether none do.
+func (q *Queue) Complete() bool { return q.fresh == Block }
+
+// PushSymbols is Push for codewords at a weight of 1, up to the end of the block. Their labels count from first.
+func (q *Queue) PushSymbols(vectors []float32, first int, sent []uint16) {
+	copy(q.samples[q.len*q.g.Dim:], vectors)
+	labels, gaps, weights := q.labels[q.len:][:len(sent)], q.gaps[q.len:][:len(sent)], q.weights[q.len:][:len(sent)]
+	for i, symbol := range sent {
+		labels[i], gaps[i], weights[i] = uint16(first)+symbol, 0, 1
+	}
+	gaps[0], q.gap = uint16(q.gap), 0
+	q.len, q.fresh = q.len+len(sent), q.fresh+len(sent)
+}
+
 // Pass notes that n other symbols have gone by.
 func (q *Queue) Pass(n int) { q.gap = min(q.gap+min(n, math.MaxUint16), math.MaxUint16) }
 

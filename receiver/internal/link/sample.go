@@ -68,6 +68,20 @@ func (x *Sample) Compare(mean, metric []float64) {
 	x.Energy, x.Q = linalg.Dot(x.Residual, x.Residual), dense.Apply(x.Pull, metric, x.Residual)
 }
 
+// ReadPlanar is Enter and then Compare, in the plane.
+func (x *Sample) ReadPlanar(vector *[2]float32, offset *[2]float64, inverse complex128, mean *[2]float64, m *[4]float64) {
+	x.CSI, x.white = 1, false
+	x.Key = math.Float32bits(vector[0]) ^ bits.RotateLeft32(math.Float32bits(vector[1]), 16)
+	y := complex(float64(vector[0])-offset[0], float64(vector[1])-offset[1]) * inverse
+	a, b := real(y)-mean[0], imag(y)-mean[1]
+	pullA, pullB := m[0]*a+m[1]*b, m[2]*a+m[3]*b
+	x.Y[1], x.Y[0] = imag(y), real(y)
+	x.Mean[1], x.Mean[0] = mean[1], mean[0]
+	x.Residual[1], x.Residual[0] = b, a
+	x.Pull[1], x.Pull[0] = pullB, pullA
+	x.Energy, x.Q = a*a+b*b, a*pullA+b*pullB
+}
+
 // Whiten scales the residual by the root of the CSI, so that it is one of the usual noise.
 func (x *Sample) Whiten() {
 	if x.CSI != 1 && !x.white {

@@ -287,3 +287,27 @@ func TestOneBlockOfDecisionsCannotEmptyTheLevel(t *testing.T) {
 		}
 	}
 }
+
+func TestMovesIsNoteForPairsThatMove(t *testing.T) {
+	var quick, plain Stuck
+	new(store.Store).Build(func(st *store.Store) {
+		quick.Layout(st, 2)
+		plain.Layout(st, 2)
+	})
+	for _, pairs := range [][]float32{{1, 2, 1, 3}, {1, 3, 4, 4}, {5, 5, 6, 6, 6, 6}, {6, 7}} {
+		moves := true
+		for i := 0; i < len(pairs); i += 2 {
+			plain.Note(pairs[i:], 0, 1)
+			moves = moves && plain.repeats == 0
+		}
+		if quick.Moves(pairs) != moves {
+			t.Fatalf("%v: they move: %v", pairs, moves)
+		}
+		if !moves {
+			quick.Note(pairs, 2, len(pairs)/2)
+		}
+		if quick.repeats != plain.repeats || [2]float32(quick.last) != [2]float32(plain.last) {
+			t.Fatalf("%v: got %v, want %v", pairs, quick, plain)
+		}
+	}
+}

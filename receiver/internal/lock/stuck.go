@@ -44,6 +44,24 @@ func (s *Stuck) Note(samples []float32, stride, n int) {
 	}
 }
 
+// Moves is Note for a run of finite pairs, if each differs from the one before. It reports whether they do.
+func (s *Stuck) Moves(pairs []float32) bool {
+	last := [2]float32(s.last)
+	for i := 1; i < len(pairs); i += 2 {
+		if pairs[i-1] == last[0] && pairs[i] == last[1] {
+			return false
+		}
+		if pairs[i-1] != last[0] { // as in Note, a zero keeps its sign
+			last[0] = pairs[i-1]
+		}
+		if pairs[i] != last[1] {
+			last[1] = pairs[i]
+		}
+	}
+	s.last[0], s.last[1], s.repeats = last[0], last[1], 0
+	return true
+}
+
 // On reports whether the last vector was stuck, on the link that l watches.
 func (s *Stuck) On(l *Lock) bool {
 	return s.repeats == stuckRun && l.UsualLevel() > noiseless
