@@ -17,8 +17,9 @@ import (
 
 const (
 	// offLattice is how far a point may be from its place in a lattice, where the
-	// largest coordinate is about 1. It allows for a codebook that was kept as float32.
-	offLattice = 2e-7
+	// largest coordinate is about 1. It allows for a codebook that was written to six
+	// decimals, and moves a score by about as much as its own rounding does.
+	offLattice = 1.5e-6
 	// mostAxisBits is the number of bits on an axis of 4096-QAM.
 	mostAxisBits = 6
 )

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/marginrx/marginrx/fixture"
 	"github.com/marginrx/marginrx/receiver/codebook"
 )
 
@@ -144,16 +145,29 @@ func TestSlicerSeldomMisses(t *testing.T) {
 	})
 }
 
+func TestCodebooksOfSixDecimalsAreLattices(t *testing.T) {
+	const n = 5 * tile
+	for m := 16; m <= 1024; m *= 4 {
+		for _, size := range []float64{0.5, 0.7, 0.85, 1} { // the points are scaled by powers of two
+			c := trial{m: m, dim: 2, stride: 2, means: fixture.QAM(m), samples: make([]float32, 2*n)}
+			for at, v := range c.means {
+				c.means[at] = math.Round(v*1e6) / 1e6
+			}
+			c.precision = fixture.Scale([]float64{3, 1, 1, 2}, 10*size*size)
+			c.draw(rand.New(rand.NewPCG(1, 1)), n, 0.1)
+			table := New(m, 2)
+			table.Set(c.means, c.precision)
+			if err := c.check(table, n); err != nil || !table.lattice.ready {
+				t.Errorf("%d points at size %g: lattice %t, %v", m, size, table.lattice.ready, err)
+			}
+		}
+	}
+}
+
 func TestOnePointOffTheLatticeIsSeen(t *testing.T) {
 	c := newLatticeTrial(latticeShape{64, 2, 0.3, true}, 0, 0, 1)
 	for at, v := range c.means {
-		c.means[at] = float64(float32(v))
-	}
-	if !c.table(false).lattice.ready {
-		t.Error("means that were kept as float32 are no lattice")
-	}
-	for at, v := range c.means {
-		for _, c.means[at] = range []float64{v + 1e-5, c.means[at^2], math.NaN()} {
+		for _, c.means[at] = range []float64{v + 5e-5, c.means[at^2], math.NaN()} {
 			if c.table(false).lattice.ready {
 				t.Fatalf("a lattice was found with %g for %g at %d", c.means[at], v, at)
 			}

@@ -13,6 +13,9 @@
 // kernel needs a horizontal operation. Each kernel is defined by its Go
 // version, in kernel.go or kernel_soft.go; gen writes the assembly.
 //
+// If the points are a lattice, as QAM behind a linear channel is, few of them need
+// a score: see lattice.go, and slicer.go and axis.go for its symbols and soft bits.
+//
 // A MixtureTable has such a map for each component, and its filter only undoes
 // the input's pivot and gain. For each component a terms kernel whitens the
 // columns, takes their distances to the codewords, and adds an exponential of

@@ -60,6 +60,8 @@ func (c core) cycles(words []uint32) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	// The model of the A9 lacks vswp. Another permutation of the same two registers stands in.
+	source = bytes.ReplaceAll(source, []byte("vswp"), []byte("vtrn.32"))
 	report, err := pipe(source, "llvm-mca", "-mtriple="+c.triple, "-mcpu="+c.cpu, "-mattr=+neon",
 		"-iterations=1", "-instruction-info=false", "-resource-pressure=false")
 	if err != nil {
