@@ -68,8 +68,9 @@ func (m *additive) margin(it *iterate, s *sample) float64 {
 	x := m.config.Codebook
 	linalg.Subtract(m.difference, row(x, s.p), row(x, s.q))
 	it.through(m.delta, m.difference)
-	copy(m.a, m.residual(it, s))
-	linalg.AddScaled(m.a, m.config.TrainSNR/2, m.delta)
+	for i, noise := range m.residual(it, s) {
+		m.a[i] = noise + m.config.TrainSNR/2*m.delta[i]
+	}
 	it.s.MulVec(m.image, m.delta)
 	return linalg.Dot(m.a, m.image)
 }
@@ -79,7 +80,7 @@ func (m *additive) residual(it *iterate, s *sample) []float64 {
 	if s.sent == Noise {
 		return s.y
 	}
-	it.through(m.noise, m.config.Codebook.Row(s.sent))
+	it.through(m.noise, row(m.config.Codebook, s.sent))
 	linalg.Subtract(m.noise, s.y, m.noise)
 	return m.noise
 }

@@ -60,7 +60,8 @@ type ranking struct {
 
 func (r *ranking) add(c chord) {
 	at := len(r.chords)
-	for ; at > 0 && r.chords[at-1].length < c.length; at-- {
+	for at > 0 && r.chords[at-1].length < c.length {
+		at--
 	}
 	for i := at - 1; i >= 0 && r.chords[i].length == c.length; i-- {
 		if r.chords[i] == c {

@@ -131,7 +131,6 @@ func (l *Learner) keep(random generator, err error) error {
 
 // stepBlocks moves H and K by one batch and S by another, or changes nothing.
 func (l *Learner) stepBlocks(batchH, batchS []sample, moving stage, t float64) error {
-	l.next.copyFrom(&l.now)
 	if moving&stageH != 0 {
 		if err := l.nonlinear.step(&l.next, &l.now, batchH, t); err != nil {
 			return err
@@ -141,8 +140,12 @@ func (l *Learner) stepBlocks(batchH, batchS []sample, moving stage, t float64) e
 		if err := l.additive.step(&l.next, &l.now, batchS, t); err != nil {
 			return err
 		}
+		copy(l.now.s.Data, l.next.s.Data)
 	}
-	l.now.copyFrom(&l.next)
+	if moving&stageH != 0 { // only now, as the step of S reads H, and may fail
+		copy(l.now.h.Data, l.next.h.Data)
+		copy(l.now.k.Data, l.next.k.Data)
+	}
 	return nil
 }
 

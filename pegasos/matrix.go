@@ -6,11 +6,16 @@ import "github.com/marginrx/marginrx/linalg"
 func row(m linalg.Matrix, i int) []float64 { return m.Data[i*m.Cols:][:m.Cols] }
 
 func squaredDistance(a, b []float64) float64 {
-	var sum float64
-	for i, v := range b[:len(a)] {
-		sum += (a[i] - v) * (a[i] - v)
+	var even, odd float64 // two sums, so that an addition need not wait for the last
+	b = b[:len(a)]
+	for i := 1; i < len(a); i += 2 {
+		u, v := a[i-1]-b[i-1], a[i]-b[i]
+		even, odd = even+u*u, odd+v*v
 	}
-	return sum
+	if last := len(a) - 1; last%2 == 0 {
+		even += (a[last] - b[last]) * (a[last] - b[last])
+	}
+	return even + odd
 }
 
 // offDiagonal is the factor on Gᵢⱼ + Gⱼᵢ in the symmetric form of a gradient G.
@@ -24,13 +29,14 @@ func (c *Config) offDiagonal() float64 {
 // descendSymmetric replaces the gradient g by from − rate·g, with g first made
 // symmetric.
 func descendSymmetric(g, from linalg.Matrix, rate, offDiagonal float64) {
-	n := g.Rows
+	n, rateOff := g.Rows, rate*offDiagonal
 	for i := range n {
-		for j := range i {
-			v := from.Data[i*n+j] - rate*offDiagonal*(g.Data[i*n+j]+g.Data[j*n+i])
-			g.Data[i*n+j], g.Data[j*n+i] = v, v
+		out, start := g.Data[i*n:][:i+1], from.Data[i*n:][:i+1]
+		for j, mirror := 0, i; j < len(out)-1; j, mirror = j+1, mirror+n {
+			v := start[j] - rateOff*(out[j]+g.Data[mirror])
+			out[j], g.Data[mirror] = v, v
 		}
-		g.Data[i*n+i] = from.Data[i*n+i] - rate*g.Data[i*n+i]
+		out[i] = start[i] - rate*out[i]
 	}
 }
 

@@ -67,16 +67,18 @@ func TestPlanarStepMatchesPlainStep(t *testing.T) {
 	})
 }
 
-func TestPlanarStepThatOverflowsChangesNothing(t *testing.T) {
+func TestStepThatOverflowsChangesNothing(t *testing.T) {
 	eachPlanarConfig(t, func(t *testing.T, start func() *Learner, data *Samples) {
 		l := start()
 		state := snapshot(l)
 		if l.config.Lambda = math.SmallestNonzeroFloat64; l.additive == nil { // General fails after its step of H
 			l.config.LambdaK = math.SmallestNonzeroFloat64
 		}
-		err := l.Observe(data.Received.Row(0), data.Sent[0])
-		if !errors.Is(err, ErrDiverged) || !reflect.DeepEqual(state, snapshot(l)) {
-			t.Errorf("got %v and %v", err, l.State())
+		for _, l.planar = range []bool{true, false} {
+			err := l.Observe(data.Received.Row(0), data.Sent[0])
+			if !errors.Is(err, ErrDiverged) || !reflect.DeepEqual(state, snapshot(l)) {
+				t.Errorf("planar %v: got %v and %v", l.planar, err, l.State())
+			}
 		}
 	})
 }

@@ -15,7 +15,7 @@ const (
 	// length, as a share of ‖M‖ times the longest codeword.
 	roundingShare = 1e-11
 	// listWork is about the cost of drawing a list up, in pairs tried for each codeword.
-	listWork = 16
+	listWork = 8
 	// maxServed keeps the counts of a list within an int.
 	maxServed = 1 << 20
 	// maxRest is the most calls for which a shortlist that keeps failing is not drawn up.
