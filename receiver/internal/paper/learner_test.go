@@ -183,6 +183,7 @@ func TestFootprint(t *testing.T) {
 	heap := func() int {
 		var stats runtime.MemStats
 		runtime.GC()
+		runtime.GC() // the first leaves what pools hold, which would count against the learner
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc)
 	}
