@@ -12,7 +12,7 @@ import (
 // untraced matches functions that only ever set a job up, and take long about it.
 const untraced = `^(encoding/gob|math/rand|.*/fixture\.|.*/score\.(\(\*?(builder|region|trial)\)|newTrial|newLatticeTrial))`
 
-// tracedRanges returns qemu's filter for the addresses of all other code or, if kernelsOnly, of the assembly kernels.
+// tracedRanges returns qemu's filter for the addresses of all other code or, if kernelsOnly, of the marks and the assembly kernels.
 func tracedRanges(program string, kernelsOnly bool) (string, error) {
 	file, err := elf.Open(program)
 	if err != nil {
@@ -28,7 +28,7 @@ func tracedRanges(program string, kernelsOnly bool) (string, error) {
 	var ranges []string
 	setup, from := regexp.MustCompile(untraced), uint64(0)
 	for _, s := range symbols {
-		if _, isKernel := kernelName(s.Name); setup.MatchString(s.Name) || kernelsOnly && !isKernel {
+		if _, isKernel := kernelName(s.Name); setup.MatchString(s.Name) || kernelsOnly && !isKernel && s.Name != beginName && s.Name != endName {
 			if from != 0 {
 				ranges = append(ranges, fmt.Sprintf("%#x..%#x", from, s.Value-1))
 			}
@@ -43,8 +43,8 @@ func tracedRanges(program string, kernelsOnly bool) (string, error) {
 	return strings.Join(ranges, ","), nil
 }
 
-// kernelName returns the short name of the assembly kernel whose symbol ends the text, if one does.
-func kernelName(text string) (name string, ok bool) {
-	name, ok = strings.CutSuffix(strings.TrimSuffix(text, ".abi0"), "Vector")
+// kernelName returns the short name of the assembly kernel that a symbol names, if it does.
+func kernelName(symbol string) (name string, ok bool) {
+	name, ok = strings.CutSuffix(strings.TrimSuffix(symbol, ".abi0"), "Vector")
 	return name[strings.LastIndex(name, ".")+1:], ok
 }

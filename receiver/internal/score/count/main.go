@@ -5,7 +5,7 @@
 // Usage: count [-cycles] TARGET QEMU [ARGUMENT...] PROGRAM
 //
 // TARGET is arm64 or armv7, and PROGRAM is this one, built for it. That runs each job
-// between two marks on standard error, among the lines of the trace. Tracing is slow,
+// between calls of two empty functions, which mark it in the trace. Tracing is slow,
 // so receivers are trained here and passed to it as saved state.
 package main
 
@@ -49,7 +49,7 @@ func main() {
 	}
 }
 
-// work runs an empty job, which shows the cost of the marks, and then the others.
+// work runs the jobs, under the emulator.
 func work(jobs []*job) error {
 	var states [][]byte
 	if err := gob.NewDecoder(os.Stdin).Decode(&states); err != nil {
@@ -58,22 +58,27 @@ func work(jobs []*job) error {
 	if len(states) != len(jobs) {
 		return errors.New("the program was built from other code")
 	}
-	err := marked(func() error { return nil })
-	for i := 0; i < len(jobs) && err == nil; i++ {
-		var call func() error
-		if call, err = jobs[i].start(states[i]); err == nil {
-			err = marked(call)
+	for i, j := range jobs {
+		call, err := j.start(states[i])
+		if err != nil {
+			return err
+		}
+		beginMark()
+		err = call()
+		if endMark(); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-func marked(call func() error) error {
-	fmt.Fprint(os.Stderr, "\n"+beginMark+"\n")
-	err := call()
-	fmt.Fprint(os.Stderr, "\n"+endMark+"\n")
-	return err
-}
+// The trace shows these by name.
+
+//go:noinline
+func beginMark() {}
+
+//go:noinline
+func endMark() {}
 
 func report(tables []table, target string, command []string, cycles bool) error {
 	jobs := jobsOf(tables)
@@ -82,8 +87,7 @@ func report(tables []table, target string, command []string, cycles bool) error 
 		return err
 	}
 	for i, j := range jobs {
-		j.span = spans[1+i]
-		j.span.instructions -= spans[0].instructions
+		j.span = spans[i]
 	}
 	for _, t := range tables {
 		text, err := t.format(target)
@@ -130,8 +134,8 @@ func trace(jobs []*job, command []string, cycles bool) ([]span, error) {
 	if err != nil {
 		_ = output.Close() // or it would wait to be read
 	}
-	if err = errors.Join(err, cmd.Wait()); err == nil && len(spans) != 1+len(jobs) {
-		err = fmt.Errorf("the trace has %d jobs, not %d", len(spans), 1+len(jobs))
+	if err = errors.Join(err, cmd.Wait()); err == nil && len(spans) != len(jobs) {
+		err = fmt.Errorf("the trace has %d jobs, not %d", len(spans), len(jobs))
 	}
 	return spans, err
 }
