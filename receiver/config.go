@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/marginrx/marginrx/receiver/codebook"
@@ -14,7 +12,6 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/equalize"
 	"github.com/marginrx/marginrx/receiver/internal/learn"
 	"github.com/marginrx/marginrx/receiver/internal/link"
-	"github.com/marginrx/marginrx/receiver/internal/paper"
 )
 
 // Limits, beside those of package codebook.
@@ -86,62 +83,6 @@ type Config struct {
 	Blind bool
 }
 
-// A Learner is a way to learn the means and the precision.
-type Learner int
-
-// The learners.
-const (
-	Auto      Learner = iota // chooses among several, needs no tuning, and tracks
-	Additive                 // the paper's: learns the precision
-	Nonlinear                // the paper's: learns a linear map of the codewords
-	General                  // the paper's: the map, and then the precision
-	Kernel                   // the robust kernel learner, for the means
-)
-
-var learnerNames = [...]string{"auto", "additive", "nonlinear", "general", "kernel"}
-
-// String returns the name that ParseLearner takes.
-func (l Learner) String() string {
-	if l < 0 || int(l) >= len(learnerNames) {
-		return "unknown"
-	}
-	return learnerNames[l]
-}
-
-// ParseLearner returns the learner with the given name.
-func ParseLearner(name string) (Learner, error) {
-	if i := slices.Index(learnerNames[:], strings.ToLower(name)); i >= 0 {
-		return Learner(i), nil
-	}
-	return 0, fmt.Errorf("%w: unknown learner %q (there are %s)", ErrSetting, name, strings.Join(learnerNames[:], ", "))
-}
-
-// MarginConfig holds the settings of the paper's max-margin learners. Zero
-// values are chosen from the data.
-type MarginConfig struct {
-	Lambda       float64 // λ; for the linear map, λ_H
-	LambdaK      float64 // λ_K
-	SharedStep   bool    // one step size for H and K, as Theorem 9 needs
-	Frobenius    bool    // the Frobenius gradient in place of dsym
-	Steps, Batch int     // of Train, and samples in each
-	TrainSNR     float64 // Γ, by which the codewords are scaled in training
-	AutoTrainSNR bool    // choose Γ by cross-validation
-	LastIterate  bool    // take the last iterate, not the best on held-out samples
-	Degree       int     // map codewords to their monomials up to this degree
-}
-
-// KernelConfig holds the settings of the kernel learner. Zero values are chosen
-// from the data.
-type KernelConfig struct {
-	Width        float64 // of the Gaussian kernel, in the codebook's units
-	Degree       int     // of a polynomial kernel in its place
-	Sigma        float64 // σ, the residual at which the loss turns linear
-	Lambda       float64 // λ
-	Theta        float64 // θ, by whose power the steps shrink
-	TheoremSteps bool    // the cautious steps of the convergence theorem
-	Passes       int     // of Train over the pilots
-}
-
 // SoftFormat says how soft bits are written.
 type SoftFormat struct {
 	Invert    bool    // positive means 0, not 1
@@ -152,35 +93,6 @@ func (f SoftFormat) resolve() (SoftFormat, bool) {
 	f.Int8Scale = cmp.Or(f.Int8Scale, defaultInt8Scale)
 	return f, f.Int8Scale > 0 && f.Int8Scale <= math.MaxFloat32
 }
-
-// geometry is how samples make up vectors.
-type geometry struct{ dim, before, after int }
-
-// width returns the reals in a vector with its window.
-func (g geometry) width() int { return g.dim * (g.before + g.after + 1) }
-
-func (g geometry) check() error {
-	switch {
-	case g.dim < 1:
-		return fmt.Errorf("%w: a vector of %d reals", ErrSetting, g.dim)
-	case g.before < 0 || g.after < 0:
-		return fmt.Errorf("%w: the window %d,%d is negative", ErrSetting, g.before, g.after)
-	case max(g.dim, g.before, g.after) > MaxVectorDim || g.width() > MaxVectorDim:
-		return fmt.Errorf("%w of %d reals for a vector with its window: %d reals with the window %d,%d",
-			ErrLimit, MaxVectorDim, g.dim, g.before, g.after)
-	}
-	return nil
-}
-
-// symbols returns how many symbols the samples hold.
-func (g geometry) symbols(samples []float32) (int, error) {
-	if len(samples)%g.dim != 0 {
-		return 0, ErrPartialVector
-	}
-	return max(len(samples)/g.dim-g.before-g.after, 0), nil
-}
-
-func (c *Config) geometry() geometry { return geometry{c.Dim, c.Before, c.After} }
 
 // resolve checks c and fills in its defaults. It also returns the engine's
 // settings.
@@ -226,40 +138,6 @@ func (c Config) resolve() (_ Config, engine learn.Config, err error) {
 func footprint(engine learn.Config) int {
 	model := (engine.M + engine.Dim) * engine.Dim // what a save writes
 	return int(unsafe.Sizeof(Receiver{})) + min(engine.Room, 1)*int(unsafe.Sizeof(mixtureWire{})) + 8*(len(engine.Codebook)+model) + learn.Footprint(engine)
-}
-
-func (c *Config) resolveAuto(engine *learn.Config) error {
-	if c.Margin != (MarginConfig{}) || c.Kernel != (KernelConfig{}) {
-		return fmt.Errorf("%w: the auto learner takes no margin or kernel settings", ErrSetting)
-	}
-	if c.Memory = engine.Memory; c.Memory < minMemory || c.Memory > maxMemory {
-		return fmt.Errorf("%w: a memory of %d symbols is outside %d to %d", ErrSetting, c.Memory, minMemory, maxMemory)
-	}
-	engine.Room = density.Room(engine.Geometry, cmp.Or(c.Components, MaxComponents))
-	return nil
-}
-
-func (c *Config) resolveNamed(engine *learn.Config) error {
-	if c.Learner < Auto || c.Learner > Kernel {
-		return fmt.Errorf("%w: there is no learner %d", ErrSetting, int(c.Learner))
-	}
-	if c.Memory != 0 || c.NoPhaseLoop {
-		return fmt.Errorf("%w: the %s learner has no memory setting and no phase loop", ErrSetting, c.Learner)
-	}
-	named, err := paper.Config{
-		Kind: paper.Kind(c.Learner), Codebook: engine.Codebook, CodeDim: engine.CodeDim, Dim: engine.Dim, Seed: c.Seed,
-		Margin: paper.MarginConfig(c.Margin), Kernel: paper.KernelConfig(c.Kernel),
-	}.Resolve()
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrSetting, err)
-	}
-	c.Margin, c.Kernel = MarginConfig(named.Margin), KernelConfig(named.Kernel)
-	engine.Named, engine.PhaseLoop = &named, false
-	// Auto stays within the limit at any size; these settings may not.
-	if size := footprint(*engine); size > MaxFootprint {
-		return fmt.Errorf("%w of %d MiB for a receiver: this one needs %d bytes", ErrLimit, MaxFootprint>>20, size)
-	}
-	return nil
 }
 
 // Footprint returns the bytes that a receiver with this configuration holds,

@@ -165,17 +165,5 @@ func New(c Config, plain *learn.Engine) *Equalizer {
 	return e
 }
 
-// NewSnapshot returns an equaliser that only decodes, by what CopyFrom gives it.
-func (e *Equalizer) NewSnapshot() *Equalizer {
-	s := &Equalizer{shape: shape{Config: e.Config}}
-	s.state.Build(func(st *store.Store) { s.layout(st, false) })
-	return s
-}
-
-// Suits reports whether e can copy from o.
-func (e *Equalizer) Suits(o *Equalizer) bool {
-	return e != nil && e.width() == o.width() && e.Before == o.Before && e.branches >= o.branches
-}
-
 // Active reports whether the equaliser decodes, and not the plain demapper.
 func (e *Equalizer) Active() bool { return e != nil && e.rule.active }

@@ -24,14 +24,6 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
-const (
-	// untrainedClip bounds the soft bits of Euclidean distance.
-	untrainedClip = 20
-	// seenUnsteadiness is the share of the level that a tracking gain's own error may be.
-	// Beyond it the gain has coasted, and its error comes on top.
-	seenUnsteadiness = 0.25
-)
-
 // Config is a receiver's settings, already checked.
 type Config struct {
 	*link.Geometry
@@ -41,20 +33,6 @@ type Config struct {
 	Blind     bool
 	Seed      uint64
 	Named     *paper.Config // nil for the default learner
-}
-
-// Counters are a receiver's running totals.
-type Counters struct {
-	Symbols, Pilots, Skipped, Clipped, Restarts uint64
-}
-
-// Choice says what the rule was learned as, and from what.
-type Choice struct {
-	Means     channel.Kind
-	Precision noise.Kind
-	Pilots    uint64
-	ErrorRate float64 // on the training pilots
-	TrainSNR  float64
 }
 
 // An Engine is a receiver behind its public calls, whose arguments have been checked.
@@ -81,13 +59,6 @@ type Engine struct {
 	input tableInput
 	block [link.Block]link.Sample // scratch
 	fit   link.GainFit
-}
-
-// tableInput says what the table has been set to take.
-type tableInput struct {
-	zero    []float64
-	inFrame bool // vectors in the model's frame
-	current bool // or samples, at the carrier's present frame
 }
 
 func (e *Engine) layout(st *store.Store) {
@@ -184,13 +155,6 @@ func (e *Engine) resume() (ok bool) {
 	return ok
 }
 
-// ruleChanged outdates what was derived from the rule.
-func (e *Engine) ruleChanged() {
-	if e.input.inFrame, e.input.current = false, false; e.seeker != nil {
-		e.seeker.Aim(e.demapper.Means)
-	}
-}
-
 // SetMemory sets the forgetting, in symbols learned from.
 func (e *Engine) SetMemory(symbols int) { e.schedule.memory = float64(symbols) }
 
@@ -221,81 +185,8 @@ func (e *Engine) Trained() bool { return e.lock.State() != lock.Cold }
 // distance, if the dimensions agree.
 func (e *Engine) Usable() bool { return e.Trained() || e.g.Dim == e.g.CodeDim || e.seeker != nil }
 
-// Choice returns what the rule was learned as.
-func (e *Engine) Choice() Choice { return e.choice }
-
 // Density returns the mixture in use, in the model's frame, or nil.
 func (e *Engine) Density() *density.Density { return e.demapper.Density() }
-
-// Health returns the link's figures, and the carrier's frequency.
-func (e *Engine) Health() (lock.Health, float64) {
-	health := e.lock.Health()
-	health.Locked = health.Locked && !e.stuck.On(&e.lock) && (e.seeker == nil || e.seeker.Locked())
-	return health, e.carrier.Frequency()
-}
-
-// SetInput sets the tables to take samples as they arrive.
-func (e *Engine) SetInput() {
-	if in := &e.input; !in.current {
-		frame := e.carrier.Frame()
-		e.demapper.SetInput(frame.Offset, frame.Gain)
-		in.inFrame, in.current = false, true
-	}
-}
-
-// enterFrame sets the tables to take vectors in the model's frame, so that the gain
-// can move at no cost to them.
-func (e *Engine) enterFrame() {
-	if in := &e.input; !in.inFrame {
-		e.demapper.SetInput(in.zero, 1)
-		in.inFrame, in.current = true, false
-	}
-}
-
-// Tables returns those that decode, at the present level.
-func (e *Engine) Tables() demap.Tables {
-	if !e.demapper.Mixed() { // only a mixture's depend on it
-		return e.demapper.Tables(0)
-	}
-	return e.demapper.Tables(e.softLevel())
-}
-
-// Use makes another codebook the one that is decided.
-func (e *Engine) Use(index int) {
-	if _, before := e.demapper.InUse(); index != before {
-		e.demapper.Use(index)
-		e.tracker.power = link.Power{}
-	}
-}
-
-// InUse returns the codebook that is decided, and its index.
-func (e *Engine) InUse() (link.Book, int) { return e.demapper.InUse() }
-
-// Soft returns the factor from the nearest-neighbour table's scores to soft bits, and their clip.
-func (e *Engine) Soft() (scale, clip float64) {
-	if !e.Trained() {
-		return 1, untrainedClip
-	}
-	return e.demapper.SoftScale(e.softLevel())
-}
-
-// softLevel returns the noise-to-signal ratio that the next symbols will meet.
-func (e *Engine) softLevel() float64 {
-	level := e.lock.Level()
-	if e.choice.Means != channel.Codebook || !e.learner.follows() { // after noise alone, the gain is taken to be 1
-		level += max(e.carrier.Unsteadiness()-seenUnsteadiness*level, 0)
-	}
-	return level + e.lock.Absence()
-}
-
-// mark decides the first n samples of the block, and takes them and their reading into the health
-// figures. At a level above 0 they also calibrate the soft bits.
-func (e *Engine) mark(n int, r *link.Reading, level float64) demap.Marks {
-	marks := e.demapper.Mark(e.block[:n], e.softLevel(), level)
-	e.lock.Meter(r, marks.Errors, marks.Pilots)
-	e.lock.MeterGuesses(marks.Guesses, marks.Pilots)
-	return marks
-}
 
 // noise returns what the carrier's loops must know of the link.
 func (e *Engine) noise() carrier.Noise {
