@@ -22,10 +22,10 @@ type sampleFlags struct {
 
 func addSampleFlags(flags *pflag.FlagSet) *sampleFlags {
 	f := &sampleFlags{}
-	flags.StringVar(&f.path, "rx", "", "received samples, one vector a symbol: a `FILE`, or - for standard input")
+	flags.StringVar(&f.path, "rx", "", "received samples at the symbol rate: a `FILE`, or - for standard input")
 	formatFlag(flags, &f.options.Format, "format",
 		"the samples' `FORMAT`, where the extension does not tell: "+input.SampleFormats(), input.CheckSampleFormat)
-	countFlag(flags, &f.options.Dim, "dim", 1, "`N` reals in a received vector (default: the codebook's, or the model's)")
+	countFlag(flags, &f.options.Dim, "dim", 1, "a symbol's samples (its vector) have `N` real numbers: 2 for one I,Q pair, 4 for two antennas (default: the codebook's, or the model's)")
 	countFlag(flags, &f.options.Skip, "skip", 0, "leave out the first `N` received vectors")
 	countFlag(flags, &f.options.Limit, "limit", 1, "read at most `N` received vectors")
 	flags.BoolVar(&f.options.SigMF.NoChecksum, "no-checksum", false, "do not verify a SigMF recording's SHA-512")

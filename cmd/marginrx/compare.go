@@ -18,15 +18,15 @@ func compareCommand() command {
 		summary: "score marginrx beside textbook receivers on your own capture",
 		usage:   "--codebook NAME|FILE --rx FILE --tx FILE --pilots N [--json] [--plot FILE]",
 		about: `Every receiver learns once from the first N symbols of --tx, and is scored on the rest.
-None tracks. The intervals take symbols to err independently of each other. GMI is the
-information in the soft bits, in bits a symbol: the rate that an ideal code could carry.
+None tracks the channel. The confidence intervals assume independent symbol errors. GMI is the
+information in the LLRs, in bits a symbol: the rate that an ideal code could carry.
 
 Receivers:
-  plain slicer   the nearest codeword, behind one gain and phase, with no window
-  fitted slicer  the nearest mean, from a least-squares linear map and offset
-  covariance     those means, with the noise whitened
-  robust         as covariance, with outliers weighed down (Student-t)
-  centroids      each codeword's own mean, with the noise whitened
+  plain slicer   the nearest point, after correcting gain and phase, with no window
+  fitted slicer  the same after a least-squares fit, which also covers I/Q imbalance and DC
+  covariance     as the fitted slicer, with the noise whitened
+  robust         as covariance, with outliers weighted down (Student-t)
+  centroids      the average of each point's own pilots, with the noise whitened
   linear equaliser, DFE
                  with --equalizer: least-squares (MMSE) filters within the same window
   marginrx       the learner of --learner`,

@@ -35,7 +35,7 @@ func addOutputFlags(flags *pflag.FlagSet) *outputFlags {
 	f := &outputFlags{flags: flags}
 	f.path = outFlag(flags, "write to `FILE`, as text if it ends in .csv, .tsv or .txt (default: standard output)")
 	choiceFlag(flags, &f.kind, "output", "`WHAT` to write", outputSymbols, outputBits, outputLLR, outputLLR8)
-	choiceFlag(flags, &f.positive, "llr-positive", "the `BIT` that a positive soft bit stands for", "1", "0")
+	choiceFlag(flags, &f.positive, "llr-positive", "the `BIT` that a positive LLR stands for", "1", "0")
 	positiveFlag(flags, &f.int8Scale, "llr8-scale", "`COUNTS` of llr8 for one unit of log-likelihood ratio (default 8)")
 	return f
 }

@@ -17,8 +17,8 @@ func decodeCommand() command {
 		summary: "turn samples into symbols, bits or soft bits with a trained model",
 		usage:   "--model MODEL --rx FILE [--output symbols|bits|llr|llr8] [-o FILE]",
 		about: `Symbols take one byte each, or two above 256 codewords. Bits take one byte each. A soft bit
-is ln P(1)/P(0), as float32 (llr) or int8 (llr8). The model stays as it is; to follow a
-changing link, use receive.`,
+is the LLR ln P(1)/P(0), as float32 (llr) or int8 (llr8). The model stays as it is;
+to follow a changing link, use receive.`,
 		example: exampleModel + "marginrx decode --model link.mrx --rx link.sigmf-meta --output llr -o llr.f32",
 		define: func(flags *pflag.FlagSet) func(*env) error {
 			model := flags.String("model", "", "the `MODEL` that train or receive saved")

@@ -11,7 +11,7 @@ const helpColumns = 100
 
 func overview() string {
 	var b strings.Builder
-	b.WriteString("marginrx learns a channel from a few known symbols, and returns symbols and soft bits.\n\n")
+	b.WriteString("marginrx learns a channel from a few pilots, and demaps samples to symbols or soft bits (LLRs).\n\n")
 	b.WriteString("Usage:\n  marginrx COMMAND [flags]\n  marginrx COMMAND --help\n  marginrx --version\n\nCommands:\n")
 	for _, c := range commands() {
 		fmt.Fprintf(&b, "  %-9s %s\n", c.name, c.summary)

@@ -25,7 +25,7 @@ func inspectCommand() command {
 			flags.StringVar(&i.model, "model", "", "the `MODEL`, for those who prefer a flag")
 			flags.BoolVar(&i.asJSON, "json", false, "print JSON, with the codebook, the means, the precision and any noise mixture in full")
 			i.out = outFlag(flags, "write the description to `FILE` (default: standard output)")
-			i.plot = plotFlag(flags, "draw the means and decision regions, under any samples of --rx, an equaliser's channel, or each OFDM carrier's gain and noise, to a .png or .svg `FILE`")
+			i.plot = plotFlag(flags, "draw to a .png or .svg `FILE`: the learned constellation and its decision regions, with any samples of --rx; or an equaliser's channel response; or each OFDM subcarrier's gain and noise")
 			i.rx = addSampleFlags(flags)
 			return i.run
 		},

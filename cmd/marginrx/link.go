@@ -38,15 +38,15 @@ func addLinkFlags(flags *pflag.FlagSet) *linkFlags {
 	f := &linkFlags{flags: flags}
 	c := &f.config
 	flags.StringVar(&f.book, "codebook", "", "the constellation: a `NAME` such as qpsk or qam16, or a file with one codeword a row")
-	flags.Var(checkedFlag{set: f.setWindow}, "window", "decode each symbol from `BEFORE,AFTER` neighbouring vectors too; with --equalizer, from at most those")
+	flags.Var(checkedFlag{set: f.setWindow}, "window", "against ISI, also use the samples of `BEFORE,AFTER` neighbouring symbols; with --equalizer, the filter's longest span")
 	flags.BoolVar(&c.Real, "real", false, "the vectors are not I,Q pairs, so they have no phase to follow")
 	choiceFlag(flags, &f.learner, "learner", "the learner's `NAME`", "auto", "additive", "nonlinear", "general", "kernel")
 	flags.Uint64Var(&c.Seed, "seed", 0, "seed `N` of the learner's random draws (default 0)")
 
 	const margin, twoBlocks, kernel = "additive nonlinear general", "nonlinear general", "kernel"
 	boundedFlag(flags, &c.Components, f.only("components", "auto"), 1, receiver.MaxComponents,
-		"model the noise by at most `N` Gaussians; 1 is the nearest-neighbour rule (default: as many as help)")
-	choiceFlag(flags, &f.equalizer, f.only("equalizer", "auto"), "undo echoes with this `KIND` of equaliser", "none", "auto", "linear", "dfe", "mlse")
+		"model the noise as a mixture of at most `N` Gaussians; 1 means no mixture (default: as many as help)")
+	choiceFlag(flags, &f.equalizer, f.only("equalizer", "auto"), "cancel ISI with this `KIND` of equaliser", "none", "auto", "linear", "dfe", "mlse")
 	boundedFlag(flags, &c.States, f.only("states", "auto"), 1, receiver.MaxStates, "give the equaliser's trellis at most `N` states; it uses as many as help")
 	positiveFlag(flags, &f.lambda, f.only("lambda", margin+" kernel"), "the regulariser's weight λ (λ_H where there are two) is `X`")
 	positiveFlag(flags, &c.Margin.LambdaK, f.only("lambda-k", twoBlocks), "the weight λ_K is `X`")

@@ -22,10 +22,10 @@ type ofdmFlags struct {
 
 func addOFDMFlags(flags *pflag.FlagSet) *ofdmFlags {
 	f := &ofdmFlags{flags: flags}
-	carriersFlag(flags, &f.config.Bins, "the input is OFDM after the FFT, and each row has a cell at these `BINS`, such as -26:-1,1:26")
-	countFlag(flags, &f.config.FFT, "fft", 1, "a row is a whole transform of `N` bins, from bin 0; those not in --carriers are dropped")
+	carriersFlag(flags, &f.config.Bins, "the input is OFDM after the FFT, with subcarriers at these `BINS`, such as -26:-1,1:26")
+	countFlag(flags, &f.config.FFT, "fft", 1, "each OFDM symbol has all `N` bins of the FFT, from bin 0; those not in --carriers are dropped")
 	flags.BoolVar(&f.config.Shifted, "fft-shifted", false, "bin 0 is in the middle of the transform, as fftshift leaves it")
-	flags.BoolVar(&f.config.NoAmplifier, "no-amplifier", false, "do not look for the distortion of an OFDM transmitter's amplifier")
+	flags.BoolVar(&f.config.NoAmplifier, "no-amplifier", false, "do not cancel the distortion of an OFDM transmitter's amplifier")
 	return f
 }
 

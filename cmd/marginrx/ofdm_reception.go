@@ -233,7 +233,7 @@ func (s *ofdmReception) conclude() {
 	case s.flags.health.style != healthOff && s.position > s.reported:
 		s.e.logf("%s", s.healthLine())
 	case s.flags.health.style == healthOff && skipped > 0:
-		s.warn(fmt.Errorf("%s: %d cells are 0, NaN, infinite or absurd, and gave symbol 0 or soft bits of 0", s.rx.Name, skipped))
+		s.warn(fmt.Errorf("%s: %d cells are 0, NaN, infinite or far out of range, and gave symbol 0 or soft bits of 0", s.rx.Name, skipped))
 	}
 	if s.lock.held() && !s.lock.mostly() {
 		s.warn(fmt.Errorf("the receiver was locked in only %d of %d rows of %s; %s", s.lock.locked, s.lock.rows, s.rx.Name, lockAdvice))

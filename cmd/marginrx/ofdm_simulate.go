@@ -38,14 +38,14 @@ func ofdmChannels() []ofdmChannel {
 		l.Spread, l.Frequency, l.Clock = float64(l.FFT)/64, 0.02, 0.001/float64(l.FFT)
 	}
 	return []ofdmChannel{
-		{"multipath", "eight paths, with offsets of the carrier and the clock; the default", multipath},
+		{"multipath", "eight paths, with a CFO and a sampling clock offset; the default", multipath},
 		{"white", "white noise alone", func(*fixture.OFDM) {}},
 		{"fading", "multipath that fades slowly", func(l *fixture.OFDM) { multipath(l); l.Doppler = 0.001 }},
-		{"tone", "multipath, and a carrier as strong as one cell, between two bins", func(l *fixture.OFDM) {
+		{"tone", "multipath, with a CW tone between two bins, as strong as one subcarrier", func(l *fixture.OFDM) {
 			multipath(l)
 			l.Tone, l.ToneBin = 1, float64(l.Bins[3*len(l.Bins)/4])+0.3
 		}},
-		{"amplifier", "multipath behind a saturating amplifier", func(l *fixture.OFDM) { multipath(l); l.Drive = 0.45 }},
+		{"amplifier", "a saturating amplifier, then multipath", func(l *fixture.OFDM) { multipath(l); l.Drive = 0.45 }},
 	}
 }
 
@@ -73,9 +73,9 @@ type ofdmSimulation struct {
 
 func addOFDMSimulationFlags(flags *pflag.FlagSet) *ofdmSimulation {
 	o := &ofdmSimulation{flags: flags, spacing: simulatedSpacing}
-	carriersFlag(flags, &o.bins, "record OFDM rows with a cell at these `BINS`, such as -26:-1,1:26")
-	countFlag(flags, &o.fft, "fft", 1, "record each row as a whole transform of `N` bins, with zeros in the others")
-	countFlag(flags, &o.frame, "frame", 1, fmt.Sprintf("an OFDM frame has `N` cells, and its first %d rows are known (default: %d rows)", simulatedTraining, simulatedRows))
+	carriersFlag(flags, &o.bins, "record OFDM with subcarriers at these `BINS`, such as -26:-1,1:26")
+	countFlag(flags, &o.fft, "fft", 1, "record all `N` bins of the FFT, with zeros in the unused ones")
+	countFlag(flags, &o.frame, "frame", 1, fmt.Sprintf("an OFDM frame has `N` cells (subcarriers times rows, a row being one OFDM symbol), and its first %d rows are known (default: %d rows)", simulatedTraining, simulatedRows))
 	boundedFlag(flags, &o.spacing, "pilot-spacing", 2, ofdm.MaxCarriers, fmt.Sprintf("in the other rows one carrier in `N` is a pilot (default %d)", simulatedSpacing))
 	flags.BoolVar(&o.burst, "burst", false, "every OFDM frame has a channel of its own")
 	return o

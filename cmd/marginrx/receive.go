@@ -36,8 +36,8 @@ alone. --frame-offset auto finds the frames, and --blind needs no pilots. Decisi
 as they are made. --save writes at the end of the input, on a closed output pipe, and on SIGINT
 or SIGTERM.
 
-With --carriers the input is OFDM after the FFT, row after row. --frame, --pilot-map, --section
-and --tx then count the carriers' cells in that order.`,
+With --carriers the input is OFDM after the FFT. A row is one OFDM symbol, and a cell is one
+subcarrier of a row. --frame, --pilot-map, --section and --tx then count cells, row after row.`,
 		example: exampleCapture +
 			"marginrx receive --codebook qam16 --rx link.sigmf-meta --tx link.tx.u8 --pilots 500 --health text --save link.mrx -o symbols.u8",
 		define: func(flags *pflag.FlagSet) func(*env) error { return addReceiveFlags(flags).run },
@@ -61,10 +61,10 @@ type receiveFlags struct {
 
 func addReceiveFlags(flags *pflag.FlagSet) *receiveFlags {
 	f := &receiveFlags{flags: flags, rx: addSampleFlags(flags), tx: addPilotFlags(flags), framing: addFrameFlags(flags), ofdm: addOFDMFlags(flags)}
-	flags.BoolVar(&f.blind, "blind", false, "there are no pilots: find level, frequency and phase from the samples, up to the codebook's symmetry [auto]")
+	flags.BoolVar(&f.blind, "blind", false, "there are no pilots: acquire gain, CFO and phase from the samples; the phase is ambiguous by the constellation's symmetry [auto]")
 	choiceFlag(flags, &f.track, "track", "`WHAT` to keep learning from", trackDecisions, trackPilots, trackOff)
-	countFlag(flags, &f.memory, "memory", 1, "forget over about `N` symbols learned from [auto]")
-	flags.BoolVar(&f.noPhaseLoop, "no-phase-loop", false, "do not follow the carrier's phase between pilots [auto]")
+	countFlag(flags, &f.memory, "memory", 1, "average the channel and noise estimates over about `N` pilots and sampled decisions [auto]")
+	flags.BoolVar(&f.noPhaseLoop, "no-phase-loop", false, "turn off the PLL and the AGC, which track phase and gain between pilots [auto]")
 	flags.StringVar(&f.model, "model", "", "start from a saved `MODEL`")
 	flags.BoolVar(&f.freeze, "freeze", false, "learn nothing: pilots only measure the health of --model")
 	flags.StringVar(&f.save, "save", "", "save what was learned to `MODEL`, which may be --model")

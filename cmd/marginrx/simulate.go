@@ -63,7 +63,7 @@ Channels:`
 			s := &simulation{flags: flags, symbols: simulatedSymbols}
 			flags.StringVar(&s.codebook, "codebook", "qam16", "send the codebook of this `NAME`, or in this file")
 			flags.StringVar(&s.channel, "channel", "coloured", "through the channel of this `NAME`")
-			flags.Var(checkedFlag{set: s.setSNR}, "snr", "received codeword energy over noise energy, in `DB` (default: where errors are few, but not rare)")
+			flags.Var(checkedFlag{set: s.setSNR}, "snr", "received signal power over that of noise and interference, in `DB` (default: where errors are few, but not rare)")
 			countFlag(flags, &s.symbols, "symbols", 1, fmt.Sprintf("send `N` symbols (default %d)", simulatedSymbols))
 			flags.Uint64Var(&s.seed, "seed", 1, "fix the random draws by `N`")
 			s.out = outFlag(flags, "the recording's `NAME`, or the file for a sweep's CSV")

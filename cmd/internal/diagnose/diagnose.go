@@ -106,7 +106,7 @@ func Examine(e Evidence) Finding {
 		if e.SuggestEqualizer {
 			remedy = "--equalizer auto"
 		}
-		return Finding{Cause: "neighbouring samples hold much of each symbol; try " + remedy, Echoes: true}
+		return Finding{Cause: "neighbouring samples hold much of each symbol (ISI); try " + remedy, Echoes: true}
 	}
 	return finding
 }
