@@ -12,7 +12,9 @@ import (
 // On a settled link refreshes come in stages and contests in slices, and a save may fall between any two.
 func TestSpreadWorkResumesExactly(t *testing.T) {
 	const settling, frames, pilots, data = 8500, 130, 16, 48
-	for name, link := range map[string]fixture.Link{"gaussian": benchLink(64), "mixture": fixture.NamedLink("phase-noise")} {
+	for name, link := range map[string]fixture.Link{
+		"gaussian": benchLink(64), "phase noise": fixture.NamedLink("phase-noise"), "neighbour": qamLink(4, plus(0.2, fixture.QAM(4), 0.45)),
+	} {
 		samples, sent := draw(link, 1, settling+frames*(pilots+data))
 		whole := newFor(link)
 		check(t, whole.Observe(samples[:2*settling], sent[:settling]))

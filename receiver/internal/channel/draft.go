@@ -10,7 +10,7 @@ const (
 	stepProducts, maxSteps = 16000, 16
 
 	// Of so many fits in steps, one tries every feature. The others keep to the kinds of term that the
-	// means have, which is far cheaper, and gives the same means unless a further kind has come.
+	// means have or nearly have, which is far cheaper, and gives the same means unless a further kind has come.
 	fullPeriod = 4
 )
 
@@ -18,8 +18,9 @@ const (
 // since each codeword's weight and sum enter together. Only the features of a kernel need one.
 type draft struct {
 	normal, effects []float64
-	next            int // codeword; past the last once the coefficients have been fitted
-	fits            int // since the last that tried every feature
+	next            int  // codeword; past the last once the coefficients have been fitted
+	fits            int  // since the last that tried every feature
+	hinted          Kind // by the last
 }
 
 // LayoutSteps follows Layout. Only a channel that is online takes Step.
@@ -35,6 +36,7 @@ func (c *Channel) LayoutSteps(st *store.Store, online bool) {
 	d.normal, d.effects = st.Floats("normal", width*width), st.Floats("effects", width*b.Dim)
 	st.Int("next", &d.next, b.M+1)
 	st.Int("fits", &d.fits, fullPeriod-1)
+	st.Int("hinted", (*int)(&d.hinted), int(Centroids))
 }
 
 // Step makes a short part of a Solve, for means that have settled, and reports whether that is the last.
@@ -52,7 +54,7 @@ func (c *Channel) Step(metric []float64) (done bool) {
 	}
 	n := b.count
 	if d.fits < fullPeriod-1 {
-		n = b.through(max(c.kind, Affine))
+		n = b.through(max(c.kind, d.hinted, Affine))
 	}
 	if d.next == 0 {
 		clear(d.normal)
@@ -75,6 +77,6 @@ func (c *Channel) Step(metric []float64) (done bool) {
 	if !c.fit(metric, n) {
 		return true
 	}
-	d.next = b.M + 1
+	d.next, d.hinted = b.M+1, c.hinted
 	return false
 }

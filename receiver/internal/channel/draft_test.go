@@ -33,7 +33,7 @@ func TestStepsGiveTheMeansOfSolve(t *testing.T) {
 				}
 			}
 		}
-		if full := total > fullPeriod*maxSteps/2; full != (wantKind >= Kernel) {
+		if full := total > fullPeriod*maxSteps/2; full != (b.draft.hinted >= Kernel) {
 			t.Errorf("kind %d took %d steps", wantKind, total)
 		}
 	}
@@ -47,10 +47,22 @@ func TestStepsFindAFurtherKindOfTerm(t *testing.T) {
 	b.track(4000, math.Inf(1))
 	for b.draft.fits = 0; b.draft.fits < fullPeriod-1; {
 		b.steps(8)
-		b.kind = Affine // as if the bend were too weak for the centroids
+		b.kind, b.draft.hinted = Affine, Affine // as if the bend were too weak for the centroids
 	}
 	if b.steps(8); b.Kind() != Kernel || b.miss() > 0.05 {
 		t.Errorf("kind %d, and the means miss by %.3f", b.Kind(), b.miss())
+	}
+}
+
+func TestATermThatNearlyEnteredIsTriedAgain(t *testing.T) {
+	b := newBench(256, one(turn))
+	for bend := 0.0; b.hinted != Kernel || b.Kind() >= Kernel; bend = math.Mod(bend+0.0003, 0.006) {
+		b.response = one(func(x complex128) complex128 { return x + complex(bend, 0)*cmplx.Conj(x*x) })
+		b.fit(2000)
+	}
+	b.draft.fits = fullPeriod - 1
+	if full, next := b.steps(0), b.steps(0); next != full {
+		t.Errorf("%d steps, after %d", next, full)
 	}
 }
 

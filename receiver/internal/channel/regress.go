@@ -24,6 +24,7 @@ type scratch struct {
 	tried     int       // features, from the first on
 	groups    []group   // those that they make up
 	effects   []float64 // width × dim
+	hinted    Kind      // the richest among them that nearly entered, or did
 	span      span
 	gainFit   link.GainFit
 	available float64 // the samples' weight

@@ -11,6 +11,7 @@ import (
 // Lower levels follow weaker distortion, and higher ones resist noise.
 const (
 	kindDeviations   = 3.1 // for a kind of non-linear term to enter at all, or to leave the span
+	hintDeviations   = 1.6 // for such a kind to be worth trying at the next fit
 	groupDeviations  = 1.4 // for each group of a kind that has entered
 	offsetDeviations = 2.1 // higher, as a false offset would turn with the carrier
 
@@ -25,9 +26,12 @@ const (
 // it takes to cover those that have any left.
 func (c *Channel) weigh(metric []float64) (kept int) {
 	entered := Affine
+	c.hinted = Affine
 	for i, g := range c.groups {
-		if g.kind != entered && (i == 0 || c.groups[i-1].kind != g.kind) && c.standsOut(c.groups[i:], metric) {
-			entered = g.kind
+		if g.kind != entered && (i == 0 || c.groups[i-1].kind != g.kind) && c.standsOut(c.groups[i:], metric, hintDeviations) {
+			if c.hinted = g.kind; c.standsOut(c.groups[i:], metric, kindDeviations) {
+				entered = g.kind
+			}
 		}
 		var keep split
 		size := float64(g.end - g.start)
@@ -66,14 +70,14 @@ func (c *Channel) addEnergy(sum *split, g group, metric []float64) {
 
 // standsOut reports whether the first groups of one kind, however many, together
 // hold more than chance.
-func (c *Channel) standsOut(groups []group, metric []float64) bool {
+func (c *Channel) standsOut(groups []group, metric []float64, deviations float64) bool {
 	var energy split
 	for _, g := range groups {
 		if g.kind != groups[0].kind || !c.affords(g, 0) {
 			break
 		}
 		c.addEnergy(&energy, g, metric)
-		if keep := c.evidence(energy, float64(g.end-groups[0].start), kindDeviations*c.caution(), true); keep != (split{}) {
+		if keep := c.evidence(energy, float64(g.end-groups[0].start), deviations*c.caution(), true); keep != (split{}) {
 			return true
 		}
 	}

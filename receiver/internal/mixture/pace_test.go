@@ -84,6 +84,19 @@ func TestAReviewKeepsToItsPace(t *testing.T) {
 	}
 }
 
+func TestNoiseThatCreepsMakesAReviewUrgent(t *testing.T) {
+	b := newBench(0.01)
+	b.untilSlow(t, impulses())
+	for size := 1.0; b.contest.judged == 0 || b.contest.slow; size *= 1.005 {
+		if b.stream(impulses().Scaled(size), 256); size > 1.3 {
+			t.Fatal("no contest was urgent")
+		}
+	}
+	if b.pace.heard < youngMixture {
+		t.Error("it was taken for a jump")
+	}
+}
+
 func TestAChangeEndsAReview(t *testing.T) {
 	b := newBench(0.01)
 	b.untilSlow(t, impulses())
@@ -102,6 +115,7 @@ func TestTheWinnerOfAReviewIsFittedToFreshPilots(t *testing.T) {
 	}
 	b.untilSlow(t, turning)
 	b.active.Form, b.recent, b.before = density.None, moments{}, moments{}
+	b.answer(true)
 	b.open(true)
 	for !b.Active() && n < 100000 {
 		b.stream(turning, lookPeriod)

@@ -46,6 +46,8 @@ func (l *Learner) Rescale(size float64) {
 		l.ring.residuals[i] = float32(dense.Clamp(float64(v)/size, -link.Absurd, link.Absurd))
 	}
 	l.signs.e, l.signs.qe = l.signs.e/(size*size), l.signs.qe/(size*size)
+	l.pace.energy.shift(-2 * math.Log2(size))
+	l.pace.energyThen.shift(-2 * math.Log2(size))
 	if !l.Active() { // then they are of the energy
 		l.recent, l.before = moments{}, moments{}
 	}
@@ -78,11 +80,12 @@ func (l *Learner) Note(x *link.Sample) {
 		c.owed = max(c.owed-termsAPilot, -lookPeriod*termsAPilot)
 	}
 	l.signs.add(&l.ellipses, x)
-	fit := x.Energy + absoluteFloor
+	fit := octaves(x.Energy + absoluteFloor)
+	l.pace.energy.add(fit)
 	if l.unseen = min(l.unseen+1, math.MaxUint16); l.Active() {
-		fit = l.active.Explain(x.Residual, x.Mean, 1)
+		fit = octaves(l.active.Explain(x.Residual, x.Mean, 1))
 	}
-	l.recent.add(octaves(fit))
+	l.recent.add(fit)
 }
 
 // Choose holds a whole contest on the pilots noted, if they call for one.
@@ -91,7 +94,7 @@ func (l *Learner) Choose() {
 		return
 	}
 	l.pace.hear(float64(l.unseen))
-	l.pace.answered = l.calledBy(streamDeviations)
+	l.answer(l.calledBy(streamDeviations))
 	for l.open(false); l.contest.next < len(menu); {
 		l.try()
 	}
@@ -99,10 +102,12 @@ func (l *Learner) Choose() {
 	l.unseen, l.recent, l.wait = 0, moments{}, float64(l.ring.len)
 }
 
+func (l *Learner) strength() float64 { return l.signs.strength(&l.ellipses, float64(l.g.Dim)) }
+
 // calledBy reports whether a contest is worth holding, when a sign needs so many deviations.
 func (l *Learner) calledBy(deviations float64) bool {
 	return l.ring.len >= minResiduals &&
-		(l.Active() || l.signs.shown(&l.ellipses, float64(l.g.Dim), deviations) || l.signs.weak(deviations) && l.fitShaping(l.ring.len) > 0)
+		(l.Active() || l.strength() > deviations || l.signs.weak(deviations) && l.fitShaping(l.ring.len) > 0)
 }
 
 // Due reports whether Review has anything to do.
@@ -150,25 +155,30 @@ func (l *Learner) look() {
 	l.pace.hear(float64(l.unseen))
 	l.waited, l.unseen, l.grain = l.waited+float64(l.unseen), 0, min(l.grain*grainGrowth, link.Absurd)
 	if l.recent.count >= changePeriod {
-		if l.recent.differs(&l.before) {
+		if l.recent.differs(&l.before, changeDeviations) {
 			l.Doubt()
 			return
 		}
 		l.before.merge(1-changePeriod/float64(ringSize), &l.recent)
 		l.recent = moments{}
 	}
-	if c := &l.contest; c.judged == 0 && l.waited >= l.wait {
+	c := &l.contest
+	if (c.judged > 0 || c.finalist != 0) && l.crept() { // a review gives way to an urgent contest, on fresh pilots
+		c.judged, c.finalist, l.waited = 0, 0, l.wait-ringSize
+	}
+	if c.judged == 0 && l.waited >= l.wait {
 		u := slowly
 		if c.finalist == 0 {
 			u = l.urgency()
 		}
 		if u != notYet {
 			l.waited, l.wait = 0, min(2*l.wait, maxWait)
-			l.pace.doubted, l.pace.answered = 0, l.ring.len > youngRing
+			l.answer(l.ring.len > youngRing)
 			l.open(u == slowly)
 		}
 	}
 	keep := min(1, ringSize/l.signs.count)
 	l.signs.fade(keep)
+	l.pace.energy.merge(keep, &moments{})
 	l.ellipses = ellipses{dense.Times(l.ellipses.means, keep), dense.Times(l.ellipses.noise, keep)}
 }

@@ -54,19 +54,27 @@ func (s *signs) fade(keep float64) {
 	*s = signs{keep * s.count, keep * s.root, keep * s.q, keep * s.qq, keep * s.e, keep * s.qe, keep * s.p, keep * s.pp, keep * s.qp, keep * s.bend, keep * s.bending}
 }
 
-// shown reports whether the kurtosis, the mean length or the dependence on the codeword, is beyond chance. A light
+// strength returns by how many deviations the kurtosis, the mean length or the dependence on the codeword stands out. A light
 // tail is sought along the strongest direction, where a neighbour lies. Impulses on top may hide
 // it from the kurtosis, but then not from the mean length.
-func (s *signs) shown(e *ellipses, dim, deviations float64) bool {
-	n, limit := s.count, deviations*deviations
+func (s *signs) strength(e *ellipses, dim float64) float64 {
+	n := s.count
 	kurtosis := max(n*s.qq/(s.q*s.q)-(dim+2)/dim, (dim+2)/dim-n*s.qe/(s.q*s.e), 0)
 	usual := math.Gamma((dim+1)/2) / math.Gamma(dim/2) * math.Sqrt(2/dim)
 	length := s.root/math.Sqrt(n*s.q) - usual
 	together, bend := s.qp-s.q*s.p/n, s.bend+dense.Along(e.noise, e.means)/n
-	return kurtosis*kurtosis*n*dim*dim*dim > limit*8*(dim+2) ||
-		length*length*n > limit*(1-usual*usual*(1+0.5/dim)) ||
-		together*together*n > limit*(s.qq-s.q*s.q/n)*(s.pp-s.p*s.p/n+s.pp*1e-6) ||
-		bend*bend > limit*s.bending
+	most := 0.0
+	for _, square := range [...]float64{
+		kurtosis * kurtosis * n * dim * dim * dim / (8 * (dim + 2)),
+		length * length * n / (1 - usual*usual*(1+0.5/dim)),
+		together * together * n / ((s.qq - s.q*s.q/n) * (s.pp - s.p*s.p/n + s.pp*1e-6)),
+		bend * bend / s.bending,
+	} {
+		if square > most { // which 0/0 is not
+			most = square
+		}
+	}
+	return math.Sqrt(min(most, link.Absurd))
 }
 
 // weak reports whether the codewords seen have less than unit power, beyond chance.
@@ -81,14 +89,19 @@ func (m *moments) add(value float64) {
 	m.count, m.sum, m.squares = m.count+1, m.sum+value, m.squares+value*value
 }
 
-// differs reports whether two runs have different means.
-func (m *moments) differs(other *moments) bool {
+// differs reports whether two runs have different means, by so many deviations.
+func (m *moments) differs(other *moments, deviations float64) bool {
 	if m.count == 0 || other.count == 0 {
 		return false
 	}
 	gap := m.sum/m.count - other.sum/other.count
 	variance := (m.squares - m.sum*m.sum/m.count + other.squares - other.sum*other.sum/other.count) / (m.count + other.count)
-	return gap*gap > changeDeviations*changeDeviations*variance*(1/m.count+1/other.count)
+	return gap*gap > deviations*deviations*variance*(1/m.count+1/other.count)
+}
+
+// shift adds a step to every value so far.
+func (m *moments) shift(step float64) {
+	m.sum, m.squares = m.sum+m.count*step, m.squares+step*(2*m.sum+m.count*step)
 }
 
 // merge adds another run to the given share of this one.
