@@ -39,6 +39,25 @@ func (c *Channel) LayoutSteps(st *store.Store, online bool) {
 	st.Int("hinted", (*int)(&d.hinted), int(Centroids))
 }
 
+// plan returns how many features the next fit tries, and how many codewords a step gathers for it.
+func (c *Channel) plan() (n, run int) {
+	b, d := c.basis, &c.draft
+	if n = b.count; d.fits < fullPeriod-1 {
+		n = b.through(max(c.kind, d.hinted, Affine))
+	}
+	rows := n + b.CodeDim
+	return n, max(stepProducts/(rows*(rows/2+b.Dim+4)), b.M/maxSteps)
+}
+
+// Steps returns how many the next fit takes.
+func (c *Channel) Steps() int {
+	if len(c.draft.normal) == 0 {
+		return 1
+	}
+	_, run := c.plan()
+	return (c.basis.M+run-1)/run + 2
+}
+
 // Step makes a short part of a Solve, for means that have settled, and reports whether that is the last.
 // Whatever changes all the sums makes it begin again.
 func (c *Channel) Step(metric []float64) (done bool) {
@@ -52,17 +71,13 @@ func (c *Channel) Step(metric []float64) (done bool) {
 		c.finish(metric)
 		return true
 	}
-	n := b.count
-	if d.fits < fullPeriod-1 {
-		n = b.through(max(c.kind, d.hinted, Affine))
-	}
+	n, run := c.plan()
 	if d.next == 0 {
 		clear(d.normal)
 		clear(d.effects)
 	}
 	if d.next < b.M {
-		rows := n + b.CodeDim
-		end := min(d.next+max(stepProducts/(rows*(rows/2+b.Dim+4)), b.M/maxSteps), b.M)
+		end := min(d.next+run, b.M)
 		c.gather(d.normal, d.effects, d.next, end, n)
 		d.next = end
 		return false

@@ -26,7 +26,10 @@ func TestStepsGiveTheMeansOfSolve(t *testing.T) {
 		want, wantKind, total := slices.Clone(b.Means()), b.Kind(), 0
 		for range fullPeriod {
 			clear(b.Means())
-			total += b.steps(0)
+			planned, made := b.Steps(), b.steps(0)
+			if total += made; made != planned {
+				t.Fatalf("%d steps, for %d planned", made, planned)
+			}
 			for i, v := range b.Means() {
 				if math.Abs(v-want[i]) > 1e-9 || b.Kind() != wantKind || wantKind < kind {
 					t.Fatalf("kind %d, for %d: value %d is %g, and by Solve %g", b.Kind(), kind, i, v, want[i])

@@ -30,7 +30,7 @@ type schedule struct {
 	tilt            float64 // of the rule in use, for the carrier
 
 	stage stage
-	rest  float64 // symbols until the next stage may be made
+	rest  float64 // symbols from the last upkeep until the next stage may be made
 }
 
 func (s *schedule) layout(st *store.Store) {
@@ -100,7 +100,7 @@ func (e *Engine) upkeep(n int, grain float64) {
 		if s.taught >= s.period(e.g.M) {
 			e.refresh(false, 0, false)
 		}
-	} else if e.advance(a) {
+	} else if e.advance(a, 0) {
 		e.refresh(false, 0, true)
 	}
 }

@@ -7,8 +7,9 @@ const (
 	// one at most. A pilot takes the time of pilotSymbols tracked ones, and counts as those.
 	stageSymbols, pilotSymbols = 256, 32
 
-	// The stages begin stageLead samples before the refresh is due, and only in a period of stagedPeriod or more.
-	stageLead, stagedPeriod = 40, 256
+	// About stageSamples are taught between stages. They begin so that the last comes when the refresh is due,
+	// and only in a period of stagedPeriod or more.
+	stageSamples, stagedPeriod = 11, 256
 )
 
 // A stage is the next part of a refresh. Each leaves a state that can be saved, and the rule in use as it was.
@@ -31,16 +32,28 @@ func (e *Engine) staged() *auto {
 	return nil
 }
 
-// advance makes the next stage of a refresh if it is time to, and reports whether only the last is left to make now.
-func (e *Engine) advance(a *auto) (ready bool) {
+// idle lets a rest of the loops, of which so many symbols have passed, go on with a refresh. The rule stays as it is.
+func (e *Engine) idle(passed int) {
+	if a := e.staged(); a != nil {
+		e.advance(a, float64(passed))
+	}
+}
+
+// advance makes the next stage of a refresh if it is time to, so many symbols after upkeep. It leaves the last to the
+// caller, and reports whether it is time for that.
+func (e *Engine) advance(a *auto, passed float64) (ready bool) {
 	s := &e.schedule
-	if s.stage == unstaged && s.taught+stageLead >= s.period(e.g.M) {
+	if s.stage == unstaged {
+		left := s.period(e.g.M) - s.taught
+		if left > stagedPeriod || left > float64(stageSamples*(a.live.channel.Steps()+int(lastStage-noiseStage))) {
+			return false
+		}
 		s.stage, s.rest = meansStage, 0
 	}
-	if s.stage == unstaged || s.rest > 0 {
-		return false
+	if s.rest > passed || s.stage == lastStage {
+		return s.rest <= passed
 	}
-	switch s.rest = stageSymbols; s.stage {
+	switch s.rest = passed + stageSymbols; s.stage {
 	case meansStage:
 		if !a.stepMeans() {
 			return false
@@ -52,8 +65,6 @@ func (e *Engine) advance(a *auto) (ready bool) {
 		a.live.noise.Aim()
 	case softStage:
 		e.demapper.Calibrate(a.live.noise.HeavyTails(), s.forgetting().keep)
-	default:
-		return true
 	}
 	s.stage++
 	return false

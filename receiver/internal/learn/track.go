@@ -155,6 +155,8 @@ func (e *Engine) Steer() {
 		t.glance.Add(&t.latest)
 		if t.latest = (link.Glance{}); !(max(latest, t.glance.Surprise(level)) < wakingSurprise) {
 			e.endTrackBlock()
+		} else {
+			e.idle(t.rested)
 		}
 	}
 	if e.seeker != nil {
