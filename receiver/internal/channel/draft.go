@@ -11,7 +11,7 @@ const (
 
 	// Of so many fits in steps, one tries every feature. The others keep to the kinds of term that the
 	// means have or nearly have, which is far cheaper, and gives the same means unless a further kind has come.
-	fullPeriod = 4
+	fullPeriod = 3
 )
 
 // A draft holds normal equations that are gathered over several calls. Samples may come in between,

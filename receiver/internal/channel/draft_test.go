@@ -45,7 +45,7 @@ func TestStepsGiveTheMeansOfSolve(t *testing.T) {
 func TestStepsFindAFurtherKindOfTerm(t *testing.T) {
 	b := newBench(256, one(turn))
 	b.fit(4000)
-	b.response = one(bent)
+	b.response = one(func(x complex128) complex128 { return turn(bent(x)) })
 	b.Fade(0)
 	b.track(4000, math.Inf(1))
 	for b.draft.fits = 0; b.draft.fits < fullPeriod-1; {

@@ -10,6 +10,8 @@ const (
 	// About stageSamples are taught between stages. They begin so that the last comes when the refresh is due,
 	// and only in a period of stagedPeriod or more.
 	stageSamples, stagedPeriod = 11, 256
+	// A staged rule is a little old when it is published, and makes up for that by lasting only this share of the period.
+	stagedShare = 0.75
 )
 
 // A stage is the next part of a refresh. Each leaves a state that can be saved, and the rule in use as it was.
@@ -44,7 +46,7 @@ func (e *Engine) idle(passed int) {
 func (e *Engine) advance(a *auto, passed float64) (ready bool) {
 	s := &e.schedule
 	if s.stage == unstaged {
-		left := s.period(e.g.M) - s.taught
+		left := stagedShare*s.period(e.g.M) - s.taught
 		if left > stagedPeriod || left > float64(stageSamples*(a.live.channel.Steps()+int(lastStage-noiseStage))) {
 			return false
 		}
