@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/internal/link"
 )
 
 // Codebooks are the further codebooks of a link whose modulation changes. Any that are nil come last.
@@ -62,8 +63,8 @@ func (c *Config) points() (points []float64, starts []int, err error) {
 }
 
 func checkAmplitude(points []float64) error {
-	if peak := max(slices.Max(points), -slices.Min(points)); peak < minAmplitude || peak > maxAmplitude {
-		return fmt.Errorf("%w: the codebook's largest value, %g, is outside %g to %g", ErrLimit, peak, minAmplitude, maxAmplitude)
+	if peak := max(slices.Max(points), -slices.Min(points)); peak < link.MinAmplitude || peak > link.MaxAmplitude {
+		return fmt.Errorf("%w: the codebook's largest value, %g, is outside %g to %g", ErrLimit, peak, link.MinAmplitude, link.MaxAmplitude)
 	}
 	return nil
 }

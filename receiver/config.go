@@ -3,7 +3,6 @@ package receiver
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"unsafe"
 
 	"github.com/marginrx/marginrx/receiver/codebook"
@@ -25,10 +24,6 @@ const (
 const (
 	defaultMemory        = 2048
 	minMemory, maxMemory = 32, 1 << 30
-	defaultInt8Scale     = 8
-
-	// A codebook's amplitude must be one that float32 samples can have.
-	minAmplitude, maxAmplitude = 1e-25, 1e25
 )
 
 // Config describes a receiver. Only the codebook is needed: the zero value of
@@ -89,9 +84,9 @@ type SoftFormat struct {
 	Int8Scale float32 // int8 counts for each unit of log-likelihood ratio; 0 means 8
 }
 
-func (f SoftFormat) resolve() (SoftFormat, bool) {
-	f.Int8Scale = cmp.Or(f.Int8Scale, defaultInt8Scale)
-	return f, f.Int8Scale > 0 && f.Int8Scale <= math.MaxFloat32
+func (f SoftFormat) resolve() (_ SoftFormat, ok bool) {
+	f.Int8Scale, ok = link.Int8Scale(f.Int8Scale)
+	return f, ok
 }
 
 // resolve checks c and fills in its defaults. It also returns the engine's

@@ -132,7 +132,7 @@ func NewDecoder(m *Model) (*Decoder, error) {
 		return nil, err
 	}
 	g := geometry{m.Dim, m.Before, m.After}
-	d := newDecoder(g, len(m.Means)/g.width(), SoftFormat{Int8Scale: defaultInt8Scale})
+	d := newDecoder(g, len(m.Means)/g.width(), SoftFormat{Int8Scale: link.DefaultInt8Scale})
 	d.tables.Nearest.Set(m.Means, m.Precision)
 	d.tables.Nearest.Index()
 	d.setRule(d.tables, m.SoftScale, m.SoftClip)

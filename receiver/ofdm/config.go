@@ -9,17 +9,17 @@ import (
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/codebook"
+	"github.com/marginrx/marginrx/receiver/internal/link"
 )
 
 // MaxCarriers is the most carriers, and the furthest that a bin may be from 0.
 const MaxCarriers = 32768
 
 const (
-	maxFFT           = 2 * MaxCarriers
-	defaultInt8Scale = 8
+	maxFFT = 2 * MaxCarriers
 
-	// A codebook's amplitude must be one that float32 pilots can have, and near the first one's.
-	minAmplitude, maxAmplitude, maxSpread = 1e-25, 1e25, 100
+	// maxSpread is the factor by which a codebook's amplitude may differ from the first one's.
+	maxSpread = 100
 )
 
 // Config describes a receiver. It needs the codebook and the bins.
@@ -67,9 +67,9 @@ func (c Config) resolve() (Config, error) {
 			return c, fmt.Errorf("%w: OFDM takes a power of two of complex points, and codebook %d has %d of %d reals",
 				receiver.ErrSetting, i, book.Len(), book.Dim())
 		}
-		if own, first := amplitude(book), amplitude(c.Codebook); !(own > max(minAmplitude, first/maxSpread) && own < min(maxAmplitude, first*maxSpread)) {
+		if own, first := amplitude(book), amplitude(c.Codebook); !(own > max(link.MinAmplitude, first/maxSpread) && own < min(link.MaxAmplitude, first*maxSpread)) {
 			return c, fmt.Errorf("%w: codebook %d has an amplitude of %g; each must be within %g to %g, and %d times the first's",
-				receiver.ErrLimit, i, own, minAmplitude, maxAmplitude, maxSpread)
+				receiver.ErrLimit, i, own, link.MinAmplitude, link.MaxAmplitude, maxSpread)
 		}
 	}
 	var err error
@@ -80,7 +80,8 @@ func (c Config) resolve() (Config, error) {
 }
 
 func resolveFormat(f receiver.SoftFormat) (receiver.SoftFormat, error) {
-	if f.Int8Scale = cmp.Or(f.Int8Scale, defaultInt8Scale); !(f.Int8Scale > 0 && f.Int8Scale <= math.MaxFloat32) {
+	var ok bool
+	if f.Int8Scale, ok = link.Int8Scale(f.Int8Scale); !ok {
 		return f, receiver.ErrSetting
 	}
 	return f, nil

@@ -101,7 +101,7 @@ func TestAFindIsAsGoodAsItSays(t *testing.T) {
 		w, s := watchOf(t, name)
 		rng := rand.New(rand.NewPCG(1, 2))
 		for i := range n {
-			y := s.points[rng.IntN(len(s.points))] + scale(complex(rng.NormFloat64(), rng.NormFloat64()), math.Sqrt(noise))
+			y := s.points[rng.IntN(len(s.points))] + dense.Times(complex(rng.NormFloat64(), rng.NormFloat64()), math.Sqrt(noise))
 			if i%50 == 0 {
 				y = 1e12
 			}

@@ -21,12 +21,12 @@ func (w *Watch) Aim(means []float64) {
 		b := &w.books[i]
 		var sum, centre, product complex128
 		for j, p := range b.points {
-			mean := Point(dense.Row(means, own.First+j, w.g.Dim))
+			mean := dense.Complex(dense.Row(means, own.First+j, w.g.Dim))
 			sum, centre, product = sum+mean, centre+p, product+mean*cmplx.Conj(p)
 		}
 		share := 1 / float64(own.Len)
-		sum, centre = scale(sum, share), scale(centre, share)
-		gain := scale(scale(product, share)-sum*cmplx.Conj(centre), 1/(1-dense.Power(centre)))
+		sum, centre = dense.Times(sum, share), dense.Times(centre, share)
+		gain := dense.Times(dense.Times(product, share)-sum*cmplx.Conj(centre), 1/(1-dense.Power(centre)))
 		b.centre, b.lean = sum-gain*centre, dense.Reciprocal(gain)
 	}
 }

@@ -84,7 +84,7 @@ func (w *window) search(home float64) (f fit, ok bool) {
 func (w *window) findLine(f *fit) bool {
 	total, order := 0.0, float64(w.line.order)
 	for i, y := range w.samples {
-		w.spectrum.bins[i] = w.strip(scale(complex128(y), real(f.inverse)))
+		w.spectrum.bins[i] = w.strip(dense.Times(complex128(y), real(f.inverse)))
 		total += dense.Power(w.spectrum.bins[i])
 	}
 	frequency, energy := w.spectrum.peak(len(w.samples))
@@ -166,10 +166,10 @@ func (w *window) improve(f *fit) {
 			p := w.points[j]
 			distance := dense.Power(y - p)
 			k := bell(distance * sharpness)
-			mean, total, distances, energies = mean+scale(p, k), total+k, distances+k*distance, energies+k*dense.Power(p)
+			mean, total, distances, energies = mean+dense.Times(p, k), total+k, distances+k*distance, energies+k*dense.Power(p)
 		}
 		share, time := 1/(total+floor), float64(i)-w.middle()
-		product, own := scale(y*cmplx.Conj(mean), share), share*energies
+		product, own := dense.Times(y*cmplx.Conj(mean), share), share*energies
 		inliers, missed, along, energy = inliers+share*total, missed+share*distances, along+real(product), energy+own
 		phase, turning, squares = phase+imag(product), turning+time*imag(product), squares+imag(product)*imag(product)
 		t0, t1, t2 = t0+own, t1+time*own, t2+time*time*own
@@ -179,7 +179,7 @@ func (w *window) improve(f *fit) {
 	}
 	gain := along / energy
 	missed -= (gain - 1) * (gain - 1) * energy
-	if f.inverse = scale(f.inverse, 1/gain); !w.planar {
+	if f.inverse = dense.Times(f.inverse, 1/gain); !w.planar {
 		f.variance = max(2*missed/(inliers*gain*gain), leastVariance)
 		return
 	}
@@ -209,7 +209,7 @@ func (w *window) cost() float64 {
 func (w *window) find(f *fit, gain complex128) Find {
 	inverse, _ := w.rotor(f, len(w.samples))
 	found := Find{
-		Gain: dense.Reciprocal(scale(inverse, w.size)), Frequency: f.frequency, Noise: f.variance / 2 * w.size * w.size,
+		Gain: dense.Reciprocal(dense.Times(inverse, w.size)), Frequency: f.frequency, Noise: f.variance / 2 * w.size * w.size,
 		Offset: w.offset, Turns: w.symmetry, Samples: w.count, Lag: w.middle() + 1,
 	}
 	away := cmplx.Phase(gain / found.Gain)

@@ -57,7 +57,7 @@ func (l *line) fill(s *shape) {
 	for i := range l.weights {
 		var h [1]complex128
 		mean := s.harmonics(h[:], (float64(i)+0.5)/s.odds.perRadius, l.order)
-		l.weights[i] = scale(cmplx.Conj(h[0]), 1/mean)
+		l.weights[i] = dense.Times(cmplx.Conj(h[0]), 1/mean)
 	}
 }
 
@@ -92,5 +92,5 @@ func (s *shape) strip(y complex128) complex128 {
 	if !(at > 0 && at < float64(len(s.line.weights))) {
 		return 0
 	}
-	return s.line.weights[int(at)] * raise(scale(y, 1/radius), s.line.order)
+	return s.line.weights[int(at)] * raise(dense.Times(y, 1/radius), s.line.order)
 }

@@ -70,7 +70,7 @@ func (s *shape) circle(radius float64, visit func(p *ladder, direction complex12
 	var p ladder
 	direction, step := complex(1, 0), cmplx.Rect(1, 2*math.Pi/float64(arcs))
 	for range arcs {
-		s.likelihoods(&p, scale(direction, radius))
+		s.likelihoods(&p, dense.Times(direction, radius))
 		visit(&p, direction, 1/float64(arcs))
 		direction *= step
 	}

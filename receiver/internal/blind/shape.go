@@ -41,16 +41,6 @@ type shape struct {
 	line line
 }
 
-// Point returns a vector of one or two reals as a complex number.
-func Point[T float32 | float64](vector []T) complex128 {
-	if len(vector) == 1 {
-		return complex(float64(vector[0]), 0)
-	}
-	return complex(float64(vector[0]), float64(vector[1]))
-}
-
-func scale(z complex128, by float64) complex128 { return complex(real(z)*by, imag(z)*by) }
-
 func (s *shape) layout(st *store.Store, codebook []float64, codeDim int, planar bool) {
 	m := len(codebook) / codeDim
 	s.planar, s.count = planar, min(m, neighbours)
@@ -64,8 +54,8 @@ func (s *shape) layout(st *store.Store, codebook []float64, codeDim int, planar 
 		return
 	}
 	for j := range s.points {
-		s.points[j] = scale(Point(dense.Row(codebook, j, codeDim)), 1/s.size)
-		s.mean += scale(s.points[j], 1/float64(m))
+		s.points[j] = dense.Times(dense.Complex(dense.Row(codebook, j, codeDim)), 1/s.size)
+		s.mean += dense.Times(s.points[j], 1/float64(m))
 	}
 	s.fillCells()
 	s.findSymmetry()
@@ -77,10 +67,10 @@ func (s *shape) measure(codebook []float64, codeDim int) {
 	m := len(codebook) / codeDim
 	var power, peak, spacing float64
 	for j := range m {
-		own, nearest := Point(dense.Row(codebook, j, codeDim)), math.Inf(1)
+		own, nearest := dense.Complex(dense.Row(codebook, j, codeDim)), math.Inf(1)
 		for k := range m {
 			if k != j {
-				nearest = min(nearest, dense.Power(own-Point(dense.Row(codebook, k, codeDim))))
+				nearest = min(nearest, dense.Power(own-dense.Complex(dense.Row(codebook, k, codeDim))))
 			}
 		}
 		power, peak, spacing = power+dense.Power(own), max(peak, dense.Power(own)), spacing+nearest

@@ -43,7 +43,7 @@ func (t *tone) review(s *shape) {
 		return
 	}
 	t.weight = dense.Clamp(t.weight+t.count, t.count, max(toneMemory, t.count))
-	t.mean += scale(t.sum-scale(t.mean, t.count), 1/t.weight)
+	t.mean += dense.Times(t.sum-dense.Times(t.mean, t.count), 1/t.weight)
 	limit := toneCorrelation
 	if s.twoSided() {
 		limit = runCorrelation

@@ -113,8 +113,8 @@ func (w *Watch) Take(samples, vectors []float32, n, book int) {
 	}
 	b, dim := &w.books[book], w.g.Dim
 	for i := range n {
-		if w.history.push(Point(samples[i*dim:][:dim]), book); w.state != Searching {
-			y := (Point(vectors[i*dim:][:dim]) - b.centre) * b.lean
+		if w.history.push(dense.Complex(samples[i*dim:][:dim]), book); w.state != Searching {
+			y := (dense.Complex(vectors[i*dim:][:dim]) - b.centre) * b.lean
 			w.tally.add(&b.shape, y)
 			w.tone.add(&b.shape, y)
 		}

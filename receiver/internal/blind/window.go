@@ -58,7 +58,7 @@ func (w *window) centre() (power float64) {
 		limit = loudEnergy * w.peak * power
 	}
 	if w.offset = 0; count >= offsetSamples && dense.Power(w.mean) < dense.Tiny && dense.Power(sum) > offsetEnergy*count*power {
-		w.offset = scale(sum, 1/count)
+		w.offset = dense.Times(sum, 1/count)
 		for i := range w.samples {
 			w.samples[i] -= complex64(w.offset)
 		}

@@ -118,8 +118,8 @@ func (c *Carrier) Rotor() (inverse, step complex128) { return c.inverse, c.step 
 // Frequency returns the CFO in radians a symbol.
 func (c *Carrier) Frequency() float64 { return c.phase.slope }
 
-// PhaseVariance returns how uncertain the phase is.
-func (c *Carrier) PhaseVariance() float64 { return c.phase.mixed.p00 }
+// phaseVariance returns how uncertain the phase is.
+func (c *Carrier) phaseVariance() float64 { return c.phase.mixed.p00 }
 
 // Unsteadiness returns the noise-to-signal ratio that the gain's uncertainty amounts to.
 func (c *Carrier) Unsteadiness() float64 {

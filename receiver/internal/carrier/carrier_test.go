@@ -149,7 +149,7 @@ func TestJitterOnAStillLinkIsNearThatOfAveraging(t *testing.T) {
 		b := newBench(run)
 		b.jitter(blocks - 5)
 		jitter += b.jitter(10) / runs
-		claimed += b.PhaseVariance() / runs
+		claimed += b.phaseVariance() / runs
 	}
 	ratio := jitter / (4 * level / (blocks * link.Block))
 	if !(ratio < 2.5 && claimed > jitter/2.5 && claimed < jitter*2.5) {
@@ -475,8 +475,8 @@ func TestDecisionsOnABlurredPhaseLeaveItUncertain(t *testing.T) {
 	b := newBench(0)
 	b.noise.Spacing = 0.01
 	b.Realign(1, 0.1)
-	if b.decisions(nil); b.PhaseVariance() < 0.09 {
-		t.Errorf("the variance fell from 0.1 to %.3g", b.PhaseVariance())
+	if b.decisions(nil); b.phaseVariance() < 0.09 {
+		t.Errorf("the variance fell from 0.1 to %.3g", b.phaseVariance())
 	}
 }
 

@@ -36,7 +36,7 @@ type Noise struct {
 func (c *Carrier) Suspects(r *link.Reading, noise Noise) bool {
 	at := c.place(r)
 	return at != nowhere &&
-		(!(r.Level() < suspectNoise*noise.Usual) || c.phase.hazard[at] > suspectHazard || c.PhaseVariance() > noise.Now)
+		(!(r.Level() < suspectNoise*noise.Usual) || c.phase.hazard[at] > suspectHazard || c.phaseVariance() > noise.Now)
 }
 
 func (c *Carrier) place(r *link.Reading) place {
@@ -58,7 +58,7 @@ func (c *Carrier) SteerByPilots(n int, r *link.Reading, refit complex128, noise 
 		c.inverse *= c.step
 	}
 	if c.repeat != 0 {
-		c.phase.reopen(min(c.PhaseVariance()+c.repeat*c.repeat, unknown))
+		c.phase.reopen(min(c.phaseVariance()+c.repeat*c.repeat, unknown))
 	}
 	var displaced complex128
 	if refit != 1 {
@@ -113,7 +113,7 @@ func (c *Carrier) SteerAfterRest(n int, r *link.Reading, g *link.Glance, efficie
 		c.amplitude.slope = 0
 	}
 	slope := c.phase.slope
-	sharp := 1 / (1 + blur*c.PhaseVariance()/noise.Spacing)
+	sharp := 1 / (1 + blur*c.phaseVariance()/noise.Spacing)
 	level := noise.Now / (sharp * sharp * sharp * sharp)
 	soft := func(s *link.Score) measurement {
 		return measurement{score: s.Sum, information: s.Information * s.Efficiency(), level: level, at: nowhere}

@@ -92,3 +92,11 @@ func Times(z complex128, by float64) complex128 { return complex(real(z)*by, ima
 
 // Along returns the real part of a·b̄.
 func Along(a, b complex128) float64 { return real(a)*real(b) + imag(a)*imag(b) }
+
+// Complex returns a vector of one or two reals as a complex number.
+func Complex[T float32 | float64](vector []T) complex128 {
+	if len(vector) == 1 {
+		return complex(float64(vector[0]), 0)
+	}
+	return complex(float64(vector[0]), float64(vector[1]))
+}

@@ -74,10 +74,10 @@ func (s *shape) layout(st *store.Store) {
 	var power, square complex128
 	s.centre, s.turn = 0, 1
 	for j := range s.M {
-		s.centre += pair(s.Codeword(j)) / complex(float64(s.M), 0)
+		s.centre += dense.Complex(s.Codeword(j)) / complex(float64(s.M), 0)
 	}
 	for j := range s.M {
-		x := pair(s.Codeword(j)) - s.centre
+		x := dense.Complex(s.Codeword(j)) - s.centre
 		power, square = power+complex(dense.Power(x), 0), square+x*x
 	}
 	if s.line = cmplx.Abs(square) > (1-1e-9)*real(power); s.line {
@@ -87,19 +87,12 @@ func (s *shape) layout(st *store.Store) {
 	s.points, s.spacing = store.Make[complex128](st, s.M), math.MaxFloat64
 	s.round = true
 	for j := range s.points {
-		s.points[j] = s.enter(pair(s.Codeword(j)))
+		s.points[j] = s.enter(dense.Complex(s.Codeword(j)))
 		s.round = s.round && math.Abs(dense.Power(s.points[j])-1) < 1e-6
 		for _, other := range s.points[:j] {
 			s.spacing = min(s.spacing, dense.Power(s.points[j]-other))
 		}
 	}
-}
-
-func pair[T float32 | float64](x []T) complex128 {
-	if len(x) == 1 {
-		return complex(float64(x[0]), 0)
-	}
-	return complex(float64(x[0]), float64(x[1]))
 }
 
 // enter takes a point from the codebook's units.

@@ -3,6 +3,7 @@ package equalize
 import (
 	"math/cmplx"
 
+	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 )
 
@@ -56,7 +57,7 @@ func (s *shape) pilot(p *link.Pilots, i int) (x complex128, label int) {
 	if label < s.M {
 		return s.points[label], label
 	}
-	x = s.enter(pair(point))
+	x = s.enter(dense.Complex(point))
 	return x * complex(min(1, strongestPilot/cmplx.Abs(x)), 0), label
 }
 

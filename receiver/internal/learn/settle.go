@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
-	"github.com/marginrx/marginrx/receiver/internal/blind"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 )
 
@@ -30,7 +30,7 @@ func (e *Engine) settleTurn(p *link.Pilots) (open bool) {
 	e.readBlock(p, frame, step, level)
 	for i := range p.Len {
 		if x := &e.block[i]; x.Usable() && x.Label != e.g.SilentLabel() {
-			y, mean := blind.Point(x.Y), blind.Point(x.Mean)
+			y, mean := dense.Complex(x.Y), dense.Complex(x.Mean)
 			// A sample counts no more than its codeword would, as it may be an impulse.
 			v.sum += y * cmplx.Conj(mean) * complex(min(1, (cmplx.Abs(mean)+link.MinLevel)/(cmplx.Abs(y)+link.MinLevel)), 0)
 			v.count++

@@ -31,7 +31,7 @@ const (
 	Settled              // to enough of them, or the old one proved good
 	pilotsFit
 	PilotsFail
-	Burst // has begun
+	burstBegins
 	decisionsFit
 	decisionsFail
 )
@@ -111,7 +111,7 @@ func (l *Lock) Realigned() {
 // StartBurst says that the channel is about to change.
 func (l *Lock) StartBurst() {
 	l.fade.end()
-	l.advance(Burst)
+	l.advance(burstBegins)
 }
 
 // Reopen says that a burst's pilots have shown its channel, and this level. The health figures go on.
@@ -127,7 +127,7 @@ func (l *Lock) advance(event Event) {
 		l.state = Acquiring
 	case event == Settled:
 		l.state = Locked
-	case event == Burst && l.state != Cold:
+	case event == burstBegins && l.state != Cold:
 		l.state = Opening
 	case l.state == Opening:
 	case event == PilotsFail:
