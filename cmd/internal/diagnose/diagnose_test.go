@@ -62,11 +62,11 @@ func TestPilotsThatProveNothing(t *testing.T) {
 func TestLevel(t *testing.T) {
 	link := fixture.NamedLink("adc-counts")
 	for gain, phrase := range map[float64]string{1: "", 3: "", 0.3: "", 100: "times the size", math.NaN(): "NaN"} {
-		samples, _ := link.Draw(1, LevelSymbols)
+		samples, _ := link.Draw(1, levelSymbols)
 		for i := range samples {
 			samples[i] *= float32(gain)
 		}
-		if got := Level(samples, 2, link.Means, []float64{1, 0, 0, 1}, false); !strings.Contains(got, phrase) || (got == "") != (phrase == "") {
+		if got := wrongLevel(samples, 2, link.Means, []float64{1, 0, 0, 1}, false); !strings.Contains(got, phrase) || (got == "") != (phrase == "") {
 			t.Errorf("gain %v: %q", gain, got)
 		}
 	}

@@ -17,19 +17,19 @@ const (
 	spacingShare = 0.25
 )
 
-// Fit says that samples of about the right size do not gather round a model's
-// means, or returns "". The arguments are those of Level, and scale·precision is
+// wrongShape says that samples of about the right size do not gather round a model's
+// means, or returns "". The arguments are those of wrongLevel, and scale·precision is
 // about the inverse of the noise's covariance. On a link so noisy that its own
 // samples fill the space between the means, it finds nothing.
-func Fit(samples []float32, stride int, means, precision []float64, scale float64) string {
+func wrongShape(samples []float32, stride int, means, precision []float64, scale float64) string {
 	dim := order(precision)
-	if len(samples) < (LevelSymbols-1)*stride+dim {
+	if len(samples) < (levelSymbols-1)*stride+dim {
 		return ""
 	}
 	space := newSpace(means, precision)
 	var residuals, spacings []float64
 	y := make([]float64, dim)
-	for i := range LevelSymbols {
+	for i := range levelSymbols {
 		for k, x := range samples[i*stride:][:dim] {
 			y[k] = float64(x)
 		}

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// LevelSymbols is how many vectors Level needs, and the most it examines.
-	LevelSymbols = 256
+	// levelSymbols is how many vectors wrongLevel needs, and the most it examines.
+	levelSymbols = 256
 	// levelFactor is how far the samples' size may be from the model's, up or
 	// down. A decoder that does not track has failed long before that.
 	levelFactor = 8
@@ -16,12 +16,12 @@ const (
 	median = 0.5
 )
 
-// Level says why samples cannot be what a model was trained on, or returns "".
+// wrongLevel says why samples cannot be what a model was trained on, or returns "".
 // Vector i is samples[i*stride:][:dim], and precision is dim×dim. If mixed, it is
 // that of a mixture's usual noise, and up to half of the samples may be impulses of any size.
-func Level(samples []float32, stride int, means, precision []float64, mixed bool) string {
+func wrongLevel(samples []float32, stride int, means, precision []float64, mixed bool) string {
 	dim := order(precision)
-	if len(samples) < (LevelSymbols-1)*stride+dim {
+	if len(samples) < (levelSymbols-1)*stride+dim {
 		return ""
 	}
 	centre := make([]float64, dim)
@@ -32,12 +32,12 @@ func Level(samples []float32, stride int, means, precision []float64, mixed bool
 	for mean := range slices.Chunk(means, dim) {
 		expected = append(expected, distance(mean, centre, precision))
 	}
-	for i := range LevelSymbols {
+	for i := range levelSymbols {
 		if d := distance(samples[i*stride:][:dim], centre, precision); !math.IsNaN(d) && !math.IsInf(d, 0) {
 			seen = append(seen, d)
 		}
 	}
-	if len(seen) < LevelSymbols/2 {
+	if len(seen) < levelSymbols/2 {
 		return "most of the first samples are NaN or infinite"
 	}
 	const upperQuartile = 0.75 // past the quiet half of a bursty capture, short of its impulses

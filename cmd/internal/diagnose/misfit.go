@@ -9,7 +9,7 @@ import (
 )
 
 // usualShare of the symbols have no more than a mixture's usual noise. The samples' median is
-// judged by it, so it lies beyond a half by 5 deviations of a count among LevelSymbols.
+// judged by it, so it lies beyond a half by 5 deviations of a count among levelSymbols.
 const usualShare = 0.65
 
 // A MisfitWatch judges a model by the first samples of a stream.
@@ -37,7 +37,7 @@ func (w *MisfitWatch) Add(samples []float32) string {
 		return ""
 	}
 	if w.done = w.model == nil; w.done {
-		return Misfit(samples, w.r)
+		return misfit(samples, w.r)
 	}
 	c := w.r.Config()
 	overlap := (c.Before + c.After) * c.Dim
@@ -48,17 +48,17 @@ func (w *MisfitWatch) Add(samples []float32) string {
 	return equalizedMisfit(w.samples, c.Dim, w.model)
 }
 
-// Misfit says why samples cannot be from the link that r learned, or returns "". R has no equaliser.
-func Misfit(samples []float32, r *receiver.Receiver) string {
+// misfit says why samples cannot be from the link that r learned, or returns "". R has no equaliser.
+func misfit(samples []float32, r *receiver.Receiver) string {
 	model, mixture := r.NewModel(), r.NewMixture()
 	points, precision, scale := model.Means, model.Precision, model.SoftScale
 	if mixture != nil {
 		components := noise.Components(mixture)
 		points, precision, scale = gatheringPoints(model, components), reaching(components, usualShare).Precision, 1
 	}
-	fault := Level(samples, model.Dim, points, precision, mixture != nil)
+	fault := wrongLevel(samples, model.Dim, points, precision, mixture != nil)
 	if fault == "" && r.Config().Learner == receiver.Auto { // the others' precision need not describe the noise
-		fault = Fit(samples, model.Dim, points, precision, scale)
+		fault = wrongShape(samples, model.Dim, points, precision, scale)
 	}
 	return fault
 }

@@ -11,7 +11,7 @@ const (
 	refitBlock = 32
 )
 
-// equalizedMisfit is Misfit for a model with an equaliser, whose samples gather round no means.
+// equalizedMisfit is misfit for a model with an equaliser, whose samples gather round no means.
 func equalizedMisfit(samples []float32, dim int, model []byte) string {
 	for run := range refitRuns {
 		if !refutes(samples[run*refitSymbols*dim:], model) {

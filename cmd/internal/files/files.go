@@ -10,6 +10,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 
 	"golang.org/x/term"
@@ -184,3 +186,6 @@ func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return path == Standard || err == nil
 }
+
+// HasExt reports whether a name has the extension ext, in any case.
+func HasExt(name, ext string) bool { return strings.EqualFold(filepath.Ext(name), ext) }

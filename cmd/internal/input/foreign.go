@@ -102,7 +102,7 @@ func foreignRefusal(name string, head []byte, whole *io.SectionReader) string {
 	switch {
 	case isMAT4(head):
 		return isMATLAB
-	case isMetaSink(head) && hasExt(name, ".hdr"):
+	case isMetaSink(head) && files.HasExt(name, ".hdr"):
 		return fmt.Sprintf("this is the detached header of GNU Radio's File Meta Sink; name the samples instead, %s, which are raw",
 			strings.TrimSuffix(name, filepath.Ext(name)))
 	case isMetaSink(head):
@@ -111,7 +111,7 @@ func foreignRefusal(name string, head []byte, whole *io.SectionReader) string {
 		return sigmf.ErrCollection.Error()
 	case isJSON && bytes.Contains(head, []byte(`"core:`)):
 		return "this is SigMF metadata, which holds no numbers; for a recording, name it NAME.sigmf-meta, beside NAME.sigmf-data"
-	case isBzip2(head) && hasExt(name, ".coco"):
+	case isBzip2(head) && files.HasExt(name, ".coco"):
 		return "this is Universal Radio Hacker's compressed format; unpack it first, with tar -xOf FILE > rx.cf32"
 	case isBzip2(head):
 		return compressedWith("bzip2", "bzip2 -d")
@@ -126,7 +126,7 @@ func foreignRefusal(name string, head []byte, whole *io.SectionReader) string {
 // refuseByName explains a file whose content and extension give no format, or returns nil.
 func (q request) refuseByName() error {
 	switch {
-	case hasExt(q.path, ".ziq") || hasExt(q.path, ".ziq2"):
+	case files.HasExt(q.path, ".ziq") || files.HasExt(q.path, ".ziq2"):
 		return errors.New(isZIQ)
 	case startsAsMetaSink(q.path + ".hdr"):
 		return fmt.Errorf("these are raw samples from GNU Radio's File Meta Sink, whose detached header is not read;"+
@@ -141,8 +141,6 @@ func startsAsMetaSink(path string) bool {
 	in, err := set.Open(path)
 	return err == nil && isMetaSink(peek(bufio.NewReader(in)))
 }
-
-func hasExt(name, ext string) bool { return strings.EqualFold(filepath.Ext(name), ext) }
 
 var (
 	collectionKey = regexp.MustCompile(`"collection"\s*:\s*\{`)
@@ -215,7 +213,7 @@ func zipRefusal(whole *io.SectionReader) string {
 		return ""
 	case holds(func(name string) bool { return name == "[Content_Types].xml" || name == "mimetype" }):
 		return isSpreadsheet
-	case !holds(func(name string) bool { return !hasExt(name, ".npy") }):
+	case !holds(func(name string) bool { return !files.HasExt(name, ".npy") }):
 		return isNPZ
 	}
 	return "the zip archive holds no SigMF recording; unpack it first, with unzip"

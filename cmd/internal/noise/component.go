@@ -26,12 +26,12 @@ func Components(m *receiver.Mixture) []Component {
 		precision := m.Precisions[k*dim*dim:][:dim*dim]
 		components[k] = Component{share, m.Offsets[k*dim:][:dim], precision, invert(precision, dim)}
 	}
-	slices.SortStableFunc(components, func(a, b Component) int { return cmp.Compare(a.Power(), b.Power()) })
+	slices.SortStableFunc(components, func(a, b Component) int { return cmp.Compare(a.power(), b.power()) })
 	return components
 }
 
-// Power returns the component's mean energy about its offset.
-func (c Component) Power() float64 { return mat.Trace(c.covariance) }
+// power returns the component's mean energy about its offset.
+func (c Component) power() float64 { return mat.Trace(c.covariance) }
 
 func invert(matrix []float64, dim int) *mat.Dense {
 	var inverse mat.Dense

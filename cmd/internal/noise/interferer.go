@@ -101,7 +101,7 @@ func onCircle(offsets cloud) bool {
 func smear(components []Component, offsets cloud) (power float64) {
 	for k, c := range components {
 		if radius := offsets.points[k]; energy(radius) > 0 {
-			power += offsets.weights[k] * (c.Power() - float64(len(radius))*varianceAlong(c.covariance, radius))
+			power += offsets.weights[k] * (c.power() - float64(len(radius))*varianceAlong(c.covariance, radius))
 		}
 	}
 	return max(0, power)

@@ -25,11 +25,11 @@ func bySymbol(precisions []float64, signal cloud, codewords []float64) (findings
 	var along, across []float64 // the variances, by the direction of each mean
 	for j, mean := range signal.points {
 		c := Component{covariance: invert(precisions[j*dim*dim:][:dim*dim], dim)}
-		radial := c.Power() / float64(dim)
+		radial := c.power() / float64(dim)
 		if energy(mean) > 0 {
 			radial = varianceAlong(c.covariance, mean)
 		}
-		along, across = append(along, radial), append(across, c.Power()-radial)
+		along, across = append(along, radial), append(across, c.power()-radial)
 	}
 	if variance := phaseVariance(along, across, signal); dim == 2 && variance*signal.power() > phaseShare*stat.Mean(along, signal.weights) {
 		degrees := math.Sqrt(variance) * 180 / math.Pi

@@ -21,7 +21,7 @@ func byTurns(components []Component, signal float64) (findings []Finding) {
 	quiet := backgroundCount(components)
 	if shapes := countShapes(components[:quiet]); shapes > 1 {
 		findings = append(findings, Finding{Kind: "shapes", Count: shapes, Text: fmt.Sprintf("noise that switches between %d shapes", shapes)})
-	} else if rise := decibels(components[quiet-1].Power() / components[0].Power()); quiet == len(components) && rise >= 1 {
+	} else if rise := decibels(components[quiet-1].power() / components[0].power()); quiet == len(components) && rise >= 1 {
 		findings = append(findings, Finding{Kind: "varying", RiseDB: rise, Text: fmt.Sprintf("noise whose power varies by %.0f dB", rise)})
 	}
 	if quiet == len(components) {
@@ -42,7 +42,7 @@ func byTurns(components []Component, signal float64) (findings []Finding) {
 func backgroundCount(components []Component) int {
 	const fairShare = 0.2
 	for count := 1; count < len(components); count++ {
-		if share, power := pooled(components[:count]); share >= fairShare && components[count].Power() >= loudRatio*power {
+		if share, power := pooled(components[:count]); share >= fairShare && components[count].power() >= loudRatio*power {
 			return count
 		}
 	}
@@ -52,7 +52,7 @@ func backgroundCount(components []Component) int {
 // pooled returns the components' joint share, and their mean power.
 func pooled(components []Component) (share, power float64) {
 	for _, c := range components {
-		share, power = share+c.Share, power+c.Share*c.Power()
+		share, power = share+c.Share, power+c.Share*c.power()
 	}
 	return share, power / share
 }
@@ -68,7 +68,7 @@ func countShapes(components []Component) (count int) {
 
 func (c Component) sameShape(other Component) bool {
 	var gap mat.Dense
-	gap.Scale(c.Power()/other.Power(), other.covariance)
+	gap.Scale(c.power()/other.power(), other.covariance)
 	gap.Sub(&gap, c.covariance)
-	return mat.Norm(&gap, 2) < otherShape*c.Power()
+	return mat.Norm(&gap, 2) < otherShape*c.power()
 }

@@ -30,7 +30,7 @@ func IsTar(head []byte) bool {
 
 // IsMeta reports whether an archive's member of that name is a recording's metadata.
 func IsMeta(name string) bool { // macOS adds a "._" file beside each member
-	return hasExt(name, MetaExt) && !strings.HasPrefix(path.Base(name), "._")
+	return files.HasExt(name, MetaExt) && !strings.HasPrefix(path.Base(name), "._")
 }
 
 // A member is a regular file in an archive. It can be read until the next is visited.
@@ -65,7 +65,7 @@ func OpenArchive(archive *io.SectionReader, o Options) (scalar.Stream, error) {
 	if err != nil {
 		return scalar.Stream{}, err
 	}
-	dataName := path.Clean(Base(c.metaName) + DataExt)
+	dataName := path.Clean(Base(c.metaName) + dataExt)
 	if m.Global.Dataset != "" {
 		dataName = path.Join(path.Dir(c.metaName), m.Global.Dataset)
 	}

@@ -18,11 +18,10 @@ import (
 	"github.com/marginrx/marginrx/cmd/internal/scalar"
 )
 
-// The extensions of a recording's two files, and of an archive.
+// The extensions of a recording's two files.
 const (
-	MetaExt    = ".sigmf-meta"
-	DataExt    = ".sigmf-data"
-	ArchiveExt = ".sigmf"
+	MetaExt = ".sigmf-meta"
+	dataExt = ".sigmf-data"
 )
 
 const maxChannels = 1 << 10 // above anything that a receiver accepts

@@ -34,7 +34,7 @@ func OpenPair(set *files.Set, name string, o Options) (scalar.Stream, error) {
 	if err != nil {
 		return scalar.Stream{}, fmt.Errorf("%s: %w", metaName, err)
 	}
-	dataName := inAnyCase(base, DataExt)
+	dataName := inAnyCase(base, dataExt)
 	if m.Global.Dataset != "" {
 		dir, _ := filepath.Split(base)
 		dataName = dir + m.Global.Dataset
@@ -59,13 +59,11 @@ func OpenPair(set *files.Set, name string, o Options) (scalar.Stream, error) {
 
 // Base returns a recording's name without the extension of either of its files.
 func Base(name string) string {
-	if hasExt(name, MetaExt) || hasExt(name, DataExt) {
+	if files.HasExt(name, MetaExt) || files.HasExt(name, dataExt) {
 		return strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	return name
 }
-
-func hasExt(name, ext string) bool { return strings.EqualFold(filepath.Ext(name), ext) }
 
 // inAnyCase returns base+ext, with ext in the letter case that it has on disk.
 func inAnyCase(base, ext string) string {

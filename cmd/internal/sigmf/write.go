@@ -25,7 +25,7 @@ type Writer struct {
 // Create starts the recording that name, with or without an extension, stands for.
 // A sample has dim reals: complex channels if dim is even, and otherwise real ones.
 func Create(set *files.Set, name string, dim int, description string) (*Writer, error) {
-	data, err := set.Create(Base(name) + DataExt)
+	data, err := set.Create(Base(name) + dataExt)
 	if err != nil {
 		return nil, err
 	}
