@@ -49,18 +49,28 @@ func BenchmarkOverhead(b *testing.B) {
 	}
 }
 
-// BenchmarkNoise times a search that finds nothing.
+// BenchmarkNoise times a search that finds nothing. Each piece of the stream keeps its least time.
 func BenchmarkNoise(b *testing.B) {
+	const piece = 250
 	noise := receiver.Floats(newLink("qpsk", 0, 0).idle(benchSymbols).noise(0).samples)
 	llr := make([]float32, 16*benchSymbols)
 	for _, l := range []*link{searched("qam16", 64, 1000), searched("qam16", 16, 1600).comb()} {
 		l.config.Spans = 0
 		f := l.framer(plain)
 		b.Run(fmt.Sprint(len(l.config.Pilots)), func(b *testing.B) {
+			least := slices.Repeat([]time.Duration{time.Hour}, benchSymbols/piece)
 			for b.Loop() {
-				must(f.Soft(llr, noise))
+				for i := range least {
+					start := time.Now()
+					must(f.Soft(llr, noise[2*i*piece:][:2*piece]))
+					least[i] = min(least[i], time.Since(start))
+				}
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/benchSymbols, "ns/symbol")
+			var sum time.Duration
+			for _, each := range least {
+				sum += each
+			}
+			b.ReportMetric(float64(sum)/benchSymbols, "ns/symbol")
 		})
 	}
 }
