@@ -49,3 +49,19 @@ func TestFastPathsMatchPlainProjection(t *testing.T) {
 		}
 	}
 }
+
+// A step with a tiny λ leaves a huge H of rank 1, on which Newton's method can overflow.
+func TestAHugePairIsProjectedOrRefused(t *testing.T) {
+	rng := rand.New(rand.NewPCG(11, 11))
+	for _, n := range []int{2, 3} {
+		g := must(NewGram(n, n))
+		for trial := range 300 {
+			size := math.Pow(10, 20+25*rng.Float64())
+			h, k := NewMatrix(n, n), symmetric(rng, n, size)
+			h.AddOuter(size, gaussian(rng, 1, n, 1).Data, gaussian(rng, 1, n, 1).Data)
+			if g.Project(h, k) == nil && !(Finite(h.Data) && Finite(k.Data)) {
+				t.Fatalf("%d columns, trial %d: got %v and %v with no error", n, trial, h.Data, k.Data)
+			}
+		}
+	}
+}

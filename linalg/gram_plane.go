@@ -47,8 +47,11 @@ func projectGramPlane(h []float64, k *[4]float64) bool {
 		ux, uy := shrinkage(e.xx), shrinkage(e.yy)
 		b, wall := symmetric2{ux * ux * a.xx, ux * uy * a.xy, uy * uy * a.yy}, k0.inBasis(cos, sin)
 		r := symmetric2{b.xx - wall.xx - e.xx, b.xy - wall.xy, b.yy - wall.yy - e.yy}
-		blur := roundingMargin * epsilon * (b.xx + b.yy + math.Abs(e.xx) + math.Abs(e.yy))
-		if r.xx*r.xx+2*r.xy*r.xy+r.yy*r.yy <= blur*blur {
+		size := b.xx + b.yy + math.Abs(e.xx) + math.Abs(e.yy)
+		if !withinDualRange(size) {
+			return false
+		}
+		if blur := roundingMargin * epsilon * size; r.xx*r.xx+2*r.xy*r.xy+r.yy*r.yy <= blur*blur {
 			shrink := symmetric2{ux, 0, uy}.inBasis(cos, -sin)
 			for i := 1; i < len(h); i += 2 {
 				h[i-1], h[i] = shrink.xx*h[i-1]+shrink.xy*h[i], shrink.xy*h[i-1]+shrink.yy*h[i]
