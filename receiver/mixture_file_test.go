@@ -191,3 +191,15 @@ func TestVersion2FilesOpen(t *testing.T) {
 		atMost(t, form+": change of the soft bits", worstGap(soft(r, samples), fixture.Float32s(must(os.ReadFile("testdata/v2/"+form+".llr.f32")))), 0.1)
 	}
 }
+
+func TestVersion2StatesGoOnTracking(t *testing.T) {
+	samples := fixture.Float32s(must(os.ReadFile("testdata/v2/turning.cf32")))
+	for _, name := range []string{"blind", "codebooks"} {
+		r, llr := must(receiver.Load(must(os.ReadFile("testdata/v2/"+name+".state.mrx")))), make([]float32, 2*len(samples))
+		if c := r.Config(); c.Blind != (name == "blind") || c.Blind != (c.Others[0] == nil) || !r.Health().Locked {
+			t.Errorf("%s opens as %+v, with the health %+v", name, c, r.Health())
+		}
+		must(r.TrackSoft(llr, samples))
+		atMost(t, name+": change of the soft bits", worstGap(llr, fixture.Float32s(must(os.ReadFile("testdata/v2/"+name+".state.llr.f32")))), 0.1)
+	}
+}
