@@ -10,7 +10,7 @@ import (
 )
 
 // untraced matches functions that only ever set a job up, and take long about it.
-const untraced = `^(encoding/gob|math/rand|.*/fixture\.|.*/score\.(\(\*?(builder|region|trial)\)|newTrial|newLatticeTrial))`
+const untraced = `^(encoding/gob|math/rand|.*/fixture\.|.*\.layout$|.*Basis\)\.admit|.*/score\.(\(\*?(builder|region|trial)\)|newTrial|newLatticeTrial))`
 
 // tracedRanges returns qemu's filter for the addresses of all other code or, if kernelsOnly, of the marks and the assembly kernels.
 func tracedRanges(program string, kernelsOnly bool) (string, error) {
