@@ -83,7 +83,8 @@ func (r *Receiver) align() (present bool) {
 	}
 	cost, shown := m.cost(left), m.cost(m.energy)-jumped > signalCost
 	if shown && (cost-jumped > jumpCost || f.loops[phase].Restless()) {
-		f.tried[logGain], f.tried[phase], cost, unsure = 0, cmplx.Phase(factor), min(cost, jumped), spread/m.weight
+		// The delay's score was read at the old phase, which passes for a delay where one side of the band is the stronger.
+		f.tried, cost, unsure = shift{phase: cmplx.Phase(factor)}, min(cost, jumped), spread/m.weight
 		if size := cmplx.Abs(factor); m.cost(m.left(dense.Times(factor, 1/size)))-jumped > jumpCost {
 			f.tried[logGain] = math.Log(size)
 		}

@@ -11,6 +11,8 @@ const (
 	shownPower = 4
 	// Under leastMER, in dB, even a good channel's known cells are mostly noise, and a lost one's look no worse.
 	leastMER = -10
+	// A carrier is clear if its gain has clearPower times the power of its noise.
+	clearPower = 2
 )
 
 // Health is the state of the link. Its figures are always finite.
@@ -18,7 +20,8 @@ type Health struct {
 	// MER is the signal's power over that of noise and interference, in dB, for all carriers
 	// together and after the distortion has been cancelled.
 	MER float64
-	// Locked says that there is a channel, and that the known cells agree with it, at an MER over −10 dB.
+	// Locked says that there is a channel, and that the known cells agree with it, at an MER over −10 dB or, under a
+	// narrow interferer that is stronger than the signal, with 3 dB of SNR on most carriers.
 	Locked bool
 	// Frequency is the common phase's turn, in radians a row. Clock is what a row adds to the
 	// phase of each bin over the one below, in radians.
@@ -43,11 +46,24 @@ func (r *Receiver) Health() Health {
 		doubt += variance / float64(len(r.tones))
 	}
 	loops := &r.frame.loops
+	// One strong interferer can sink the MER of a link whose other carriers are clear.
+	audible := status.MER > leastMER || r.mostlyClear()
 	return Health{
-		MER: status.MER, Locked: status.Locked && status.MER > leastMER && r.channel.power > shownPower*doubt,
+		MER: status.MER, Locked: status.Locked && audible && r.channel.power > shownPower*doubt,
 		Frequency: loops[phase].Step(), Clock: loops[delay].Step() * r.frame.perBin, Distortion: r.amplifier.Power(),
 		Rows: r.counts.rows, Pilots: r.counts.pilots, Skipped: r.counts.skipped, Clipped: r.counts.clipped, Restarts: r.counts.restarts,
 	}
+}
+
+// mostlyClear reports whether the noise is stronger than the signal, and yet leaves most carriers clear.
+func (r *Receiver) mostlyClear() bool {
+	count := 0
+	for k, gain := range r.channel.gain {
+		if dense.Power(gain)*r.noise.precision[k] > clearPower {
+			count++
+		}
+	}
+	return r.noise.mean > r.channel.power && 2*count > len(r.tones)
 }
 
 // A Carrier is what has been learned of one, in the cells' own units.

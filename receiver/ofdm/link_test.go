@@ -39,6 +39,7 @@ func TestPacketsStartCold(t *testing.T) {
 		"no pilots":          func(l *fixture.OFDM) { l.Spacing = 0 },
 		"a comb alone":       func(l *fixture.OFDM) { l.Training, l.Spacing = 0, 4 },
 		"carrier and clock":  func(l *fixture.OFDM) { l.Frequency, l.Clock = 0.15, 1e-4 },
+		"a large CFO":        func(l *fixture.OFDM) { l.Frequency, l.SNR, l.Spread = 0.8, 22, 2 },
 		"a weak packet":      func(l *fixture.OFDM) { l.Codebook, l.SNR, l.Training, l.Spread = fixture.QAM(4), 2, 1, 0 },
 		"strong phase noise": func(l *fixture.OFDM) { l.PhaseNoise, l.Spread = 0.4, 0 },
 		"phase noise":        func(l *fixture.OFDM) { l.PhaseNoise = 0.1 },
@@ -274,6 +275,20 @@ func TestALinkThatSlipsByCellsIsNotLockedFarBelowItsNoise(t *testing.T) {
 	}
 	if drowned == 0 {
 		t.Error("the MER never showed the slip")
+	}
+}
+
+func TestAStrongToneOnOneCarrierLeavesTheLock(t *testing.T) {
+	l := packets(16, 25)
+	rows, r := draw(l, 1, 200), newFor(l)
+	track(r, transform(rows, func(cell int, y complex128) complex128 {
+		if cell%len(l.Bins) == 10 {
+			return y + cmplx.Rect(100, float64(cell))
+		}
+		return y
+	}))
+	if h := r.Health(); !h.Locked || h.MER > -10 {
+		t.Errorf("%+v, want a lock at an MER under -10 dB", h)
 	}
 }
 
