@@ -4,8 +4,8 @@ import "math"
 
 // StartBurst says that the next symbols have a channel of their own, and begin with pilots. It
 // forgets the gain, the echoes and what each antenna sees. It keeps what belongs to the radio: the
-// carrier's frequency, the noise and the transmitter's amplifier. In a window the noise holds the
-// echoes, and goes with them; an equaliser keeps the frequency alone.
+// carrier frequency offset (CFO), the noise and the transmitter's amplifier. With a window the noise
+// includes the ISI, and is forgotten with the echoes; an equaliser keeps the CFO alone.
 //
 // Until pilots have shown the new channel, soft bits are about 0 and there is no lock. Only Auto
 // takes bursts.
@@ -21,8 +21,8 @@ func (r *Receiver) StartBurst() error {
 	return nil
 }
 
-// SetFrequency gives the carrier offset, from −π to π radians a symbol, as a host has measured it.
-// The phase loop goes on from there, and follows up to 0.05 on either side. Train forgets it.
+// SetFrequency gives the carrier frequency offset (CFO), from −π to π radians a symbol, as a host has
+// measured it. The PLL goes on from there, and follows up to 0.05 on either side. Train forgets it.
 func (r *Receiver) SetFrequency(radiansASymbol float64) error {
 	switch err := r.following(); {
 	case err != nil:
@@ -40,7 +40,7 @@ func (r *Receiver) SetFrequency(radiansASymbol float64) error {
 }
 
 // Skip says that so many symbols have gone by which the receiver will not get. The phase moves on
-// by the carrier's frequency, and is trusted as far as that is known. It implies a [Receiver.Gap].
+// by the CFO, and is trusted as far as that is known. It implies a [Receiver.Gap].
 func (r *Receiver) Skip(symbols int) error {
 	switch {
 	case !r.built():

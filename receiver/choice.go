@@ -27,9 +27,9 @@ type Choice struct {
 	Noise      string
 	Components int
 	// Equalizer is the structure in use: "none", "linear", "dfe" or "mlse". It is "" if none was
-	// asked for. Taps counts those in use in its filter, Feedback the earlier symbols that it
-	// cancels or holds in the trellis, and States that trellis's. Means is then "gain", or
-	// "patterns" if they are not linear, and Precision is "identity".
+	// asked for. Taps counts the taps in use in its filter, Feedback the earlier symbols that it
+	// cancels or holds in the trellis, and States the trellis's states. Means is then "gain", or
+	// "patterns" if the ISI is not linear, and Precision is "identity".
 	Equalizer              string
 	Taps, Feedback, States int
 }

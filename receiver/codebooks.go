@@ -9,7 +9,8 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/link"
 )
 
-// Codebooks are the further codebooks of a link whose modulation changes. Any that are nil come last.
+// Codebooks are the further codebooks of a link whose modulation changes, as with adaptive
+// modulation or a header of its own. Any that are nil come last.
 type Codebooks [7]*codebook.Codebook
 
 // UseCodebook says which codebook the next symbols are from: 0 is Config.Codebook, and i is
@@ -27,7 +28,7 @@ func (r *Receiver) UseCodebook(index int) error {
 	return nil
 }
 
-// Codebook returns the one in use.
+// Codebook returns the codebook in use; see [Receiver.UseCodebook].
 func (r *Receiver) Codebook() *codebook.Codebook {
 	if !r.built() {
 		return nil

@@ -48,7 +48,7 @@ type Config struct {
 	// Memory is how many symbols Auto remembers, counting those that it learns
 	// from: at least 32, and 2048 if 0. It forgets sooner when the link changes.
 	Memory int
-	// NoPhaseLoop stops Auto from following phase and amplitude between jumps.
+	// NoPhaseLoop switches off Auto's PLL and AGC, so that it follows phase and amplitude only in jumps.
 	NoPhaseLoop bool
 
 	Seed uint64 // of the learner's random draws

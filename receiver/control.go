@@ -42,8 +42,8 @@ func (r *Receiver) SetMemory(symbols int) error {
 	return nil
 }
 
-// SetPhaseLoop switches Auto's phase and amplitude loops. Other learners have none, and a blind
-// receiver keeps them on.
+// SetPhaseLoop switches Auto's PLL and AGC. Other learners have none, and a blind receiver
+// keeps them on.
 func (r *Receiver) SetPhaseLoop(on bool) {
 	if r.built() && r.config.Learner == Auto && !r.config.Blind {
 		r.config.NoPhaseLoop = !on

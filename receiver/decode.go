@@ -50,7 +50,7 @@ func (r *Receiver) Decode(dst []uint16, samples []float32) (symbols int, err err
 	return r.count(r.next(len(dst), samples, false).Decode(dst, samples))
 }
 
-// Soft writes each symbol's soft bits, ln P(1)/P(0), the most significant first: max-log
+// Soft writes each symbol's soft bits, the LLRs ln P(1)/P(0), the most significant first: max-log
 // ones, or sums over a [Mixture]. It returns the number of symbols, not of bits.
 func (r *Receiver) Soft(dst []float32, samples []float32) (symbols int, err error) {
 	return r.count(r.next(len(dst), samples, true).Soft(dst, samples))

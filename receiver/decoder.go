@@ -98,7 +98,7 @@ func (d *Decoder) Decode(dst []uint16, samples []float32) (symbols int, err erro
 	return symbols, err
 }
 
-// Soft writes each symbol's soft bits, ln P(1)/P(0), the most
+// Soft writes each symbol's soft bits, the LLRs ln P(1)/P(0), the most
 // significant first. It returns the number of symbols, not of bits.
 func (d *Decoder) Soft(dst, samples []float32) (symbols int, err error) {
 	if symbols, err = d.prepare(len(dst), samples, true); symbols > 0 {
@@ -139,8 +139,9 @@ func (d *Decoder) softInt8(dst []int8, samples []float32, stride int, weights li
 }
 
 // SoftWeighted is Soft with each symbol's bits multiplied by its weight before
-// they are clipped; a [Mixture] is narrowed by it instead. A host that equalises fading subcarriers passes each one's
-// power gain over their mean. A weight that is not positive and finite gives zeros.
+// they are clipped; a [Mixture] is narrowed by it instead. A host that equalises
+// fading subcarriers passes each one's power gain over their mean, which is its
+// channel state information (CSI). A weight that is not positive and finite gives zeros.
 func (d *Decoder) SoftWeighted(dst, samples, weights []float32) (symbols int, err error) {
 	if symbols, err = d.prepare(len(dst), samples, true); err != nil {
 		return 0, err

@@ -26,7 +26,7 @@ type Equalizer int
 const (
 	NoEqualizer     Equalizer = iota
 	AutoEqualizer             // the cheapest of the others, or none, that is as good as any
-	LinearEqualizer           // a filter
+	LinearEqualizer           // a least-squares feed-forward filter
 	DFEEqualizer              // also decision feedback
 	MLSEEqualizer             // also a trellis, for maximum-likelihood sequence estimation
 )
@@ -119,7 +119,7 @@ func (r *Receiver) Gap() {
 	}
 }
 
-// Gap is [Receiver.Gap].
+// Gap is [Receiver.Gap] for a snapshot of a receiver with an equaliser.
 func (d *Decoder) Gap() {
 	if d != nil && d.equalizer != nil {
 		d.equalizer.Gap()
@@ -131,12 +131,12 @@ type Response struct {
 	// Channel is the impulse response, up to a gain: what a symbol adds to each vector from
 	// Config.Before ahead of its own, for each I,Q pair or each real in turn.
 	Channel []complex128
-	// Feedback is what is left after the filter: each earlier symbol's part in its output, the
-	// latest first, where the symbol's own is 1.
+	// Feedback is the postcursor ISI that the filter leaves: each earlier symbol's part in its
+	// output, the latest first, where the symbol's own is 1.
 	Feedback []complex128
 }
 
-// NewResponse returns the response, or nil if no equaliser decodes.
+// NewResponse allocates a copy of the equaliser's [Response], or returns nil if no equaliser decodes.
 func (r *Receiver) NewResponse() *Response {
 	if !r.built() || !r.decoder.equalizer.Active() {
 		return nil

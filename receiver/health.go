@@ -11,7 +11,7 @@ type Health struct {
 	PilotErrorRate float64
 	// Locked says that there is a model, and that pilots and decisions fit it.
 	Locked bool
-	// Frequency is the carrier offset that the phase loop follows, in radians a symbol.
+	// Frequency is the carrier frequency offset (CFO) that the PLL follows, in radians a symbol.
 	Frequency float64
 
 	Symbols  uint64 // decoded

@@ -1,5 +1,6 @@
 // Package receiver learns a channel decoder from pilots, or from noise alone,
-// and turns symbol-rate samples into symbols and soft bits.
+// and turns symbol-rate samples into symbols and soft bits, which are
+// log-likelihood ratios (LLRs).
 //
 // The decoder is a nearest-neighbour rule, argmin_j (μ_j − y)ᵀS(μ_j − y), and a
 // learner supplies the means μ_j and the precision S. Where no one precision describes

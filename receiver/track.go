@@ -2,11 +2,11 @@ package receiver
 
 import "github.com/marginrx/marginrx/receiver/internal/link"
 
-// Track is Decode that also learns: its decisions steer the phase and amplitude
-// loops and teach the model, each as far as it is probable. Give it every symbol
+// Track is Decode that also learns: its decisions steer a decision-directed PLL
+// and AGC, and teach the model, each as far as it is probable. Give it every symbol
 // between the pilots, in order. The size of a call never changes what is learned.
 // While frozen it only decodes. Before there is a model it also counts the symbols,
-// so that sparse pilots can show the carrier's frequency. With Config.Blind it needs no pilots at all.
+// so that sparse pilots can show the CFO. With Config.Blind it needs no pilots at all.
 func (r *Receiver) Track(dst []uint16, samples []float32) (symbols int, err error) {
 	if !r.tracking(len(dst), samples, false) {
 		return r.pass(r.Decode(dst, samples))

@@ -29,7 +29,7 @@ type Config struct {
 	Codebook *codebook.Codebook
 	Others   receiver.Codebooks
 
-	// Bins holds each carrier's place in frequency, in the order of a row's cells and of the output.
+	// Bins holds each carrier's FFT bin, in the order of a row's cells and of the output.
 	Bins []int
 	// FFT, if not 0, says that a row is a whole transform of that size, whose other bins are
 	// dropped. Bin 0 comes first, or at FFT/2 if Shifted. Bins b and b − FFT are the same.
@@ -38,9 +38,10 @@ type Config struct {
 
 	// PayloadOnly leaves the known cells out of the output.
 	PayloadOnly bool
-	// NoAmplifier saves the memory and the time of looking for the transmitter's distortion.
+	// NoAmplifier saves the memory and the time of looking for the transmitter's non-linear distortion.
 	NoAmplifier bool
-	Soft        receiver.SoftFormat
+
+	Soft receiver.SoftFormat
 }
 
 // books returns the codebooks in order.

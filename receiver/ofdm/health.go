@@ -17,21 +17,22 @@ const (
 
 // Health is the state of the link. Its figures are always finite.
 type Health struct {
-	// MER is the signal's power over that of noise and interference, in dB, for all carriers
-	// together and after the distortion has been cancelled.
+	// MER is the modulation error ratio in dB: the signal's power over that of noise and interference,
+	// for all carriers together and after the distortion has been cancelled.
 	MER float64
 	// Locked says that there is a channel, and that the known cells agree with it, at an MER over −10 dB or, under a
 	// narrow interferer that is stronger than the signal, with 3 dB of SNR on most carriers.
 	Locked bool
-	// Frequency is the common phase's turn, in radians a row. Clock is what a row adds to the
-	// phase of each bin over the one below, in radians.
+	// Frequency is the residual carrier frequency offset (CFO), in radians a row. Clock is the
+	// sampling clock's offset, as the radians that a row adds to each bin over the one below.
 	Frequency, Clock float64
-	// Distortion is the amplifier's power over the signal's, as far as it is cancelled, or 0.
+	// Distortion is the power of the transmitter's non-linear distortion over the signal's, as far
+	// as it is cancelled, or 0.
 	Distortion float64
 
-	Rows     uint64
+	Rows     uint64 // received
 	Pilots   uint64 // known cells
-	Skipped  uint64 // cells of a channel that were not finite, 0 or absurd
+	Skipped  uint64 // cells that were not finite, 0 or absurd, while there was a channel
 	Clipped  uint64 // int8 soft bits that saturated
 	Restarts uint64 // times that the known cells showed another channel, unannounced
 }
@@ -66,10 +67,10 @@ func (r *Receiver) mostlyClear() bool {
 	return r.noise.mean > r.channel.power && 2*count > len(r.tones)
 }
 
-// A Carrier is what has been learned of one, in the cells' own units.
+// A Carrier is the channel estimate of one subcarrier, in the cells' own units.
 type Carrier struct {
 	Gain  complex128 // at the last row; 0 while there is no channel
-	Noise float64    // the variance of a cell
+	Noise float64    // the variance of a cell's noise and interference
 }
 
 // Carriers appends each carrier to dst, in the order of Config.Bins.

@@ -1,6 +1,7 @@
 // Package ofdm is the stage of an OFDM receiver between the FFT and error correction. It takes rows
-// of cells, one row for each OFDM symbol and some cells known, and returns symbols or soft bits, row
-// by row and with no delay. With t the row and k the carrier, it learns
+// of cells, and returns symbols or soft bits (LLRs), row by row and with no delay. A row is one OFDM
+// symbol, and a cell is one subcarrier of it. Known cells are pilots or training.
+// With t the row and k the carrier, it learns
 //
 //	cell(t,k) = rowGain(t) · exp(j·delay(t)·k) · gain(k) · (sent(t,k) + distortion(t,k)) + noise(k)
 //
@@ -146,7 +147,7 @@ func (r *Receiver) Reset() {
 }
 
 // StartBurst says that the next row opens a packet, with a channel of its own. The noise on each
-// carrier and the amplifier are kept, with how rough and how restless channels have been.
+// carrier and the amplifier are kept, with how fast channels have varied in frequency and in time.
 func (r *Receiver) StartBurst() error {
 	switch {
 	case !r.built():
@@ -171,7 +172,7 @@ func (r *Receiver) UseCodebook(index int) error {
 	return nil
 }
 
-// Codebook returns the one in use.
+// Codebook returns the codebook in use; see [Receiver.UseCodebook].
 func (r *Receiver) Codebook() *codebook.Codebook {
 	switch {
 	case !r.built():

@@ -12,8 +12,8 @@ func (r *Receiver) Track(dst []uint16, rows, sent []float32) (cells int, err err
 	return r.each(len(dst), false, rows, sent, func(at int) int { return r.writeSymbols(dst[at:]) })
 }
 
-// TrackSoft is Track with each cell's max-log soft bits, ln P(1)/P(0), the most significant
-// first. It returns the number of cells, not of bits.
+// TrackSoft is Track with each cell's max-log soft bits, the LLRs ln P(1)/P(0), the most
+// significant first. It returns the number of cells, not of bits.
 func (r *Receiver) TrackSoft(dst, rows, sent []float32) (cells int, err error) {
 	return r.each(len(dst), true, rows, sent, func(at int) int {
 		n, _ := r.writeSoft(dst[at*r.slicer().Bits:], 0, len(r.tones))
