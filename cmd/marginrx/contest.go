@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/marginrx/marginrx/cmd/internal/chart"
 	"github.com/marginrx/marginrx/cmd/internal/isi"
@@ -89,7 +88,7 @@ func (c *contest) samplesFor(e *entrant, samples []float32) []float32 {
 // score counts everyone's errors and lost information on a block of symbols with
 // their neighbours.
 func (c *contest) score(samples []float32, sent []uint16) error {
-	c.decided = slices.Grow(c.decided[:0], len(sent))[:len(sent)]
+	room(&c.decided, len(sent))
 	draw := min(len(sent), plotSymbols-len(c.entrants[0].wrong))
 	skipped := c.ours.Health().Skipped
 	for _, e := range c.entrants {
@@ -112,7 +111,7 @@ func (c *contest) scoreSoft(samples []float32, sent []uint16) error {
 		return nil
 	}
 	c.sent.Add(sent)
-	c.soft = slices.Grow(c.soft[:0], len(sent)*bits)[:len(sent)*bits]
+	room(&c.soft, len(sent)*bits)
 	for _, e := range c.entrants {
 		if _, err := e.demap(c.soft, c.samplesFor(e, samples)); err != nil {
 			return err

@@ -157,6 +157,7 @@ func (d *decisions) row(r *ofdm.Receiver, cells, sent []float32, keep bool) (err
 	return err
 }
 
+// room makes a buffer n values long, and returns it.
 func room[T any](buffer *[]T, n int) []T {
 	*buffer = slices.Grow((*buffer)[:0], n)[:n]
 	return *buffer

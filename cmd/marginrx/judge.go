@@ -8,6 +8,7 @@ import (
 	"github.com/marginrx/marginrx/cmd/internal/diagnose"
 	"github.com/marginrx/marginrx/cmd/internal/input"
 	"github.com/marginrx/marginrx/cmd/internal/isi"
+	"github.com/marginrx/marginrx/fixture"
 	"github.com/marginrx/marginrx/receiver"
 )
 
@@ -60,13 +61,7 @@ func (t *training) errorRate(r *receiver.Receiver) (float64, error) {
 	if _, err := r.NewDecoder().Decode(decided, samples); err != nil {
 		return 0, err
 	}
-	wrong := 0
-	for i, symbol := range decided {
-		if symbol != pilots.Symbols[i] {
-			wrong++
-		}
-	}
-	return float64(wrong) / float64(len(decided)), nil
+	return fixture.ErrorRate(decided, pilots.Symbols), nil
 }
 
 // noBetterThanGuessing reports whether luck could give an error rate.
