@@ -4,7 +4,9 @@ import (
 	"fmt"
 
 	"github.com/marginrx/marginrx/cmd/internal/files"
+	"github.com/marginrx/marginrx/cmd/internal/isi"
 	"github.com/marginrx/marginrx/receiver"
+	"github.com/marginrx/marginrx/receiver/codebook"
 	"github.com/marginrx/marginrx/receiver/ofdm"
 )
 
@@ -63,4 +65,38 @@ func save(r savable, out *files.Output) error {
 		return err
 	}
 	return out.Finish(state)
+}
+
+// agree checks the flags against a saved model, which has its own of all of them. Of several
+// codebooks it puts the one named in use.
+func (f *linkFlags) agree(e *env, model string, r *receiver.Receiver) error {
+	if err := forbid(f.flags, "with --model, which keeps the settings it was made with", f.learnerFlags()...); err != nil {
+		return err
+	}
+	if before, after := isi.Reach(r.Config()); f.flags.Changed("window") && (f.config.Before != before || f.config.After != after) {
+		return fmt.Errorf("%s is a model for --window %d,%d", model, before, after)
+	}
+	return f.useCodebook(e, model, r, codebooksOf(r))
+}
+
+// A switcher is a receiver of either kind, with one of its codebooks in use.
+type switcher interface {
+	Codebook() *codebook.Codebook
+	UseCodebook(index int) error
+}
+
+// useCodebook puts in use the one of a saved receiver's books that --codebook names, if it is given.
+func (f *linkFlags) useCodebook(e *env, model string, r switcher, books []*codebook.Codebook) error {
+	if !f.flags.Changed("codebook") {
+		return nil
+	}
+	book, err := f.codebook(e)
+	if err != nil || indexOf([]*codebook.Codebook{r.Codebook()}, book) == 0 {
+		return err
+	}
+	index := indexOf(books, book)
+	if index < 0 {
+		return fmt.Errorf("%s is a model for another codebook than %s", model, f.book)
+	}
+	return r.UseCodebook(index)
 }

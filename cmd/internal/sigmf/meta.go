@@ -8,14 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
-	"reflect"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/marginrx/marginrx/cmd/internal/scalar"
 )
 
 // The extensions of a recording's two files.
@@ -45,88 +38,6 @@ type metadata struct {
 
 // ErrCollection refuses the file that lists a collection's recordings.
 var ErrCollection = errors.New("this is a SigMF collection, which only lists recordings; name the .sigmf-meta file of one of them")
-
-// A whole is an integer. JSON has one type of number, so it may be written as 2.0 or 1e6.
-type whole int64
-
-func (w *whole) UnmarshalJSON(data []byte) error {
-	if err := json.Unmarshal(data, (*int64)(w)); err == nil {
-		return nil
-	}
-	var x float64
-	if err := json.Unmarshal(data, &x); err != nil {
-		return err
-	}
-	if x != math.Trunc(x) || math.Abs(x) >= 1<<63 {
-		return &json.UnmarshalTypeError{Value: "number " + string(data), Type: reflect.TypeFor[whole]()}
-	}
-	*w = whole(x)
-	return nil
-}
-
-type capture struct {
-	Start       whole `json:"core:sample_start"`
-	HeaderBytes whole `json:"core:header_bytes,omitempty"`
-}
-
-// captures keeps the first segment and those with a header. The others change
-// nothing, and a file can hold millions.
-type captures []capture
-
-func (c *captures) UnmarshalJSON(data []byte) error {
-	*c = make(captures, 0, 1+bytes.Count(data, []byte("core:header_bytes")))
-	return eachElement(data, func(next capture) error {
-		if next.Start < 0 || next.HeaderBytes < 0 || len(*c) > 0 && next.Start < (*c)[len(*c)-1].Start {
-			return errors.New("the captures are not sorted by core:sample_start, or hold a negative number")
-		}
-		if len(*c) == 0 || next.HeaderBytes > 0 {
-			*c = append(*c, next)
-		}
-		return nil
-	})
-}
-
-// An unknownExtension is the first extension that a reader must understand, other
-// than the specification's own, which only describe the samples.
-type unknownExtension struct {
-	found bool
-	name  string
-}
-
-func (u *unknownExtension) UnmarshalJSON(data []byte) error {
-	if !bytes.HasPrefix(data, []byte("[")) {
-		return nil // before version 1.0 this was an object, with no such rule
-	}
-	descriptive := []string{"adsb", "antenna", "capture_details", "signal", "spatial", "traceability", "wifi"}
-	return eachElement(data, func(e struct {
-		Name     string `json:"name"`
-		Optional *bool  `json:"optional"`
-	},
-	) error {
-		if !u.found && e.Optional != nil && !*e.Optional && !slices.Contains(descriptive, e.Name) {
-			u.found, u.name = true, e.Name
-		}
-		return nil
-	})
-}
-
-// eachElement visits a JSON array's elements, holding one at a time.
-func eachElement[T any](array []byte, visit func(T) error) error {
-	decoder := json.NewDecoder(bytes.NewReader(array))
-	if open, err := decoder.Token(); err != nil || open != json.Delim('[') && open != nil {
-		return errors.New("captures must be an array")
-	}
-	for decoder.More() {
-		var element T
-		if err := decoder.Decode(&element); err != nil {
-			return err
-		}
-		if err := visit(element); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 func parseMetadata(data []byte, o Options) (*metadata, error) {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
@@ -168,21 +79,4 @@ func (m *metadata) check(o Options) error {
 			g.Extensions.name)
 	}
 	return nil
-}
-
-var datatype = regexp.MustCompile(`^([cr])(f32|f64|[iu](?:8|16|32))(_le|_be)?$`)
-
-// ParseDatatype returns the layout of one channel of a datatype such as "ci16_le".
-func ParseDatatype(name string) (scalar.Stream, error) {
-	parts := datatype.FindStringSubmatch(name)
-	if parts == nil {
-		return scalar.Stream{}, fmt.Errorf("core:datatype %.40q is not a SigMF datatype such as cf32_le or ci16_le", name)
-	}
-	bits, _ := strconv.Atoi(parts[2][1:]) // the pattern admits only digits
-	s := scalar.Stream{Width: 1}
-	s.Type = scalar.Type{Kind: scalar.Kind(parts[2][0]), Size: bits / 8, BigEndian: parts[3] == "_be", Scaled: true}
-	if parts[1] == "c" {
-		s.Width, s.Complex = 2, true
-	}
-	return s, nil
 }
