@@ -266,3 +266,41 @@ func TestAnyBurstsLeaveAWorkingReceiver(t *testing.T) {
 		atMost(t, name+": median errors afterwards", rates[30], 1.5*l.errorRate(t, 20, startCold)+0.03)
 	}
 }
+
+// A new receiver takes a large offset from the first preamble, where a phase for each block of pilots fits nearly as well.
+func TestALargeOffsetIsFoundInTheFirstBurst(t *testing.T) {
+	const trials = 200
+	l, rng := burstLink{config: receiver.Config{Codebook: named("qpsk")}, pilots: 48, payload: 100, snr: 12, frequency: 0.045}, random(1)
+	r, lost := must(receiver.New(l.config)), 0.0
+	for range trials {
+		samples, sent := l.burst(rng, r.Config(), new(float64))
+		if r.Reset(); fixture.ErrorRate(l.receive(t, r, samples, sent), sent[l.pilots:]) > 0.1 {
+			lost++
+		}
+	}
+	atMost(t, "share of first bursts lost", lost/trials, 0.1)
+}
+
+// A false alarm of a lost link falls back on the frequency that pilots alone have shown.
+func TestBurstsHoldALargeOffset(t *testing.T) {
+	l, rng := burstLink{config: receiver.Config{Codebook: named("qam16")}, pilots: 48, payload: 100, snr: 22, swing: 5, frequency: 0.045}, random(1)
+	r, phase, strayed := must(receiver.New(l.config)), 0.0, 0.0
+	for range 40 {
+		r.Reset()
+		for burst := range 8 {
+			samples, sent := l.burst(rng, r.Config(), &phase)
+			if burst == 7 { // its pilots are lost in noise after the first few
+				for i := 2 * 16; i < 2*40; i++ {
+					samples[i] = float32(rng.NormFloat64())
+				}
+			}
+			check(t, r.Skip(rng.IntN(400)))
+			check(t, r.StartBurst())
+			l.receive(t, r, samples, sent)
+		}
+		if math.Abs(r.Health().Frequency-l.frequency) > 0.01 {
+			strayed++
+		}
+	}
+	atMost(t, "share of links that lose the frequency", strayed/40, 0.15)
+}

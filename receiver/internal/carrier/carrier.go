@@ -186,6 +186,7 @@ func (c *Carrier) Regain(gain complex128, variance float64, course Course) {
 	doubt := course.frequency - witnessed
 	c.witness.loop.start(variance, witnessed, usualFrequency*usualFrequency+doubt*doubt)
 	c.witness.loop.predict(course.lag, 0)
+	c.witness.behind = math.Remainder(-doubt*course.lag, 2*math.Pi) // they agree in the middle of the pilots
 	c.recentre()
 }
 

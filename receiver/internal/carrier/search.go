@@ -14,6 +14,8 @@ import (
 const (
 	// rampCost is what a new frequency must gain, and blockCost each further phase.
 	rampCost, blockCost = 4, 2.2
+	// One that gains hintCost is worth a look at further pilots.
+	hintCost = 0.5
 
 	// searchSteps is the most frequencies tried on each side of the present one.
 	searchSteps = 64
@@ -26,6 +28,7 @@ const (
 // carrier that stood still.
 type Course struct {
 	Phases float64 // how many further phases were fitted
+	Hinted bool    // the pilots suggest another frequency, but are too few to show it
 
 	frequency, variance float64 // the latter is 0 if the pilots did not show it
 	lag                 float64 // symbols from the middle of the pilots to their end
@@ -108,6 +111,8 @@ func (s *Search) Straighten(c *Carrier, p link.Pilots, gaps []uint16, timed bool
 			best, course.frequency = ramp, dense.Clamp(frequency+change, c.radio.centre-c.reach(), c.radio.centre+c.reach())
 			// Twice the Cramér–Rao bound.
 			course.variance = 12 * max(sent/(peak*peak)-1, 1e-7) / (float64(p.Len) * span * span)
+		} else if span == float64(p.Len) { // across a gap the phase may have jumped
+			course.Hinted = likelihood(peak, 1.5)-hintCost > best
 		}
 	}
 	if blockwise > best {

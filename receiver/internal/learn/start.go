@@ -17,6 +17,8 @@ const (
 	// Running sums improve on a start only slowly, so a start is refitted until it has
 	// so many pilots for each dimension.
 	settledPilots = 5
+	// The loops cannot pull in a large frequency, so one that the pilots hint at is waited for until there are so many.
+	patientPilots = 48
 )
 
 // Train learns afresh from a block of pilots. It changes nothing on an error.
@@ -145,7 +147,7 @@ func (e *Engine) searchQueue(fresh int) (grow bool) {
 		return false
 	case verdict == nothing:
 		return !e.queue.Full()
-	case p.Len == length && length < settledPilots*e.g.Dim && !e.queue.Full():
+	case p.Len == length && (length < settledPilots*e.g.Dim || s.course.Hinted && length < patientPilots) && !e.queue.Full():
 		e.start(&m, &p, s.course, lock.Found)
 		return true
 	}
