@@ -3,6 +3,7 @@ package ofdm
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
@@ -18,6 +19,9 @@ const (
 	// The channel has changed if at least changeCells known ones miss it by changeLevel times their
 	// noise, and neighbours do so with a correlation of changeCorrelation.
 	changeCells, changeLevel, changeCorrelation = 8, 6, 0.5
+	// Known cells are clear if neighbours' phases agree with a correlation of clearCorrelation, which takes
+	// about 4 dB of SNR, and by clearNats beyond chance.
+	clearCorrelation, clearNats = 0.6, 9
 )
 
 // compare returns a known cell's y·conj(mean) and |mean|², each over its variance.
@@ -97,7 +101,8 @@ func (r *Receiver) align() (present bool) {
 	} else {
 		f.tried = shift{}
 	}
-	return shown || m.energy >= min(emptyShare*m.weight, loudPilots*m.cells)
+	// Known cells that are all absurd in the frame are not this signal.
+	return shown || m.energy >= min(emptyShare*m.weight, loudPilots*m.cells) && (m.cells > 0 || !r.pilotsAbsurd())
 }
 
 // alignDelay takes a jump of the delay, as when the host moves its FFT's window, if that beats the given cost.
@@ -153,6 +158,25 @@ func (r *Receiver) changed() bool {
 	}
 	_, _, product := l.slope()
 	return far > near && far >= changeCells && dense.Power(product) > max(changeCorrelation*changeCorrelation*far, 6)*far
+}
+
+// pilotsAbsurd reports whether the row has known cells, and the frame can hold none of them.
+func (r *Receiver) pilotsAbsurd() bool {
+	return len(r.row.pilots) > 0 && !slices.ContainsFunc(r.row.pilots, func(k uint16) bool { return r.row.y[k] != 0 })
+}
+
+// clearAlone reports whether the known cells show a clear signal, by nothing that has been learned.
+func (r *Receiver) clearAlone() bool {
+	var l lag
+	for _, k := range r.row.pilots {
+		t := r.tones[k]
+		if gain := complex128(pairAt(r.row.cells, int(t.cell))) * cmplx.Conj(r.sentOn(k)); gain != 0 {
+			l.add(t.bin, dense.Times(gain, 1/cmplx.Abs(gain)))
+		}
+	}
+	pairs := float64(slices.Max(l.counts[:]))
+	_, _, product := l.slope()
+	return dense.Power(product) > max(clearCorrelation*clearCorrelation*pairs, clearNats)*pairs
 }
 
 // judge takes the row into the health figures.

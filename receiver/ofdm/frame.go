@@ -113,6 +113,12 @@ func (f *frame) correct(r *reading) (moved shift) {
 	return moved
 }
 
+// coast ends a row that had no signal. A gain that went on growing or falling unchecked would run away.
+func (f *frame) coast() {
+	f.correct(&reading{})
+	f.loops[logGain].Start(0)
+}
+
 func (f *frame) possible() bool {
 	return math.Abs(f.value[logGain]) <= maxLogGain && f.loops[logGain].Possible() && f.loops[phase].Possible() && f.loops[delay].Possible()
 }

@@ -172,6 +172,56 @@ func TestItRecovers(t *testing.T) {
 	}
 }
 
+// No call says that the link has gone, or that it is back.
+func TestItRecoversFromAnyOutage(t *testing.T) {
+	statistical(t)
+	const start, frame, draws = 100, 20, 8
+	for name, c := range map[string]struct {
+		rows  int
+		after complex128 // the gain
+		event func(rng *rand.Rand, row int, y complex128) complex128
+	}{
+		"a fade to nothing": {200, 1, func(rng *rand.Rand, row int, y complex128) complex128 {
+			return y*complex(math.Exp(-0.15*float64(row)), 0) + white(rng, 0.002)
+		}},
+		"garbage":       {200, 1, func(rng *rand.Rand, _ int, _ complex128) complex128 { return white(rng, 1) }},
+		"another scale": {0, 1e6, nil},
+	} {
+		l, rng, errors := packets(4, 26), random(), 0.0
+		l.Frame, l.Spacing = frame, 7
+		n, end := len(l.Bins), start+c.rows
+		for seed := range uint64(draws) {
+			rows := transform(draw(l, seed, end+5*frame), func(i int, y complex128) complex128 {
+				switch row := i / n; {
+				case row >= end:
+					return y * c.after
+				case row >= start:
+					return c.event(rng, row-start, y)
+				}
+				return y
+			})
+			errors += wrong(rows, track(newFor(l), rows), (end+2*frame)*n)
+		}
+		atMost(t, name+": error rate from the third frame after it", errors/float64(draws*3*frame*n), 0.01)
+	}
+}
+
+func TestTheGainHoldsThroughSilence(t *testing.T) {
+	l, rng := packets(4, 26), random()
+	l.Spacing = 7
+	n, r := len(l.Bins), newFor(l)
+	rows := transform(draw(l, 1, 600), func(i int, y complex128) complex128 {
+		if row := i / n; row < 100 {
+			return y * complex(math.Exp(0.005*float64(row)), 0)
+		}
+		return white(rng, 0.002)
+	})
+	track(r, part(rows, 0, 100*n))
+	before := r.Carriers(nil)[0].Gain
+	track(r, part(rows, 100*n, 600*n))
+	atMost(t, "change of the gain, in dB", math.Abs(20*math.Log10(cmplx.Abs(r.Carriers(nil)[0].Gain/before))), 3)
+}
+
 func TestTheNoiseMayDifferFromPacketToPacket(t *testing.T) {
 	statistical(t)
 	l := packets(16, 0)

@@ -98,8 +98,15 @@ func (r *Receiver) enter() bool {
 	w.unsure, w.distortion = 0, r.amplifier.Power()
 	if r.findPilots(); c.known() {
 		r.frame.predict(min(r.noise.pooled/(2*c.power*float64(len(r.tones))+dense.Tiny), 1))
-		if !r.align() {
-			r.frame.correct(&reading{})
+		present := r.align()
+		if !r.frozen && (!present || r.noise.pooled > c.power) && r.clearAlone() {
+			// What was learned from a fade or from garbage is too far off to be mended.
+			r.counts.restarts++
+			r.noise.scale(0)
+			return r.open()
+		}
+		if !present {
+			r.frame.coast()
 			r.lock.StartBurst()
 			return false
 		}
