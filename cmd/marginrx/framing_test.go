@@ -48,6 +48,16 @@ func TestLostFramesDrawAWarningOrAreFoundAgain(t *testing.T) {
 	refuse(t, exitFailed, args+" --tx-skip 100", "no frame was found")
 }
 
+func TestACarrierOffsetBeyondThePLLDrawsAWarning(t *testing.T) {
+	for offset, want := range map[float64]bool{0.05: false, 0.08: true, -0.08: true} {
+		openingLink(20).drift(0, offset).enter(t)
+		got := succeed(t, "receive"+openingArgs+" --frame-offset auto --burst").stderr
+		if strings.Contains(got, "that the PLL follows") != want {
+			t.Errorf("an offset of %g draws %q", offset, got)
+		}
+	}
+}
+
 func TestBurstsHaveChannelsOfTheirOwn(t *testing.T) {
 	link, rng := openingLink(20), rand.New(rand.NewPCG(1, 2))
 	for frame := range slices.Chunk(link.samples, 2*500) {

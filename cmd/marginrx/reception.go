@@ -33,6 +33,7 @@ type reception struct {
 
 	lostAt                   int64 // where fixed frames were first lost, or 0
 	everLocked, warnedOfLoss bool
+	pilotCount, pinnedPilots int64 // all of them, and those that left the PLL at the end of its range
 }
 
 func (s *reception) open() (err error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/framer"
@@ -9,6 +10,20 @@ import (
 
 // lockInterval is how many symbols pass between looks at a blind receiver that has not locked yet.
 const lockInterval = 256
+
+const (
+	// The PLL follows up to pllRange radians a symbol. A carrier beyond that holds it above pinnedFrequency.
+	pllRange, pinnedFrequency = 0.05, 0.044
+	// QAM errs on a few symbols in a hundred at an MER of poorMargin dB over its number of points.
+	poorMargin = 2
+)
+
+// pinned reports whether the PLL is at the end of its range, on a link that decodes poorly.
+func (s *reception) pinned() bool {
+	h := s.r.Health()
+	frequency := math.Abs(h.Frequency)
+	return frequency > pinnedFrequency && frequency <= pllRange && h.MER < 10*math.Log10(float64(s.book.Len()))+poorMargin
+}
 
 // nextLook returns the position at which the receiver must next be looked at.
 func (s *reception) nextLook() int64 {
@@ -25,6 +40,9 @@ func (s *reception) review() error {
 	for _, span := range s.framer.Spans() {
 		if span.Kind == framer.Pilot {
 			s.watch.addPilots(span.Place, s.pilots.observed(span), s.r)
+			if s.pilotCount += int64(span.Symbols); s.pinned() {
+				s.pinnedPilots += int64(span.Symbols)
+			}
 		}
 	}
 	s.position, s.everLocked = max(s.position, status.Place), s.everLocked || s.r.Health().Locked
@@ -76,6 +94,10 @@ func (s *reception) conclude() error {
 	if s.flags.framing.search && s.framer.Status().Frames == 0 && !stopped {
 		return fmt.Errorf("no frame was found: the pilots in %s do not show in %s; check the codebook, --frame, --pilot-map, --format and --dim, "+
 			"that there is one sample a symbol, and that the carrier offset is under 0.05 radians a symbol", s.pilots.tx.Name, s.rx.Name)
+	}
+	if 2*s.pinnedPilots > s.pilotCount {
+		s.warn(fmt.Errorf("the MER of %s is low, and its carrier offset is near or beyond the %g radians a symbol "+
+			"that the PLL follows; remove most of the offset first", s.rx.Name, pllRange))
 	}
 	s.watch.stillReading = stopped
 	warning, failure := s.watch.verdict()
