@@ -40,8 +40,8 @@ func (s *reception) review() error {
 	for _, span := range s.framer.Spans() {
 		if span.Kind == framer.Pilot {
 			s.watch.addPilots(span.Place, s.pilots.observed(span), s.r)
-			if s.pilotCount += int64(span.Symbols); s.pinned() {
-				s.pinnedPilots += int64(span.Symbols)
+			if s.pilotCount += span.Symbols; s.pinned() {
+				s.pinnedPilots += span.Symbols
 			}
 		}
 	}
