@@ -4,21 +4,13 @@
 package channel
 
 import (
-	"math"
-
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/store"
 )
 
-const (
-	varianceMemory = 1024 // samples
-
-	// driftDeviations is the level of the test for drift, which gives a false alarm
-	// about once in 10⁵ looks.
-	driftDeviations = 4.5
-)
+const varianceMemory = 1024 // samples
 
 // A Channel holds the sums from which the means are fitted, and the fit. Each
 // codeword forgets only when it is seen again, so pilots that cover part of the
@@ -236,71 +228,4 @@ func (c *Channel) Believe(samples float64, metric []float64, kind Kind) {
 	copy(c.means, c.sums)
 	linalg.Scale(c.means, 1/each)
 	c.kind, c.fitted = kind, 0
-}
-
-// Drift returns how far the latest residuals depend on what was sent. From 1 on, the means
-// have moved.
-func (c *Channel) Drift(metric []float64) float64 {
-	b := c.basis
-	if c.settle(); c.driftWeight < b.ChangeSamples() {
-		return 0
-	}
-	energy := 0.0
-	for k := range b.watched {
-		energy += dense.Quadratic(metric, dense.Row(c.drift, k, c.dim)) / (c.driftWeight * max(c.variance.Value, 1))
-	}
-	// The means have noise of their own, and overlapping windows widen the spread.
-	chance := dense.Chance(float64(b.watched*c.dim), driftDeviations*math.Sqrt(float64(b.Span)))
-	return energy / (chance * (1 + c.driftWeight/max(c.Weight()-c.driftWeight, 1)))
-}
-
-// Drifted reports whether the means have moved, and if so forgets their past. It begins
-// a new look.
-func (c *Channel) Drifted(metric []float64) bool {
-	drift := c.Drift(metric)
-	if drift > 1 {
-		c.Limit(c.driftWeight * (1 + 1/drift))
-	}
-	if c.driftWeight >= c.basis.ChangeSamples() {
-		c.ForgetDrift()
-	}
-	return drift > 1
-}
-
-// ForgetDrift drops the residuals that Drifted would look at.
-func (c *Channel) ForgetDrift() {
-	clear(c.drift)
-	c.driftWeight = 0
-}
-
-// Normalise scales all to bring the means to unit power, and returns the factor
-// that it has taken out.
-func (c *Channel) Normalise() (size float64) {
-	if size = math.Sqrt(c.basis.Centre(c.vector, c.means)); !(size > 0 && size < math.MaxFloat64) {
-		return 1
-	}
-	c.draft.next = 0
-	for _, values := range [...][]float64{c.sums, c.cross, c.drift, c.coefficients, c.means} {
-		linalg.Scale(values, 1/size)
-	}
-	return size
-}
-
-// Recentre makes the image of the zero point the origin, and returns where it was.
-// The sums are left behind: the caller gathers them anew.
-func (c *Channel) Recentre() (origin []float64) {
-	clear(c.vector)
-	for j, share := range c.basis.origin {
-		linalg.AddScaled(c.vector, share, c.of(j))
-	}
-	c.Shift(-1, c.vector)
-	return c.vector
-}
-
-// Shift adds a multiple of a vector to the mean of every point.
-func (c *Channel) Shift(times float64, by []float64) {
-	for j := range c.basis.M {
-		linalg.AddScaled(c.of(j), times, by)
-	}
-	linalg.AddScaled(c.coefficients[:c.dim], times, by) // the first feature is the constant
 }

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"math"
 	"math/cmplx"
 
 	"github.com/marginrx/marginrx/receiver/internal/dense"
@@ -12,6 +13,8 @@ const (
 	alignOutlier = 400 // times the typical energy, beyond which a sample takes no part
 	alignShare   = 0.3 // of the others, which must bear the fit
 	alignSignal  = 9   // the least energy of an aligned preamble, in units of the noise
+
+	sharpenRounds = 5 // of EM, for a gain
 )
 
 // Align refits one complex gain to a preamble and keeps the rest. It changes nothing
@@ -69,4 +72,32 @@ func (e *Engine) fitGain(p *link.Pilots, step complex128, level float64) (frame 
 		shown = shown || own < fittingLevel*e.lock.UsualLevel() && count >= link.Block && count > alignSignal*own
 	}
 	return frame, level / signal, shown && frame.Possible()
+}
+
+// sharpen returns the likelier of two gains for p under the mixture, each improved by EM, and the
+// noise-to-signal ratio there. Least squares would be at the mercy of a neighbour or an impulse.
+// The first pilot's inverse gain is lead times the frame's, and each further one moves it by step.
+func (e *Engine) sharpen(p *link.Pilots, lead, step complex128, gains [2]complex128) (best complex128, lowest float64) {
+	x, offset := &e.block[0], e.carrier.Frame().Offset
+	best, lowest = gains[1], math.Inf(1)
+	for _, gain := range gains {
+		level := e.lock.UsualLevel()
+		for range sharpenRounds {
+			var r link.Reading
+			for i, inverse := 0, lead*dense.Reciprocal(gain); i < p.Len; i, inverse = i+1, inverse*step {
+				if e.read(x, p, i, offset, inverse); x.Usable() {
+					e.demapper.ReadPilot(&r, x, level)
+					e.demapper.AddToFit(&e.fit, x)
+				}
+			}
+			refit := e.fit.Solve()
+			if level = r.Level(); r.Symbols > 0 && level < lowest {
+				best, lowest = gain, level
+			}
+			if !cmplx.IsNaN(refit) {
+				gain /= refit
+			}
+		}
+	}
+	return best, lowest
 }

@@ -15,8 +15,6 @@ const (
 	// again: the means are then far better, and may show a simpler form.
 	contests, mixedRounds = 2, 4
 
-	sharpenRounds = 5 // of EM, for a gain
-
 	// A gain is shown if the mixture fits at it with at most this many times the usual noise.
 	fittingLevel = 2
 )
@@ -135,32 +133,4 @@ func (a *auto) review(grain, spread float64) (worth float64) {
 	a.live.channel.Fade(worth)
 	a.live.channel.ForgetDrift()
 	return worth
-}
-
-// sharpen returns the likelier of two gains for p under the mixture, each improved by EM, and the
-// noise-to-signal ratio there. Least squares would be at the mercy of a neighbour or an impulse.
-// The first pilot's inverse gain is lead times the frame's, and each further one moves it by step.
-func (e *Engine) sharpen(p *link.Pilots, lead, step complex128, gains [2]complex128) (best complex128, lowest float64) {
-	x, offset := &e.block[0], e.carrier.Frame().Offset
-	best, lowest = gains[1], math.Inf(1)
-	for _, gain := range gains {
-		level := e.lock.UsualLevel()
-		for range sharpenRounds {
-			var r link.Reading
-			for i, inverse := 0, lead*dense.Reciprocal(gain); i < p.Len; i, inverse = i+1, inverse*step {
-				if e.read(x, p, i, offset, inverse); x.Usable() {
-					e.demapper.ReadPilot(&r, x, level)
-					e.demapper.AddToFit(&e.fit, x)
-				}
-			}
-			refit := e.fit.Solve()
-			if level = r.Level(); r.Symbols > 0 && level < lowest {
-				best, lowest = gain, level
-			}
-			if !cmplx.IsNaN(refit) {
-				gain /= refit
-			}
-		}
-	}
-	return best, lowest
 }

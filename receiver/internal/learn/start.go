@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/marginrx/marginrx/receiver/internal/carrier"
-	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/link"
 	"github.com/marginrx/marginrx/receiver/internal/lock"
 )
@@ -66,30 +65,6 @@ func (e *Engine) start(m *model, p *link.Pilots, course carrier.Course, event lo
 	// Other samples will be noisier than those that the model was fitted to.
 	used := min(m.fitted/m.pilots, 0.6)
 	e.begin(m, course, event, e.levelOf(p, m.frame)*(1+used)/(1-used))
-}
-
-// levelOf returns the noise-to-signal ratio of the rule in use on p.
-func (e *Engine) levelOf(p *link.Pilots, frame link.Frame) float64 {
-	level := 1 / e.demapper.Information()
-	for range levelRounds {
-		var all link.Reading
-		for i := range p.Len {
-			e.read(&e.block[0], p, i, frame.Offset, dense.Reciprocal(frame.Gain))
-			e.demapper.ReadPilot(&all, &e.block[0], level)
-		}
-		level = all.Level()
-	}
-	return level
-}
-
-// residualOf returns the energy that the means in use leave of p, in the samples' units.
-func (e *Engine) residualOf(p *link.Pilots, frame link.Frame) (energy float64) {
-	for i := range p.Len {
-		if e.read(&e.block[0], p, i, frame.Offset, dense.Reciprocal(frame.Gain)); e.block[0].Usable() {
-			energy += e.block[0].CSI * e.block[0].Energy
-		}
-	}
-	return energy * dense.Power(frame.Gain)
 }
 
 func (e *Engine) begin(m *model, course carrier.Course, event lock.Event, level float64) {

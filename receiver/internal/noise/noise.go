@@ -67,8 +67,6 @@ const (
 	// Once the noise has kept its shape for calmSamples with no margin learner ahead, only one sample
 	// in calmStride is judged and stepped on. That is a prime, which few pilot patterns keep step with.
 	calmSamples, calmStride = 4096, 5
-
-	heavyRatio = 1.8 // of the plain covariance to the robust one; Gaussian noise gives 1.2
 )
 
 // A Noise holds the candidates and their record.
@@ -147,41 +145,6 @@ func (n *Noise) Metric() []float64 {
 
 // Fitted returns how many samples' worth of freedom the metric has used up.
 func (n *Noise) Fitted() float64 { return n.robust.fitted }
-
-// HeavyTails reports whether outliers hold much of the noise's energy. It uses the
-// metric, in which a strong jammer does not hide them.
-func (n *Noise) HeavyTails() bool {
-	n.plain.covariance(n.matrix)
-	return n.plain.weight > 0 && linalg.Dot(n.matrix, n.Metric()) > heavyRatio*float64(n.g.Dim)
-}
-
-// Tilt returns the Fisher information about the phase in one residual, if
-// non-circular noise turns with the carrier.
-func (n *Noise) Tilt() float64 {
-	if !n.g.IQ {
-		return 0
-	}
-	n.robust.covariance(n.matrix)
-	whole := linalg.Dot(n.matrix, n.Metric())
-	dense.Circularise(n.matrix, n.g.Dim)
-	return max(2*(linalg.Dot(n.matrix, n.Metric())-whole), 0)
-}
-
-// Excess returns how much more of the robust covariance the chosen precision lets through
-// to a decision than the metric does, less 1.
-func (n *Noise) Excess() float64 {
-	const probes = 7
-	n.robust.covariance(n.matrix)
-	passed := func(precision []float64) float64 {
-		var noise, signal float64
-		for probe := range probes {
-			signal += dense.Apply(n.vector, precision, dense.Row(n.means, probe*n.g.M/probes, n.g.Dim))
-			noise += dense.Quadratic(n.matrix, n.vector)
-		}
-		return noise / (signal * signal)
-	}
-	return dense.Clamp(passed(n.cells[n.chosen].precision)/passed(n.Metric())-1, 0, 1/dense.Tiny)
-}
 
 // Add scores the candidates on a sample, and then lets them learn from it.
 func (n *Noise) Add(x *link.Sample) {

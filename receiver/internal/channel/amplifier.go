@@ -1,8 +1,6 @@
 package channel
 
 import (
-	"math"
-
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
 	"github.com/marginrx/marginrx/receiver/internal/store"
@@ -99,14 +97,5 @@ func (c *Channel) KeepAmplifier(metric []float64) {
 	if b.amplifier.kept = true; !b.Resume() {
 		clear(b.amplifier.bend)
 		b.UseAmplifier(false)
-	}
-}
-
-// Turn turns the means, and all that they were fitted to, by an angle.
-func (c *Channel) Turn(angle float64) {
-	sin, cos := math.Sincos(angle)
-	c.draft.next = 0
-	for _, values := range [...][]float64{c.sums, c.cross, c.drift, c.coefficients, c.means} {
-		dense.Rotate(values, values, complex(cos, sin))
 	}
 }
