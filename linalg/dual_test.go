@@ -59,7 +59,7 @@ func TestAHugePairIsProjectedOrRefused(t *testing.T) {
 			size := math.Pow(10, 20+25*rng.Float64())
 			h, k := NewMatrix(n, n), symmetric(rng, n, size)
 			h.AddOuter(size, gaussian(rng, 1, n, 1).Data, gaussian(rng, 1, n, 1).Data)
-			if g.Project(h, k) == nil && !(Finite(h.Data) && Finite(k.Data)) {
+			if g.Project(h, k) == nil && (!Finite(h.Data) || !Finite(k.Data)) {
 				t.Fatalf("%d columns, trial %d: got %v and %v with no error", n, trial, h.Data, k.Data)
 			}
 		}

@@ -92,7 +92,7 @@ func explain(err error, why *C.char, whySize size) status {
 	if dst := view[byte](&arguments{}, why, whySize); len(dst) > 0 {
 		text := ""
 		if err != nil {
-			text = message(err)
+			text = err.Error()
 		}
 		text = strings.ToValidUTF8(text[:min(len(text), len(dst)-1)], "")
 		dst[copy(dst, text)] = 0

@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/framer"
@@ -57,6 +56,3 @@ func statusOf(err error) status {
 	}
 	return C.MARGINRX_ERR_INTERNAL
 }
-
-// message drops the Go package's name, which means nothing to a C caller.
-func message(err error) string { return strings.TrimPrefix(err.Error(), "receiver: ") }

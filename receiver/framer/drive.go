@@ -6,15 +6,17 @@ import (
 
 	"github.com/marginrx/marginrx/receiver"
 	"github.com/marginrx/marginrx/receiver/internal/dense"
+	rxlink "github.com/marginrx/marginrx/receiver/internal/link"
+	"github.com/marginrx/marginrx/receiver/internal/trellis"
 )
 
 const (
 	// pilotPiece is the most pilots whose output may wait for the receiver to lock.
 	pilotPiece = 64
 	// pilotBlock is how many pilots take effect together in Receiver.Observe.
-	pilotBlock = 8
+	pilotBlock = rxlink.Block
 	// equalizerBlock is the same with an equaliser.
-	equalizerBlock = 32
+	equalizerBlock = trellis.Block
 )
 
 // run gives a span to the receiver, and writes its output.

@@ -56,7 +56,7 @@ func newBench(m, antennas int, major, minor float64) *bench {
 
 func (b *bench) decide(samples []float32) []uint16 {
 	decisions := make([]uint16, len(samples)/b.g.Dim)
-	b.Tables(0).Scan(decisions, samples, b.g.Dim)
+	b.Tables(0).scan(decisions, samples, b.g.Dim)
 	return decisions
 }
 

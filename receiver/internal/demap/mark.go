@@ -56,7 +56,7 @@ func (d *Demapper) markRun(m *Marks, b *book, run []link.Sample, deciding, level
 		}
 	}
 	var decisions [link.Block]uint16
-	d.tablesOf(b, deciding).Scan(decisions[:len(run)], d.staged, dim)
+	d.tablesOf(b, deciding).scan(decisions[:len(run)], d.staged, dim)
 	if level > 0 && bits > 0 {
 		b.table.Soft(d.soft[:len(run)*bits], d.staged, dim, float32(1/(level*d.reach)), math.MaxFloat32)
 	}

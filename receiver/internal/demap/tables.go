@@ -22,8 +22,8 @@ func (t Tables) Hard(dst []uint16, samples []float32, stride int) (skipped int) 
 	return t.Nearest.Hard(dst, samples, stride)
 }
 
-// Scan is score.Table.Scan.
-func (t Tables) Scan(dst []uint16, samples []float32, stride int) (skipped int) {
+// scan is score.Table.Scan.
+func (t Tables) scan(dst []uint16, samples []float32, stride int) (skipped int) {
 	if t.Curved {
 		return t.Mixture.Hard(dst, samples, stride)
 	}
@@ -38,10 +38,10 @@ func (t Tables) Soft(dst, samples []float32, stride int, scale, clip float32) (s
 	return t.Nearest.Soft(dst, samples, stride, scale, clip)
 }
 
-// ScanWeighted is Scan for symbols whose noise is the tables' over their weight, if any are given.
+// ScanWeighted is score.Table.Scan for symbols whose noise is the tables' over their weight, if any are given.
 func (t Tables) ScanWeighted(dst []uint16, samples []float32, stride int, weights link.Weights) (skipped int) {
 	if weights == nil || !t.Curved { // the nearest codeword is the same at any level
-		return t.Scan(dst, samples, stride)
+		return t.scan(dst, samples, stride)
 	}
 	spread := t.Mixture.Spread()
 	for i := range dst {

@@ -6,7 +6,10 @@ import (
 )
 
 // A codebook's amplitude must be one that float32 samples can have.
-const MinAmplitude, MaxAmplitude = 1e-25, 1e25
+const (
+	MinAmplitude = 1e-25
+	MaxAmplitude = 1e25
+)
 
 // DefaultInt8Scale is the int8 counts for a unit of LLR, unless the host says otherwise.
 const DefaultInt8Scale = 8

@@ -1,6 +1,9 @@
 package paper
 
-import "github.com/marginrx/marginrx/linalg"
+import (
+	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
+)
 
 const (
 	// warmUp is the number of samples after which an online learner has a model.
@@ -115,7 +118,7 @@ func (f *fit) solve() bool {
 		copy(f.factor.Row(i), f.scatter.Row(i))
 	}
 	ridge := fitRidge * f.factor.Trace()
-	addToDiagonal(f.factor, ridge)
+	dense.AddDiagonal(f.factor.Data, f.factor.Rows, ridge)
 	if f.freedom() < 1 || linalg.Cholesky(f.factor, f.factor) != nil {
 		return false
 	}
@@ -198,7 +201,7 @@ func (f *fit) covariance(dst linalg.Matrix, residuals bool) {
 	// Few samples cannot tell a shape, so lean towards white noise. The cube fades fast
 	// enough to keep the deep nulls that a window of samples needs.
 	lean := dim / (count + dim)
-	addToDiagonal(dst, (lean*lean*lean*max(dst.Trace(), 0)+noiseFloor*signal)/dim)
+	dense.AddDiagonal(dst.Data, dst.Rows, (lean*lean*lean*max(dst.Trace(), 0)+noiseFloor*signal)/dim)
 	if dst.Trace() == 0 {
 		dst.SetIdentity()
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/marginrx/marginrx/linalg"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
 )
 
 const (
@@ -102,12 +103,6 @@ func standardise(x linalg.Matrix) linalg.Matrix {
 	return features
 }
 
-func addToDiagonal(a linalg.Matrix, v float64) {
-	for i := range a.Rows {
-		a.Row(i)[i] += v
-	}
-}
-
 // multiply sets dst to a·b.
 func multiply(dst, a, b linalg.Matrix) {
 	clear(dst.Data)
@@ -130,7 +125,7 @@ func addProduct(dst []float64, weight float64, a linalg.Matrix, x []float64) {
 func invert(dst, a, factor linalg.Matrix) bool {
 	const ridge = 1e-12
 	copy(factor.Data, a.Data)
-	addToDiagonal(factor, ridge*a.Trace())
+	dense.AddDiagonal(factor.Data, factor.Rows, ridge*a.Trace())
 	if linalg.Cholesky(factor, factor) != nil {
 		return false
 	}

@@ -17,8 +17,8 @@ var (
 	ErrDiverged     = errors.New("the learner diverged")
 	ErrTooFewPilots = errors.New("too few usable pilots, or too few different ones")
 	ErrUnsupported  = errors.New("this receiver cannot learn from such input: noise alone needs the auto or additive learner, the codebook's dimension and no window, and points that are not codewords need auto")
-	ErrSample       = errors.New("sample has the wrong size, a symbol out of range, or a value that is not finite")
-	ErrState        = errors.New("saved state is damaged or belongs to other settings")
+	errSample       = errors.New("sample has the wrong size, a symbol out of range, or a value that is not finite")
+	errState        = errors.New("saved state is damaged or belongs to other settings")
 )
 
 // maxEnergy bounds a sample's squared length. It is ample for float32 samples, and
@@ -130,7 +130,7 @@ func (l *Learner) Observe(y []float64, sent int) error {
 func (l *Learner) check(y []float64, sent int) error {
 	switch {
 	case len(y) != l.dim || sent < pegasos.Noise || sent >= l.codewords || !(linalg.Dot(y, y) <= maxEnergy):
-		return ErrSample
+		return errSample
 	case sent == pegasos.Noise && !l.learnsFromNoise:
 		return ErrUnsupported
 	}

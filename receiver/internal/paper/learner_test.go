@@ -89,12 +89,12 @@ func TestErrorsChangeNothing(t *testing.T) {
 		calls := []struct{ got, want error }{
 			{l.Train(&pegasos.Samples{}), ErrTooFewPilots},
 			{l.Train(&pegasos.Samples{Received: one, Sent: []int{0}}), ErrTooFewPilots},
-			{l.Train(&pegasos.Samples{Received: one, Sent: []int{16}}), ErrSample},
-			{l.Observe([]float64{math.NaN(), 0}, 0), ErrSample},
-			{l.Observe(nil, 0), ErrSample},
-			{l.LoadState(nil), ErrState},
-			{l.LoadState(before[1:]), ErrState},
-			{l.LoadState(spoilt), ErrState},
+			{l.Train(&pegasos.Samples{Received: one, Sent: []int{16}}), errSample},
+			{l.Observe([]float64{math.NaN(), 0}, 0), errSample},
+			{l.Observe(nil, 0), errSample},
+			{l.LoadState(nil), errState},
+			{l.LoadState(before[1:]), errState},
+			{l.LoadState(spoilt), errState},
 		}
 		if c.Kind != Additive {
 			calls = append(calls, struct{ got, want error }{l.Observe(one.Data, pegasos.Noise), ErrUnsupported})

@@ -3,6 +3,7 @@ package paper
 import (
 	"github.com/marginrx/marginrx/linalg"
 	"github.com/marginrx/marginrx/pegasos"
+	"github.com/marginrx/marginrx/receiver/internal/dense"
 )
 
 // Without a λ, a max-margin learner starts from the least-squares means and the
@@ -85,7 +86,7 @@ func (m *margin) restart() bool {
 	if m.kind == Nonlinear {
 		variance := m.square.Trace() / float64(m.square.Rows)
 		clear(m.square.Data)
-		addToDiagonal(m.square, variance)
+		dense.AddDiagonal(m.square.Data, m.square.Rows, variance)
 	}
 	return m.enterFrame(slope, offset, m.square)
 }
@@ -107,7 +108,7 @@ func (m *margin) enterFrame(slope linalg.Matrix, offset []float64, covariance li
 	m.scheduleRestart(m.fit.samples(), onlineGrowth)
 	linalg.Scale(m.slope.Data, 1/unit)
 	clear(m.saved.S.Data)
-	addToDiagonal(m.saved.S, 2*startLead)
+	dense.AddDiagonal(m.saved.S.Data, m.saved.S.Rows, 2*startLead)
 	return m.startAt(m.slope, startSteps(m.means))
 }
 

@@ -31,12 +31,12 @@ func (l *Learner) AppendState(b []byte) []byte {
 // error the learner is unchanged.
 func (l *Learner) LoadState(state []byte) error {
 	if len(state) != l.MaxStateSize() || binary.LittleEndian.Uint64(state) != stateVersion {
-		return ErrState
+		return errState
 	}
 	l.Checkpoint()
 	if !l.read(state) {
 		l.Rollback()
-		return ErrState
+		return errState
 	}
 	return nil
 }

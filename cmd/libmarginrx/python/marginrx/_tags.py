@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pmt
 
-from .framer import Chooser, Framer
+from .framer import Framer, _Chooser
 from .receiver import Receiver
 
 _MAX_WAITING = 1 << 16  # tags that wait for output; on a link that gives none, the oldest go
@@ -51,7 +51,7 @@ class Layout:
     """Counts what a frame of a given length outputs."""
 
     def __init__(
-        self, rx: Receiver, soft: bool, pilots: list[int], sections: Sequence[tuple[int, int | Chooser]]
+        self, rx: Receiver, soft: bool, pilots: list[int], sections: Sequence[tuple[int, int | _Chooser]]
     ) -> None:
         widths = [size.bit_length() - 1 if soft else 1 for size in rx._sizes]
         self.widest = max(widths)  # items for a symbol

@@ -16,7 +16,7 @@ from ._inlet import BATCH, Inlet
 from ._library import Error, Info
 from ._outlet import Outlet
 from ._tags import Keys, Layout, Tags, dictionary, number
-from .framer import MOST_VALUES, Chooser, Framer
+from .framer import _MOST_VALUES, Framer, _Chooser
 from .receiver import Receiver
 
 # The item type of each output, and the framer's call for it.
@@ -152,7 +152,7 @@ class Demapper(Block):
         frequency: float = 0.0,
         frequency_tag: str = "",
         others: Sequence[Any] = (),
-        sections: Sequence[tuple[int, int | Chooser]] = (),
+        sections: Sequence[tuple[int, int | _Chooser]] = (),
         blind: bool = False,
         frame_tag: str = "frame",
     ) -> None:
@@ -281,7 +281,7 @@ class Demapper(Block):
         if self._padding:
             self._tail = np.concatenate([self._tail, samples[-self._padding :]])[-self._padding :]
         heard = not pmt.is_null(self.gateway.message_subscribers(_HEALTH))
-        framer._most = min(self._until_health, MOST_VALUES) if heard else MOST_VALUES
+        framer._most = min(self._until_health, _MOST_VALUES) if heard else _MOST_VALUES
         for items, spans in framer._run(self._call, samples.view(np.float32), end):
             if self._gain != 1:
                 items *= self._gain
@@ -289,7 +289,7 @@ class Demapper(Block):
             due = len(items) >= self._until_health
             self._until_health = (self._until_health - len(items)) % self._health_items or self._health_items
             if heard:
-                framer._most = min(self._until_health, MOST_VALUES)
+                framer._most = min(self._until_health, _MOST_VALUES)
                 if due:
                     self.gateway.message_port_pub(_HEALTH, _message(self.receiver))
             if self._watching and framer.lost != self._lost:

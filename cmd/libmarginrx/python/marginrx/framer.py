@@ -17,13 +17,13 @@ from ._handle import Handle
 from .receiver import Receiver
 
 # Given a frame's output so far, it returns a codebook's index, or that and the frame's length.
-Chooser = Callable[[NDArray[Any]], int | tuple[int, int]]
+_Chooser = Callable[[NDArray[Any]], int | tuple[int, int]]
 
 _SYNCS = ("fixed", "hinted", "search", "trusted")
 _LEARNING = ("all", "pilots", "first")
 _OUTPUTS = {"decode": np.uint16, "soft": np.float32, "soft_int8": np.int8}
 _SPANS = 1024  # that one call of the library may report
-MOST_VALUES = 1 << 20  # from one call of the library
+_MOST_VALUES = 1 << 20  # from one call of the library
 _LEAST = 64  # symbols of room that a call needs, with output in place
 
 
@@ -57,7 +57,7 @@ class Framer(Handle):
         sync: str = "fixed",
         offset: int = 0,
         burst: bool = False,
-        sections: Sequence[tuple[int, int | Chooser]] = (),
+        sections: Sequence[tuple[int, int | _Chooser]] = (),
         learn: str = "all",
         in_place: bool = False,
     ) -> None:
@@ -116,7 +116,7 @@ class Framer(Handle):
         self._frame = -1  # the place of the latest; kept only for the choosers
         self._header: list[NDArray[Any]] = []  # its output, while a chooser has yet to see it
         self._chosen_length = (-1, 0)  # the place of a frame, and the length that a chooser gave it
-        self._most = MOST_VALUES  # from the next call
+        self._most = _MOST_VALUES  # from the next call
         self._warn: Callable[[str], None] = warnings.warn
 
     def __reduce__(self) -> Any:

@@ -27,12 +27,7 @@ const (
 // liveLink is the skewed link of the live calls in fixture/peers.
 func liveLink(m int) fixture.Link {
 	points, noise := fixture.QAM(m), math.Sqrt(6/float64(m-1))/6
-	means := make([]float64, len(points))
-	for j := 0; j < len(points); j += 2 {
-		i, q := points[j], points[j+1]
-		means[j], means[j+1] = 1.05*i+0.12*q+0.03, 0.05*i+0.93*q-0.02
-	}
-	return fixture.Link{Codebook: points, CodeDim: 2, Means: means, Dim: 2, Noise: fixture.Ellipse(0.6, 1.275*noise, 0.612*noise)}
+	return fixture.Link{Codebook: points, CodeDim: 2, Means: fixture.Skew(points), Dim: 2, Noise: fixture.Ellipse(0.6, 1.275*noise, 0.612*noise)}
 }
 
 func liveTables() []table {
