@@ -8,7 +8,7 @@ import (
 	"github.com/marginrx/marginrx/receiver/internal/preamble"
 )
 
-// Limits.
+// Limits on a frame's pilots.
 const (
 	MaxPilots = 1 << 16 // in a frame
 	// MinPilots is the fewest that Hinted and Search take. Noise and payload look like fewer too often.
@@ -73,7 +73,7 @@ type Learning int
 const (
 	FromAll        Learning = iota // pilots, and decisions on the payload
 	FromPilots                     // pilots alone
-	FromFirstFrame                 // the first frame's pilots; the next frame's freeze the receiver
+	FromFirstFrame                 // the first frame's pilots; the receiver is frozen from the second frame on
 )
 
 // A Section is the payload from one position of a frame up to the next section.

@@ -1,5 +1,5 @@
 // Package framer runs a receiver on a stream: it finds the frames, teaches the receiver their
-// pilots, and returns the payload's symbols or soft bits.
+// pilots, and returns the payload's symbols or soft bits (LLRs).
 //
 // # Calls
 //

@@ -6,9 +6,9 @@ type Kind int
 // The kinds of symbol.
 const (
 	// Idle symbols are outside any frame. InPlace gives them zeros, but with Fixed it decodes them.
-	Idle Kind = iota
-	Pilot
-	Payload
+	Idle    Kind = iota
+	Pilot        // known to the receiver, which learns from them
+	Payload      // the rest of a frame
 )
 
 // A Span is consecutive input symbols of one kind, frame and codebook. One of pilots has at most 64.

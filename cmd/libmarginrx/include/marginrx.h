@@ -3,7 +3,7 @@
  *
  * It sits between a receiver's synchronisers and its error correction. Give it
  * the samples of known pilots to learn from, and it turns the other samples
- * into symbols or soft bits:
+ * into symbols or soft bits, which are log-likelihood ratios (LLRs):
  *
  *     marginrx_config config = {.codebook = "qam16"};
  *     marginrx_receiver rx;
@@ -267,7 +267,7 @@ int marginrx_set_memory(marginrx_receiver rx, int symbols);
 int marginrx_set_phase_loop(marginrx_receiver rx, int on);
 int marginrx_set_soft_format(marginrx_receiver rx, int invert, float int8_scale);
 
-/* Sets the carrier offset, from -pi to pi radians a symbol. The phase loop goes on from there. */
+/* Sets the carrier frequency offset (CFO), from -pi to pi radians a symbol. The PLL goes on from there. */
 int marginrx_set_frequency(marginrx_receiver rx, double radians);
 
 /*
@@ -282,7 +282,7 @@ int marginrx_use_codebook(marginrx_receiver rx, int index);
 typedef struct marginrx_health {
     double mer;              /* modulation error ratio, in dB */
     double pilot_error_rate; /* of recent pilots, each decoded before it was learned from */
-    double frequency;        /* residual carrier offset, in radians a symbol */
+    double frequency;        /* residual carrier frequency offset (CFO), in radians a symbol */
     uint64_t symbols;        /* decoded */
     uint64_t pilots;         /* learned from */
     uint64_t skipped;        /* vectors with a NaN or infinity */
@@ -347,8 +347,8 @@ typedef uint64_t marginrx_framer;
 
 enum marginrx_sync {
     MARGINRX_SYNC_FIXED = 0,  /* frames follow one another from `offset` on */
-    MARGINRX_SYNC_HINTED = 1, /* at a hint or where one is due, if the pilots are there; needs 13 */
-    MARGINRX_SYNC_SEARCH = 2, /* found by their pilots, after lost samples and gaps too; needs 13 */
+    MARGINRX_SYNC_HINTED = 1, /* at a hint or where one is due, if the pilots are there; needs 13 pilots */
+    MARGINRX_SYNC_SEARCH = 2, /* found by their pilots, after lost samples and gaps too; needs 13 pilots */
     MARGINRX_SYNC_TRUSTED = 3 /* at every hint and nowhere else, with any number of pilots */
 };
 
@@ -454,7 +454,7 @@ ptrdiff_t marginrx_framer_get_spans(marginrx_framer f, marginrx_span *dst, size_
  *
  * An OFDM receiver stands between the host's FFT and its error correction. It learns each
  * carrier's gain and noise, each row's phase and delay, and the transmitter's amplifier. A row
- * is one OFDM symbol's cells, each I then Q:
+ * is one OFDM symbol's cells, one for each subcarrier, each I then Q:
  *
  *     marginrx_ofdm_config config = {.first.codebook = "qam16", .bins = bins, .carriers = 52, .fft = 64};
  *     marginrx_ofdm rx;
@@ -473,7 +473,7 @@ typedef struct marginrx_ofdm_config {
     marginrx_codebook first;         /* a power of two of complex points */
     const marginrx_codebook *others; /* further ones, in the same units */
     size_t other_count;              /* up to 7 */
-    const int *bins;                 /* each carrier's place in frequency, in the order of a row and of the output */
+    const int *bins;                 /* each carrier's FFT bin, in the order of a row and of the output */
     size_t carriers;                 /* how many `bins` holds: up to 32768 */
     int fft;                         /* if not 0, a row is a whole transform of this size; b and b - fft are one bin */
     int shifted;                     /* nonzero if bin 0 is at fft / 2 in such a row, and not first */
@@ -526,10 +526,10 @@ int marginrx_ofdm_set_payload_only(marginrx_ofdm rx, int on);
 int marginrx_ofdm_set_soft_format(marginrx_ofdm rx, int invert, float int8_scale);
 
 typedef struct marginrx_ofdm_health {
-    double mer;        /* the signal over noise and interference on all carriers, in dB */
-    double frequency;  /* the common phase's turn, in radians a row */
-    double clock;      /* what a row adds to the phase of each bin over the one below, in radians */
-    double distortion; /* the amplifier's power over the signal's, as far as it is cancelled */
+    double mer;        /* modulation error ratio: the signal over noise and interference on all carriers, in dB */
+    double frequency;  /* residual CFO, in radians a row */
+    double clock;      /* sampling clock offset: the radians that a row adds to each bin over the one below */
+    double distortion; /* the power of the non-linear distortion over the signal's, as far as it is cancelled */
     uint64_t rows;
     uint64_t pilots;   /* known cells */
     uint64_t skipped;  /* cells that were not finite, or 0 */
@@ -551,7 +551,7 @@ typedef struct marginrx_ofdm_info {
 
 int marginrx_ofdm_get_info(marginrx_ofdm rx, marginrx_ofdm_info *info, size_t size);
 
-/* What has been learned of one carrier, in the cells' own units. This struct never grows. */
+/* The channel estimate of one carrier, in the cells' own units. This struct never grows. */
 typedef struct marginrx_carrier {
     double gain[2]; /* I and Q, at the last row; 0 while there is no channel */
     double noise;   /* the variance of a cell */

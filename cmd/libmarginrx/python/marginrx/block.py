@@ -95,7 +95,7 @@ class Demapper(Block):
         soft_scale: the output for one unit of log-likelihood ratio. If negative, positive means 0.
         window: how many symbols before and after each one help to decode it. It bounds an equaliser's filter.
         track: whether to follow phase and learn during the payload too.
-        phase_loop: whether to follow residual carrier offset.
+        phase_loop: whether a PLL follows the residual carrier frequency offset (CFO).
         memory: how many symbols learned from are remembered; 0 for the default.
         model: a saved model to start from. It brings its own constellation, window and settings.
         health_period: payload symbols between health messages.

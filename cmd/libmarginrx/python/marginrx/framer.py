@@ -127,7 +127,7 @@ class Framer(Handle):
         return self._gather("decode", samples, end)
 
     def soft(self, samples: ArrayLike, *, end: bool = False) -> Floats:
-        """Return soft bits, as many for each symbol as its codebook has bits."""
+        """Return soft bits (LLRs), as many for each symbol as its codebook has bits."""
         return self._gather("soft", samples, end)
 
     def soft_int8(self, samples: ArrayLike, *, end: bool = False) -> NDArray[np.int8]:

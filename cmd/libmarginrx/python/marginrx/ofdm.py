@@ -67,7 +67,7 @@ class OFDMReceiver(Handle):
     ) -> None:
         """Take `codebook`, `others` and `symbol_map` as marginrx.Receiver does.
 
-        `bins` holds each carrier's place in frequency, in the order of a row's cells and of the output.
+        `bins` holds each carrier's FFT bin, in the order of a row's cells and of the output.
         With `fft`, a row is a whole transform of that size, with bin 0 first or, if `shifted`, at fft // 2.
         `payload_only` leaves the known cells out of the output.
         `amplifier` says whether to look for the transmitter's distortion, and cancel it.
@@ -111,7 +111,7 @@ class OFDMReceiver(Handle):
         return self._track("track", np.uint16, 1, rows, sent)
 
     def soft(self, rows: ArrayLike, sent: ArrayLike | None = None) -> Floats:
-        """Return ln P(1)/P(0) for each bit, most significant first."""
+        """Return the LLR, ln P(1)/P(0), for each bit, most significant first."""
         return self._track("track_soft", np.float32, self.bits, rows, sent)
 
     def soft_int8(self, rows: ArrayLike, sent: ArrayLike | None = None) -> NDArray[np.int8]:

@@ -305,7 +305,7 @@ class Receiver(Handle):
         self._call("set_phase_loop", on)
 
     def set_frequency(self, radians: float) -> None:
-        """Set the carrier offset, in radians a symbol. The phase loop goes on from there."""
+        """Set the carrier frequency offset (CFO), in radians a symbol. The PLL goes on from there."""
         self._call("set_frequency", radians)
 
     def set_soft_format(self, *, invert: bool = False, int8_scale: float = 0) -> None:
