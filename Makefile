@@ -27,12 +27,14 @@ demo: build ## learn and decode a built-in link
 	$(BUILD)/marginrx demo
 
 # Go's cache of test results does not notice a change outside the module, as of a capture.
+# The longest package goes first, and go vet is left to `make lint`.
+TEST = GOGC=400 $(GO) test -vet=off
 test: ## run the tests that need only Go
 ifeq ($(wildcard ../shared),)
-	$(GO) test ./...
+	$(TEST) ./receiver ./...
 	@echo 'skipped: the tests on measured captures, since there is no ../shared (see docs/results.md)'
 else
-	$(GO) test -count=1 ./...
+	$(TEST) -count=1 ./receiver ./...
 endif
 
 SOAK ?= 1000000000

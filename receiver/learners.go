@@ -16,7 +16,7 @@ type Learner int
 
 // The learners.
 const (
-	Auto      Learner = iota // chooses among several, needs no tuning, and tracks
+	Auto      Learner = iota // chooses among several, needs no tuning, and has a PLL and an AGC
 	Additive                 // the paper's: learns the precision
 	Nonlinear                // the paper's: learns a linear map of the codewords
 	General                  // the paper's: the map, and then the precision

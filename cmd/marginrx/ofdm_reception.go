@@ -17,7 +17,7 @@ const (
 	// provingPilots is how many pilots prove a mistake if they never fit. Fewer may be one weak packet's.
 	provingPilots = 1024
 
-	lockAdvice = "unless the signal is weak or gone, check --tx, --pilot-map, --frame, --format, and the order of the bins (--carriers, --fft-shifted)"
+	lockAdvice = "unless the signal is weak or gone, check --tx, --pilot-map, --frame, --format, and the order of the bins (--carriers, --fft, --fft-shifted)"
 )
 
 // A lockRecord counts the rows of a run in which the receiver was locked.
