@@ -97,7 +97,7 @@ released:
 LIBRARY := ./linalg/... ./pegasos/... ./receiver/...
 
 test-purego: ## test the library without assembly or cgo
-	CGO_ENABLED=0 $(GO) test -tags purego ./receiver/...
+	CGO_ENABLED=0 $(TEST) -tags purego ./receiver/...
 
 test-race: ## test concurrent use under the race detector
 	$(GO) test -race -run 'Snapshot|Concurrent|Example' ./receiver
@@ -107,7 +107,12 @@ test-integration: ## check codebooks against liquid-dsp and GNU Radio, and expor
 
 test-arm: $(ARMS:%=test-on-%) ## test the library under qemu on all three ARM targets
 test-on-%:
-	$(GOENV_$*) CGO_ENABLED=0 $(GO) test -short -exec '$(QEMU_$*)' $(LIBRARY)
+	$(GOENV_$*) CGO_ENABLED=0 $(TEST) -short -exec '$(QEMU_$*)' ./receiver $(LIBRARY)
+# ARMv7 has tested the same Go in 32 bits, so this runs what the lack of NEON changes.
+ON_ARMV6 = $(GOENV_armv6) CGO_ENABLED=0 $(TEST) -short -exec '$(QEMU_armv6)'
+test-on-armv6:
+	$(ON_ARMV6) ./receiver/internal/score ./receiver/internal/trellis ./receiver/internal/carrier ./linalg
+	$(ON_ARMV6) -run 'Example|Version|SelfTest|Chunk|Resumes|ARest' ./receiver ./receiver/framer ./receiver/ofdm
 
 test-models: build cross ## open each architecture's models on the others
 	.ci/models '$(abspath $(BUILD))/marginrx' \
