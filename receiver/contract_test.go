@@ -133,7 +133,7 @@ func TestNothingAllocatesOrStartsAGoroutine(t *testing.T) {
 			r.Reset()
 		})
 		check(t, errors.Join(errs[:]...))
-		if count != 0 || runtime.NumGoroutine() != goroutines {
+		if count != 0 || runtime.NumGoroutine() > goroutines { // the last test's own may still be ending
 			t.Errorf("%s: %d allocations, %d new goroutines", name, count, runtime.NumGoroutine()-goroutines)
 		}
 		if count, _ := mallocs(func() { saved(r) }); count != 1 {
