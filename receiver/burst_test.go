@@ -168,7 +168,7 @@ func TestBurstsResumeExactlyAndAllocateNothing(t *testing.T) {
 			}
 		}
 		samples, sent := l.burst(rng, whole.Config(), &phase)
-		if count := testing.AllocsPerRun(1, func() {
+		if count, _ := mallocs(func() {
 			_, _, _ = whole.StartBurst(), whole.Skip(5), whole.SetFrequency(l.frequency)
 			_ = whole.Observe(samples, sent)
 		}); count > 0 {

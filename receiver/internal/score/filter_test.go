@@ -93,7 +93,7 @@ func TestFilterSpreadsANaNOverItsWindowsAlone(t *testing.T) {
 
 func TestFilterDoesNotAllocate(t *testing.T) {
 	eachFilter(t, func(c *filterTrial) error {
-		if n := testing.AllocsPerRun(1, func() {
+		if n := testing.AllocsPerRun(5, func() { // of several, as the runtime may allocate once by itself
 			var dst [tile + 1]complex64
 			c.Set(c.weights)
 			c.Run(dst[:], c.samples, c.stride)

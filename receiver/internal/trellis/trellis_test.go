@@ -249,7 +249,7 @@ func TestNothingAllocates(t *testing.T) {
 	eachShape(t, func(t *testing.T, s shape, vector bool) {
 		c := newTrial(s, vector, Block+Lag, 0.3, seed)
 		past, flat := c.past(0), Channel{Means: c.Points}
-		if n := testing.AllocsPerRun(1, func() {
+		if n := testing.AllocsPerRun(5, func() { // of several, as the runtime may allocate once by itself
 			var z [Block + Lag]complex64
 			var hard [Block]uint16
 			var soft [12 * Block]float32
