@@ -26,9 +26,9 @@ build: ## build the command, as .build/marginrx
 demo: build ## learn and decode a built-in link
 	$(BUILD)/marginrx demo
 
-# Go's cache of test results does not notice a change outside the module, as of a capture.
 # The longest package goes first, and go vet is left to `make lint`.
 TEST = GOGC=400 $(GO) test -vet=off
+# Go's cache of test results does not notice a change outside the module, as of a capture.
 test: ## run the tests that need only Go
 ifeq ($(wildcard ../shared),)
 	$(TEST) ./receiver ./...

@@ -102,8 +102,12 @@ func (d *Demapper) ReadDecisions(r *link.Reading, vectors []float32, decisions [
 	}
 }
 
-// ReadWeighted is ReadDecisions with a host's weights.
+// ReadWeighted is ReadDecisions with a host's weights, if any are given.
 func (d *Demapper) ReadWeighted(r *link.Reading, vectors []float32, decisions []uint16, weights link.Weights, level float64) {
+	if weights == nil {
+		d.ReadDecisions(r, vectors, decisions, level)
+		return
+	}
 	for i := range decisions {
 		if csi := weights.At(i); csi > 0 {
 			var own link.Reading

@@ -125,13 +125,9 @@ func (e *Engine) learnFrom(vectors []float32, decisions []uint16, weights link.W
 	default:
 		e.demapper.ReadPower(&t.power, vectors[first*dim:], decisions[first:])
 	}
-	switch {
-	case t.rested < t.rest:
+	if t.rested < t.rest {
 		t.rested += len(decisions)
-	case weights == nil:
-		e.demapper.ReadDecisions(&t.reading, vectors, decisions, e.lock.Level())
-		t.followed, t.full = t.followed+len(decisions), len(decisions) == left
-	default:
+	} else {
 		e.demapper.ReadWeighted(&t.reading, vectors, decisions, weights, e.lock.Level())
 		t.followed, t.full = t.followed+len(decisions), len(decisions) == left
 	}

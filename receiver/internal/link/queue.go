@@ -83,7 +83,7 @@ func (q *Queue) Push(vector []float32, label int, point []float32, weight float6
 	}
 	q.len++
 	q.fresh++
-	return q.fresh == Block
+	return q.Complete()
 }
 
 // Room returns how many pilots complete the block.

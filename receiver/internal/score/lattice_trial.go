@@ -30,9 +30,7 @@ func newLatticeTrial(s latticeShape, n int, noise float64, seed uint64) *trial {
 		means: make([]float64, s.m*s.dim), precision: make([]float64, s.dim*s.dim), samples: make([]float32, max(n, 1)*s.dim),
 	}
 	root, steps := skewed(rng, s.dim, s.dim), skewed(rng, plane, s.dim)
-	for at, v := range root {
-		linalg.AddScaled(c.precision[at%s.dim*s.dim:], v, root[at-at%s.dim:][:s.dim])
-	}
+	c.setPrecision(root)
 	c.correlate(steps[:s.dim], steps[s.dim:], s.correlation)
 
 	count := bits.Len(uint(s.m)) - 1

@@ -46,9 +46,7 @@ func newTrial(s shape, n int, noise float64, seed uint64) *trial {
 			linalg.AddScaled(c.means[j*s.dim:], level, channel[k*s.dim:][:s.dim])
 		}
 	}
-	for at, v := range root {
-		linalg.AddScaled(c.precision[at%s.dim*s.dim:], v, root[at-at%s.dim:][:s.dim])
-	}
+	c.setPrecision(root)
 	c.draw(rng, n, noise)
 	return c
 }
@@ -136,4 +134,11 @@ func plainSoft(scores []float64, bits int, scale, clip float64) []float64 {
 		soft[b] = min(max(scale*(best[1]-best[0]), -clip), clip)
 	}
 	return soft
+}
+
+// setPrecision makes that of a new trial rootᵀ·root.
+func (c *trial) setPrecision(root []float64) {
+	for at, v := range root {
+		linalg.AddScaled(c.precision[at%c.dim*c.dim:], v, root[at-at%c.dim:][:c.dim])
+	}
 }
